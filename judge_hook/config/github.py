@@ -1,0 +1,5 @@
+from judge_hook.config.table import Table
+
+
+class GitHubConfig(Table):
+    reviewers: list[str] = []

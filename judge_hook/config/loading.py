@@ -1,0 +1,21 @@
+import os
+from collections.abc import Mapping
+
+from judge_hook.config.settings import Config, Models
+from judge_hook.config.table import parse_toml, validate
+
+CONFIG_FILE = ".judge.toml"
+
+
+def load_config(data: bytes, source: str, flags: Mapping[str, object]) -> Config:
+    """Flag, then environment, then the file. A `model` at one level outranks every tier below it."""
+    values = parse_toml(data, source)
+    config = validate(Config, values, source)
+    tiers = config.models.model_dump(exclude_none=True)
+    if model := os.environ.get("JUDGE_MODEL", "").strip():
+        values["model"], tiers = model, {}
+    for tier in Models.model_fields:
+        if model := os.environ.get(f"JUDGE_{tier.upper()}_MODEL", "").strip():
+            tiers[tier] = model
+    given = {name: value for name, value in flags.items() if value}
+    return validate(Config, values | {"models": {} if "model" in given else tiers} | given, "options")

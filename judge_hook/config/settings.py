@@ -1,0 +1,52 @@
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from judge_hook.config.github import GitHubConfig
+from judge_hook.config.rules import RulesConfig
+from judge_hook.config.table import Table
+
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Confirm = Literal["doubtful", "always", "never"]
+RULES_ONLY = "none"
+
+
+class Models(Table):
+    quick: str | None = None
+    deep: str | None = None
+    tiebreaker: str | None = None
+
+
+class Timeouts(Table):
+    quick: Seconds = 30
+    deep: Seconds = 60
+    tiebreaker: Seconds = 45
+    hook: Seconds = 150
+
+
+class Config(Table):
+    model: str | None = None
+    rubric: str = "kls"
+    prompts: str | None = None
+    confirm: Confirm = "doubtful"
+    repeats: Annotated[int, Field(ge=1, le=3)] | None = None
+    mode: Literal["enforce", "shadow"] = "enforce"
+    on_escalate: Literal["pass", "block"] = "pass"
+    max_chunks: Annotated[int, Field(ge=1, le=100)] = 12
+    sensitive: list[str] = []
+    exclude: list[str] = []
+    thresholds: dict[str, float] = {}
+    models: Models = Field(default_factory=Models)
+    timeouts: Timeouts = Field(default_factory=Timeouts)
+    rules: RulesConfig = Field(default_factory=RulesConfig)
+    github: GitHubConfig = Field(default_factory=GitHubConfig)
+
+    def model_for(self, tier: str) -> str | None:
+        """The tier's own model, else the common one, else another tier's."""
+        named = self.models
+        own: str | None = getattr(named, tier)
+        return own or self.model or named.deep or named.quick or named.tiebreaker
+
+    @property
+    def rules_only(self) -> bool:
+        return self.model_for("quick") == RULES_ONLY
