@@ -1,0 +1,1 @@
+"""Finding the work to judge: git, diffs, the task, coverage and chunks."""

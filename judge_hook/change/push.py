@@ -1,0 +1,79 @@
+"""The changes that a push would send."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from judge_hook.change.diff import diff_trees
+from judge_hook.change.push_input import PushedRef
+from judge_hook.change.repository import Repository
+from judge_hook.change.sources import commits_change
+from judge_hook.diffs import Change, Commit, FileChange
+from judge_hook.errors import JudgeError
+from judge_hook.masking import find_secrets
+from judge_hook.text import decode
+
+
+class Pushed(NamedTuple):
+    ref: PushedRef
+    change: Change
+
+
+def remote_name(repository: Repository, name_or_url: str) -> str:
+    """A push to a URL counts as one to the remote that has this URL."""
+    if not any(mark in name_or_url for mark in "/:\\"):
+        return name_or_url
+    urls = repository.text("config", "--get-regexp", r"^remote\..*\.url$", ok=(0, 1))
+    for key, _, url in (line.partition(" ") for line in urls.splitlines()):
+        if url == name_or_url:
+            return key.removeprefix("remote.").removesuffix(".url")
+    return name_or_url
+
+
+def push_remote(repository: Repository) -> str:
+    """The remote that a bare `git push` would use."""
+    branch = repository.branch
+    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
+    named = next((name for key in keys if (name := repository.setting(key)) not in ("", ".")), None)
+    if not named and len(remotes := repository.text("remote").split()) == 1:
+        return remotes[0]
+    return named or "origin"
+
+
+def on_remote(remote: str) -> list[str]:
+    return [f"--remotes={remote}/*"]
+
+
+def pushed_changes(repository: Repository, remote: str, refs: Sequence[PushedRef]) -> Iterator[Pushed]:
+    """One change for each pushed object that brings something new."""
+    remote_tips = {ref.remote_id and repository.commit_id(ref.remote_id) for ref in refs}
+    known = [*on_remote(remote), *sorted(filter(None, remote_tips))]
+    targets: dict[str, tuple[PushedRef, list[Commit]]] = {}
+    for ref in sorted(refs, key=lambda ref: ref.remote_ref.startswith("refs/tags/")):
+        target, tags = _peel(repository, ref.local)
+        targets.setdefault(target, (ref, []))[1].extend(tags)
+    for target, (ref, tags) in targets.items():
+        change = _change_of_object(repository, target, known)
+        # Tags are not work to judge, but their messages are published like any other.
+        change.commits = [*change.commits, *(tag for tag in tags if find_secrets(tag.message))]
+        if change.commits or change.files:
+            yield Pushed(ref, change)
+
+
+def _peel(repository: Repository, revision: str) -> tuple[str, list[Commit]]:
+    tags = []
+    while (found := repository.object(revision)) and found.type == "tag":
+        header, _, message = decode(found.data).partition("\n\n")
+        tags.append(Commit(found.id, (), message))
+        revision = header.split()[1]
+    if not found:
+        raise JudgeError(f"unknown revision {revision!r}")
+    return found.id, tags
+
+
+def _change_of_object(repository: Repository, target: str, known: Sequence[str]) -> Change:
+    found = repository.object(target)
+    if found and found.type == "blob":
+        return Change([FileChange.of_text(target[:12], decode(found.data))])
+    if found and found.type == "tree":
+        return diff_trees(repository, repository.empty_tree, target)
+    return commits_change(repository, target, known)

@@ -1,0 +1,138 @@
+"""Where a change comes from: commits, the index, the work tree, files or a case's text."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from judge_hook.change.binary import is_binary
+from judge_hook.change.diff import diff_trees
+from judge_hook.change.patch import NotAPatch, parse_patch
+from judge_hook.change.repository import Repository
+from judge_hook.diffs import MAX_FILE_BYTES, Change, Commit, FileChange
+from judge_hook.errors import JudgeError
+from judge_hook.text import decode
+
+ANSWER_PATH = "output"
+_NOBODY = {f"GIT_{role}_{part}": "judge" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+
+
+def list_commits(repository: Repository, head: str, known: Sequence[str]) -> list[Commit]:
+    """The commits of `head` that `known` (ids, or rev-list options such as --remotes) lacks, oldest first."""
+    options = ("--topo-order", "--reverse", "--encoding=UTF-8", "--format=%P%n%B%x00")
+    output = repository.run("rev-list", *options, head, "--not", *known, "--").decode("utf-8", "replace")
+    records = (record.split("\n", 2) for record in output.split("\0\n")[:-1])
+    return [Commit(name.split()[1], tuple(parents.split()), text.strip()) for name, parents, text in records]
+
+
+def commits_change(repository: Repository, head: str, known: Sequence[str]) -> Change:
+    """The net diff of the new commits: without what was merged in, but with what a resolution added."""
+    if not (commits := list_commits(repository, head, known)):
+        return Change([], base=head, head=head)
+    change = diff_trees(repository, _starting_point(repository, commits), head, commits)
+    change.head = head
+    return change
+
+
+def range_change(repository: Repository, revisions: str) -> Change:
+    """`A..B` or `A...B`: what B has and A lacks. One revision alone is that commit."""
+    left, dots, right = revisions.replace("...", "..").partition("..")
+    if dots:
+        known = [repository.require_commit(left or "HEAD")]
+        return commits_change(repository, repository.require_commit(right or "HEAD"), known)
+    head = repository.require_commit(revisions)
+    return commits_change(repository, head, [f"{head}^@"])
+
+
+def _starting_point(repository: Repository, commits: Sequence[Commit]) -> str:
+    new = {commit.id for commit in commits}
+    borders = [parent for commit in commits for parent in commit.parents if parent not in new]
+    return _merged(repository, list(dict.fromkeys(borders)))
+
+
+def _merged(repository: Repository, tips: list[str]) -> str:
+    """What git alone would make of merging `tips`, conflict markers and all."""
+    if len(tips) > 1:
+        independent = repository.text("merge-base", "--independent", *tips).split()
+        tips = [tip for tip in tips if tip in independent]
+    merged = tips[0] if tips else repository.empty_tree
+    for tip in tips[1:]:
+        repository.use_scratch()
+        try:
+            options = ("--write-tree", "--no-messages", "--allow-unrelated-histories")
+            tree = repository.text("merge-tree", *options, merged, tip, ok=(0, 1)).split()[0]
+        except JudgeError:
+            return tips[0]  # git before 2.38: judge the merged-in work too, rather than less
+        arguments = ("--no-gpg-sign", "-m", "base", "-p", merged, "-p", tip, tree)
+        merged = repository.run("commit-tree", *arguments, environment=_NOBODY).decode().strip()
+    return merged
+
+
+def staged_change(repository: Repository) -> Change:
+    return diff_trees(repository, _next_parent(repository), _snapshot(repository, with_edits=False))
+
+
+def worktree_change(repository: Repository, known: Sequence[str] | None = None) -> Change:
+    """Edits and new files; with `known`, also the commits that it lacks."""
+    head = repository.commit_id("HEAD")
+    commits = list_commits(repository, head, known) if head and known is not None else []
+    snapshot = _snapshot(repository, with_edits=True)
+    edits = diff_trees(repository, _next_parent(repository), snapshot)
+    if not commits:
+        return edits
+    change = diff_trees(repository, _starting_point(repository, commits), snapshot, commits)
+    committed = diff_trees(repository, str(change.base), str(head), commits)
+    change.history = lambda: (version for part in (committed, edits) for version in part.versions())
+    return change
+
+
+def _next_parent(repository: Repository) -> str:
+    tips = [repository.commit_id(name) for name in ("HEAD", "MERGE_HEAD")]
+    return _merged(repository, [tip for tip in tips if tip])
+
+
+def _snapshot(repository: Repository, with_edits: bool) -> str:
+    """A tree of the index, written through a copy so that the real one is never touched."""
+    import shutil
+
+    copy = repository.use_scratch() / "index"
+    index = repository.root / repository.text("rev-parse", "--git-path", "index")
+    if index.exists():
+        shutil.copy2(index, copy)
+    environment = {"GIT_INDEX_FILE": str(copy)}
+    if with_edits:
+        repository.run("add", "--all", environment=environment)
+    elif unmerged := repository.text("ls-files", "--unmerged", "-z"):
+        path = unmerged.split("\0")[0].partition("\t")[2]
+        raise JudgeError(f"{path} has an unresolved conflict; resolve it and `git add` it first")
+    return repository.run("write-tree", environment=environment).decode().strip()
+
+
+def files_change(paths: Sequence[Path], root: Path) -> Change:
+    files = []
+    for path in paths:
+        try:
+            with path.open("rb") as stream:
+                data = stream.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise JudgeError(f"cannot read {path}: {error.strerror}") from None
+        full = Path(os.path.abspath(path))
+        name = (full.relative_to(root) if full.is_relative_to(root) else path).as_posix()
+        if len(data) > MAX_FILE_BYTES:
+            raise JudgeError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        if is_binary(name, data):
+            raise JudgeError(f"{path} is not a text file")
+        files.append(FileChange.of_text(name, decode(data)))
+    return Change(files)
+
+
+def text_change(text: str) -> Change:
+    """A diff is read file by file. Anything else, a broken diff too, is judged whole as text."""
+    if len(text) > MAX_FILE_BYTES:
+        raise JudgeError(f"the output is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    try:
+        files = parse_patch(text.removeprefix("\ufeff").encode())
+    except NotAPatch:
+        files = []
+    if files and (text.lstrip("\ufeff\r\n").startswith("diff --git") or all(file.hunks for file in files)):
+        return Change(files)
+    return Change([FileChange.of_text(ANSWER_PATH, text)], is_answer=True)
