@@ -1,0 +1,6 @@
+"""Hard rules: a file each, run before any model is paid."""
+
+from judge_hook.rules.runner import run_rules
+from judge_hook.rules.subject import Subject
+
+__all__ = ["Subject", "run_rules"]
