@@ -1,0 +1,1 @@
+"""Models, a file per wire protocol, behind the interface in `base.py`."""

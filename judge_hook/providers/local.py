@@ -1,0 +1,119 @@
+"""llama.cpp inside this process, on a GGUF file that is downloaded once."""
+
+import os
+import threading
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from judge_hook.progress import Progress
+from judge_hook.providers.base import Completion, NoModel, Provider, ProviderFault, Request
+from judge_hook.providers.chat import ChatCompletions
+
+DEFAULT_MODEL = "unsloth/Qwen3.5-4B-GGUF:Qwen3.5-4B-Q4_K_M.gguf"
+CONTEXT_TOKENS = 24_576
+_SETTINGS = {"max_tokens": 2000, "temperature": 0.2, "chat_template_kwargs": {"enable_thinking": False}}
+
+
+class Local(Provider):
+    chunk_chars = 24_000
+    slowness = 10
+    concurrency = 1
+
+    def __init__(self, name: str) -> None:
+        if not find_spec("xllamacpp"):
+            raise NoModel("install Judge with its `local` extra, or use the pre-commit hook id `judge-local`")
+        name = name or DEFAULT_MODEL
+        self.model, self.endpoint = f"local/{name}", "local"
+        self._source: Path | tuple[str, str] = Path(name).expanduser()
+        repository, colon, file = name.partition(":")
+        if colon and repository.count("/") == 1:
+            self._source = (repository, file)
+        elif self._source.is_file():
+            status = self._source.stat()
+            self.endpoint = f"local:{status.st_size}:{status.st_mtime_ns}"
+        else:
+            raise NoModel(
+                f"there is no model file {name}; name one as local/PATH.gguf or local/OWNER/REPO:FILE"
+            )
+        self._lock = threading.Lock()
+        self._client: ChatCompletions | None = None
+        self._failure: ProviderFault | None = None
+
+    def prepare(self, progress: Progress) -> None:
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            if self._client:
+                return
+            try:
+                path = self._source if isinstance(self._source, Path) else download(*self._source, progress)
+                progress.status(f"loading {path.name}")
+                self._client = self._serve(path)
+            except ProviderFault as fault:
+                self._failure = fault
+                raise
+
+    def _serve(self, path: Path) -> ChatCompletions:
+        """Asked over its loopback port, since closing the connection is the one way to stop a generation."""
+        import xllamacpp
+
+        key = os.urandom(24).hex()
+        settings = xllamacpp.CommonParams()
+        settings.model.path = str(path)
+        settings.api_keys = [key]
+        settings.n_ctx, settings.n_parallel, settings.ctx_shift = CONTEXT_TOKENS, 1, False
+        settings.warmup, settings.verbosity, settings.cache_ram_mib = False, -1, 0
+        try:
+            self._server = xllamacpp.Server(settings)
+        except RuntimeError:
+            raise ProviderFault(
+                f"llama.cpp cannot load {path}: not a GGUF model, or too little memory"
+            ) from None
+        return ChatCompletions(self.model, f"{self._server.listening_address}/v1", key, _SETTINGS)
+
+    def complete(self, request: Request, timeout: float) -> Completion:
+        assert self._client, "prepare() comes first"
+        completion = self._client.complete(replace(request, schema=_bounded(request.schema)), timeout)
+        completion.usage.cost = 0
+        return completion
+
+
+def _bounded(schema: dict[str, Any]) -> dict[str, Any]:
+    """Small models can repeat themselves until they are cut off; the grammar makes them finish."""
+    if schema["type"] == "object":
+        return schema | {"properties": {name: _bounded(part) for name, part in schema["properties"].items()}}
+    if schema["type"] == "array":
+        return schema | {"items": _bounded(schema["items"]), "maxItems": 3}
+    if schema["type"] == "string":
+        return schema | {"maxLength": 300}
+    return schema if "enum" in schema else schema | {"minimum": 0, "maximum": 100}
+
+
+def download(repository: str, file: str, progress: Progress) -> Path:
+    """The file from Hugging Face's cache, fetched first if it is not there."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from tqdm import tqdm
+
+    class EveryTenth(tqdm):  # type: ignore[misc]
+        """Whole lines, which also reach a log and get past pre-commit."""
+
+        def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+            self.tenths = -1
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if self.total and (tenths := int(10 * self.n / self.total)) > self.tenths:
+                self.tenths = tenths
+                progress.say(f"downloading {file} (once): {10 * tenths}% of {self.total / 1e6:,.0f} MB")
+
+    try:
+        cached = try_to_load_from_cache(repository, file)
+        return Path(
+            cached if isinstance(cached, str) else hf_hub_download(repository, file, tqdm_class=EveryTenth)
+        )
+    except Exception as error:  # the hub's client raises its transport's errors as well as its own
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise ProviderFault(f"cannot download {file} from {repository}: {cause}", retry=False) from None
