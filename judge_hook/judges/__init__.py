@@ -1,0 +1,1 @@
+"""Model judges: rubrics, prompts, replies and the protocol between rounds."""

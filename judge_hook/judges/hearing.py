@@ -1,0 +1,76 @@
+"""Put a whole change before the panel: cut it, hear the chunks in parallel, and let the worst decide."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from judge_hook.change.chunks import cut, excerpt_of, has_unreadable_line
+from judge_hook.change.diff import TOO_LARGE
+from judge_hook.diffs import Change, FileChange
+from judge_hook.judges.panel import Panel
+from judge_hook.judges.prompt import Brief, has_task
+from judge_hook.judges.protocol import worst
+from judge_hook.parallel import run_all
+from judge_hook.providers.base import NoModel
+from judge_hook.records import Case, Finding, Round, Verdict
+from judge_hook.text import plural
+
+MAX_TASK_CHARS = 100_000
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict
+    reasons: Sequence[str]
+    unread: str | dict[str, str]  # why no judge read any file; or else each unread path, and why
+    notes: Sequence[str] = ()
+    rounds: Sequence[Round] = ()
+    deciding: Round | None = None
+
+
+def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel) -> Ruling:
+    try:
+        max_chars = panel.caller(panel.first_mode).provider.chunk_chars
+    except NoModel as missing:
+        return Ruling("escalate", ["no_model"], "no model", [str(missing)])
+    if len(case.input) + len(case.acceptance) > MAX_TASK_CHARS:
+        return _too_large(f"the task is longer than {MAX_TASK_CHARS:,} characters")
+    unread = {file.path: TOO_LARGE for file in change.files if _is_too_large(file, max_chars)}
+    files = [file for file in change.judged if file.path not in unread]
+    budget = panel.config.max_chunks
+    changed_chars = sum(len(file.added_text) + len(file.removed_text) for file in files)
+    chunks = (
+        files and changed_chars <= budget * max_chars and cut(list(map(excerpt_of, files)), budget, max_chars)
+    )
+    if not chunks:
+        return _too_large(
+            f"the change does not fit {plural(budget, 'chunk')} of {max_chars:,} characters: "
+            "split it, list bulky files under `exclude`, or raise `max_chunks`"
+        )
+
+    evidence = [finding for finding in findings if finding.severity == "note"]
+    briefs = [
+        Brief(case, change, chunk, index, len(chunks), evidence) for index, chunk in enumerate(chunks, 1)
+    ]
+    heard = run_all(panel.hear, briefs)
+    verdict = worst([decision.verdict for _, decision in heard])
+    finals = [rounds[-1] for rounds, decision in heard if decision.verdict == verdict]
+    reasons = [decision.reason for _, decision in heard if decision.reason and verdict == "escalate"]
+    notes = [] if has_task(case) else ["no task was found, so the change was judged on its own terms"]
+    if verdict == "reject":
+        reasons = [reason for final in finals for reason in panel.rubric.reject_reasons(final.scores)]
+    elif unread:
+        verdict, reasons = "escalate", [*reasons, "too_large"]
+        notes.append("a file or a line is too large to judge; if it is data, list it under `exclude`")
+    for chunk, (rounds, _) in zip(chunks, heard, strict=True):
+        if rounds[0].fault:
+            unread |= {excerpt.path: "no valid reply" for excerpt in chunk}
+    scored = [final for final in finals if final.average is not None]
+    deciding = min(scored, key=lambda final: final.average or 0, default=None)
+    return Ruling(verdict, reasons, unread, notes, [one for rounds, _ in heard for one in rounds], deciding)
+
+
+def _is_too_large(file: FileChange, max_chars: int) -> bool:
+    return file.skipped == TOO_LARGE or (not file.skipped and has_unreadable_line(file, max_chars))
+
+
+def _too_large(note: str) -> Ruling:
+    return Ruling("escalate", ["too_large"], TOO_LARGE, [note])

@@ -1,0 +1,107 @@
+"""All that the gate needs besides the case: policy, judges, log."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge_hook.change.policy import Folder, Policy, default_branch_policy, worktree_policy
+from judge_hook.change.repository import NotARepository, Repository
+from judge_hook.config import CONFIG_FILE, Config, load_config
+from judge_hook.config.settings import Models
+from judge_hook.errors import JudgeError
+from judge_hook.judges.panel import Panel
+from judge_hook.judges.prompt import Prompts
+from judge_hook.judges.rubric import BUILT_IN, load_rubric
+from judge_hook.progress import Progress
+from judge_hook.providers import registry
+from judge_hook.providers.base import Provider
+from judge_hook.providers.calling import Deadline
+from judge_hook.records import Override
+from judge_hook.store.cache import Cache
+from judge_hook.store.log import Log
+
+
+@dataclass
+class Setup:
+    config: Config
+    config_path: str
+    policy: Policy
+    panel: Panel
+    store: Path
+    log: Log | None
+    # A person's decision on a digest, given the fingerprints of the secrets found with it.
+    find_override: Callable[[str, list[str]], Override | None] | None
+
+    @property
+    def gate_files(self) -> frozenset[str]:
+        rubric = None if self.config.rubric in BUILT_IN else self.config.rubric
+        return frozenset(
+            Path(path).as_posix() for path in (self.config_path, rubric, self.config.prompts) if path
+        )
+
+
+def find_repository() -> Repository | None:
+    try:
+        return Repository()
+    except NotARepository:
+        return None
+
+
+def store_folder(repository: Repository | None) -> Path:
+    if repository:
+        return repository.common_dir / "judge"
+    from platformdirs import user_state_path
+
+    return user_state_path("judge-hook")
+
+
+def load_setup(
+    repository: Repository | None,
+    *,
+    config_path: str | Path | None = None,
+    flags: Mapping[str, object] | None = None,
+    default_branch: str | None = None,
+    local: bool = False,
+    cache: bool = True,
+    in_hook: bool = False,
+    progress: Progress | None = None,
+    connect: Callable[[str], Provider] = registry.connect,
+) -> Setup:
+    """Policy comes from `default_branch` if given, else from the work tree. `flags` outrank the config."""
+    root = repository.root if repository else Path.cwd()
+    path = _from_root(config_path, root) if config_path else CONFIG_FILE
+    policy = default_branch_policy(repository, default_branch, path) if repository else worktree_policy(root)
+    data = policy.files.read(path)
+    if data is None and config_path:
+        raise JudgeError(f"there is no config file {config_path}")
+    flags = dict(flags or {})
+    rubric_files = policy.files
+    if (rubric := flags.get("rubric")) and rubric not in BUILT_IN:
+        flags["rubric"] = rubric = _from_root(str(rubric), root)
+        if os.path.isabs(rubric):
+            rubric_files = Folder(root)
+    config = load_config(data or b"", f"{policy.branch}:{path}" if policy.branch else path, flags)
+    if local and not flags.get("model") and not (config.model or "").startswith("local/"):
+        config = config.model_copy(update={"model": "local"})
+    if local:
+        config = config.model_copy(update={"models": Models()})
+
+    store = store_folder(repository)
+    panel = Panel(
+        config,
+        load_rubric(config.rubric.removeprefix("./"), rubric_files, config.thresholds),
+        Prompts(config.prompts and config.prompts.removeprefix("./"), policy.files),
+        Cache(store) if cache else None,
+        connect,
+        Deadline(config.timeouts.hook) if in_hook else Deadline(),
+        progress or Progress(),
+    )
+    log = Log(store)
+    return Setup(config, path, policy, panel, store, log, log.override)
+
+
+def _from_root(path: str | Path, root: Path) -> str:
+    """A path as the repository names it; absolute if it lies outside."""
+    full = Path(os.path.abspath(path))
+    return (full.relative_to(root) if full.is_relative_to(root) else full).as_posix()
