@@ -1,0 +1,3 @@
+from judge_hook.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,96 @@
+"""Judging a push or a commit, and what the outcome means for git."""
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+
+from judge_hook.change.push import push_remote, pushed_changes, remote_name
+from judge_hook.change.push_input import PushedRef
+from judge_hook.change.repository import Repository
+from judge_hook.change.sources import staged_change
+from judge_hook.change.task import case_for, earlier_steps
+from judge_hook.cli.console import LiveProgress, override_hint, show
+from judge_hook.cli.options import setup_from, task_from
+from judge_hook.config import Config
+from judge_hook.gate import judge
+from judge_hook.parallel import run_all
+from judge_hook.records import Outcome
+from judge_hook.store.receipt import Receipt
+
+_REFS_AT_ONCE = 8
+
+
+def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
+    repository = Repository()
+    named = arguments.remote or os.environ.get("PRE_COMMIT_REMOTE_NAME")
+    remote = remote_name(repository, named) if named else push_remote(repository)
+    default_branch = _default_branch(repository, remote)
+    task = task_from(arguments)
+    with LiveProgress() as progress:
+        setup = setup_from(arguments, repository, progress, default_branch, in_hook=True)
+        receipt = Receipt(setup.store, [remote, setup.config.model_dump_json(), *task])
+        if (
+            named
+            and not arguments.remote
+            and (code := receipt.redeem(repository.commit_id(refs[0].local))) is not None
+        ):
+            print("judge: see the verdict above")
+            return code
+        cases = [
+            case_for(
+                change, task, ref.name or repository.branch, earlier_steps(repository, change, default_branch)
+            )
+            for ref, change in pushed_changes(repository, remote, refs)
+        ]
+        batches = (cases[at : at + _REFS_AT_ONCE] for at in range(0, len(cases), _REFS_AT_ONCE))
+        outcomes = [
+            outcome for batch in batches for outcome in run_all(lambda case: judge(case, setup), batch)
+        ]
+    code = _conclude(outcomes, setup.config, "push", arguments.format)
+    if "PRE_COMMIT_RUNNING_LEGACY" in os.environ:
+        receipt.leave([repository.commit_id(ref.local) for ref in refs], code)
+    return code
+
+
+def judge_commit(arguments: Namespace) -> int:
+    repository = Repository()
+    task = task_from(arguments)
+    default_branch = _default_branch(repository, push_remote(repository))
+    with LiveProgress() as progress:
+        setup = setup_from(arguments, repository, progress, default_branch, in_hook=True)
+        outcome = judge(case_for(staged_change(repository), task, repository.branch), setup)
+    return _conclude([outcome], setup.config, "commit", arguments.format)
+
+
+def _default_branch(repository: Repository, remote: str) -> str | None:
+    return repository.default_branch(remote) or repository.default_branch("origin")
+
+
+def blocks(outcome: Outcome, config: Config) -> bool:
+    if outcome.verdict == "accept":
+        return False
+    if config.mode == "shadow":
+        return bool(outcome.secret_blocks())
+    return outcome.verdict == "reject" or config.on_escalate == "block"
+
+
+def _conclude(outcomes: Sequence[Outcome], config: Config, action: str, format_name: str) -> int:
+    blocked = any(blocks(outcome, config) for outcome in outcomes)
+    show(outcomes, format_name, [_ending(outcome, config, action, blocked) for outcome in outcomes])
+    return int(blocked)
+
+
+def _ending(outcome: Outcome, config: Config, action: str, blocked: bool) -> str:
+    if outcome.verdict == "accept":
+        return ""
+    if blocks(outcome, config):
+        return (
+            f"The {action} is blocked. Fix this and {action} again. If a person finds it right as it is:\n"
+            f"  {override_hint(outcome)}"
+        )
+    if config.mode == "shadow":
+        return "Shadow mode: this verdict blocks nothing."
+    fate = "This alone would not block" if blocked else f"The {action} goes ahead"
+    return (
+        f"{fate}, but a person should review the change. To record that they did:\n  {override_hint(outcome)}"
+    )

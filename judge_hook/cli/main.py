@@ -1,0 +1,86 @@
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from judge_hook import __version__
+from judge_hook.errors import JudgeError
+
+COULD_NOT_RUN = 3
+INTERRUPTED = 130
+COMMANDS = {
+    "check": "judge a range of commits, the index, the work tree or files",
+    "init": "set a repository up: choose a model, write the config, install the hook",
+    "doctor": "say what is wrong with a set-up",
+    "install": "install a hook",
+    "uninstall": "remove a hook",
+    "override": "record a person's decision on a judged change",
+    "eval": "judge a set of cases and report how the judges did",
+    "calibrate": "check the judges against cases with known verdicts",
+    "report": "summarise verdict logs",
+    "kg": "look up the terms that reports group by",
+    "schema": "print the JSON Schema of the log",
+    "hook": "what git, pre-commit and coding agents call",
+    "github": "what the GitHub Action calls",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # argparse would exit 2, which means "escalate" here.
+        raise JudgeError(f"{message} (see `{self.prog} --help`)")
+
+
+def build_parser(chosen: str) -> Parser:
+    parser = Parser(
+        prog="judge-hook", description="A quality gate for work that coding agents say is finished."
+    )
+    parser.add_argument("--version", action="version", version=f"judge-hook {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name == chosen:
+            module = import_module(f"judge_hook.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        arguments = build_parser(words[0]).parse_args(words)
+        code: int = arguments.run(arguments)
+        sys.stdout.flush()
+        return code
+    except JudgeError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return COULD_NOT_RUN
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except Exception as error:
+        if os.environ.get("JUDGE_DEBUG"):
+            raise
+        return _fail(f"this is a bug in Judge: {type(error).__name__}: {error} (JUDGE_DEBUG=1 shows where)")
+    finally:
+        gc.freeze()  # spares the collection at exit
+
+
+def _fail(message: str, code: int = COULD_NOT_RUN) -> int:
+    from judge_hook.masking import mask
+    from judge_hook.text import printable
+
+    print(f"judge: error: {printable(mask(message))}", file=sys.stderr)
+    return code

@@ -1,0 +1,1 @@
+"""An outcome as people and programs read it, a file per format."""

@@ -1,0 +1,15 @@
+"""The formats of `--format`, other than the terminal's. Imports no library until one is used."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from judge_hook.records import Outcome
+
+FORMATS = ("text", "json")
+
+
+def render(name: str, outcomes: Sequence["Outcome"]) -> str:
+    """One document. A push of several refs has several outcomes."""
+    documents = [outcome.model_dump_json(indent=2) for outcome in outcomes]
+    return documents[0] if len(documents) == 1 else f"[{','.join(documents)}]"
