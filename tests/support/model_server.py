@@ -1,0 +1,144 @@
+"""A strict chat-completions server on loopback, answering from a script."""
+
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+KEY = "loopback-key"
+_FIELDS = {"model", "messages", "response_format", "max_completion_tokens", "reasoning_effort"}
+
+
+def verdict(semantic, pragmatic=None, syntactic=None, p=None, quote=None, issue="it is wrong", **more):
+    scores = {"semantic": semantic, "pragmatic": pragmatic or semantic, "syntactic": syntactic or semantic}
+    defects = [{"dimension": "semantic", "quote": quote, "issue": issue, "suggestion": "mend it"}]
+    reply = {"improvements": defects if quote else [], "reasoning": "traced", "scores": scores}
+    return json.dumps(
+        reply | {"p_correct": {1: 3, 2: 40, 3: 60}.get(semantic, 95) if p is None else p} | more
+    )
+
+
+ACCEPT, IMPROVE, REJECT = verdict(4), verdict(3), verdict(1)
+
+
+@dataclass
+class Http:
+    """A whole HTTP response. With `drip`, that many seconds pass between its bytes."""
+
+    status: int
+    body: object
+    headers: dict = field(default_factory=dict)
+    drip: float = 0
+
+
+def completion(text, finish="stop", prompt_tokens=100, **message):
+    choice = {
+        "index": 0,
+        "finish_reason": finish,
+        "message": {"role": "assistant", "content": text} | message,
+    }
+    return Http(
+        200, {"choices": [choice], "usage": {"prompt_tokens": prompt_tokens, "completion_tokens": 20}}
+    )
+
+
+def error(status, message, code=None, **headers):
+    body = {"error": {"message": message, "type": "error", "code": code}}
+    return Http(status, body, {name.replace("_", "-"): value for name, value in headers.items()})
+
+
+def prompt_of(body):
+    return "\n".join(message["content"] for message in body["messages"])
+
+
+class ModelServer(ThreadingHTTPServer):
+    """`script` is used up in order, and its last entry repeats.
+
+    An entry is a reply's text, an Http, or a function from the request's body to either.
+    """
+
+    request_queue_size = 128
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.script = [ACCEPT]
+        self.requests, self.violations = [], []
+        self.stopping = threading.Event()
+        self._lock = threading.Lock()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.stopping.set()
+        self.shutdown()
+        self.server_close()
+
+    def says(self, *script):
+        self.script = list(script)
+
+    @property
+    def prompts(self):
+        return [prompt_of(body) for body in self.requests]
+
+    def answer(self, path, headers, body):
+        if headers.get("Authorization") != f"Bearer {KEY}":
+            return error(401, f"Incorrect API key: {headers.get('Authorization')}", "invalid_api_key")
+        if problem := _violation(path, headers, body):
+            self.violations.append(problem)
+            return error(400, problem)
+        with self._lock:
+            self.requests.append(body)
+            entry = self.script.pop(0) if len(self.script) > 1 else self.script[0]
+        entry = entry(body) if callable(entry) else entry
+        return (
+            entry
+            if isinstance(entry, Http)
+            else completion(entry, prompt_tokens=len(prompt_of(body)) // 3 + 1)
+        )
+
+
+def _violation(path, headers, body):
+    if path != "/v1/chat/completions" or headers.get("Content-Type") != "application/json":
+        return f"bad path or content type: {path}"
+    if unknown := set(body) - _FIELDS:
+        return f"unsupported parameter: {unknown}"
+    if [message["role"] for message in body["messages"]] != ["system", "user"]:
+        return "bad roles"
+    if wanted := body.get("response_format"):
+        return _loose(wanted["json_schema"]["schema"]) if wanted["json_schema"]["strict"] else "not strict"
+    return None
+
+
+def _loose(schema):
+    if schema["type"] == "array":
+        return _loose(schema["items"])
+    if schema["type"] != "object":
+        return None
+    if schema.get("additionalProperties") is not False or set(schema["required"]) != set(
+        schema["properties"]
+    ):
+        return "strict mode needs every key required and no others allowed"
+    return next(filter(None, map(_loose, schema["properties"].values())), None)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        response = self.server.answer(self.path, self.headers, body)
+        data = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
+        with suppress(OSError):
+            self.send_response(response.status)
+            for name, value in ({"Content-Length": len(data)} | response.headers).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            for piece in [data[at : at + 1] for at in range(len(data))] if response.drip else [data]:
+                self.wfile.write(piece)
+                if response.drip and self.server.stopping.wait(response.drip):
+                    return
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,18 @@
+"""Fake secrets, built at run time so that no scanner finds one in this repository."""
+
+import random
+import string
+
+
+def noise(length, seed=0, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(seed).choices(alphabet, k=length))
+
+
+def github_token(seed=0):
+    return "ghp_" + noise(36, seed)
+
+
+def private_key(seed=0):
+    body = [noise(64, (seed * 100) + line) for line in range(12)] + [noise(22, seed) + "=="]
+    fence = "-----{} RSA PRIVATE" + " KEY-----"
+    return "\n".join([fence.format("BEGIN"), *body, fence.format("END")]) + "\n"
