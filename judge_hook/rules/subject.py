@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from judge_hook.config import Config
-from judge_hook.diffs import Change
+from judge_hook.diffs import Change, Files
 from judge_hook.masking import mask
 from judge_hook.records import Case, Finding
 from judge_hook.text import shorten
@@ -17,6 +17,7 @@ class Subject(NamedTuple):
     change: Change
     config: Config
     gate_files: frozenset[str] = frozenset()  # the config, and the files and folders that it names
+    policy: Files | None = None  # where the files that the config names are read from
 
 
 class Rule(Protocol):
