@@ -1,0 +1,50 @@
+"""Rates with their intervals, and whether two runs differ by more than chance."""
+
+import math
+from typing import Self
+
+from judge_hook.records import Record
+
+_Z_95 = 1.959963984540054
+
+
+def wilson_interval(count: int, total: int) -> tuple[float, float]:
+    """Wilson's 95% score interval for a rate. With no observations it is all of 0 to 1."""
+    if not total:
+        return 0.0, 1.0
+    centre = count + _Z_95**2 / 2
+    margin = _Z_95 * math.sqrt(count * (total - count) / total + _Z_95**2 / 4)
+    low, high = ((centre + side * margin) / (total + _Z_95**2) for side in (-1, 1))
+    return 0.0 if count == 0 else low, 1.0 if count == total else high
+
+
+def mcnemar_p(worse: int, better: int) -> float:
+    """McNemar's exact test, two-sided: the chance of so uneven a split if flips go either way alike."""
+    flips = worse + better
+    term = tail = 1
+    for count in range(min(worse, better)):
+        term = term * (flips - count) // (count + 1)
+        tail += term
+    return min(2 * tail / (1 << flips), 1.0)
+
+
+class Share(Record):
+    """`count` of `total`, with a 95% interval."""
+
+    count: int
+    total: int
+    rate: float | None
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, count: int, total: int) -> Self:
+        low, high = wilson_interval(count, total)
+        rate = round(count / total, 6) if total else None
+        return cls(count=count, total=total, rate=rate, low=round(low, 6), high=round(high, 6))
+
+    def __str__(self) -> str:
+        counted = f"{self.count:,} of {self.total:,}"
+        if self.rate is None:
+            return counted
+        return f"{counted} ({self.rate:.1%}; 95% interval {self.low:.1%} to {self.high:.1%})"

@@ -1,0 +1,72 @@
+"""Each model's last calibration, a file each, and what it means for that model's verdicts."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from judge_hook.errors import JudgeError
+from judge_hook.masking import mask
+from judge_hook.records import Masked, Record
+from judge_hook.store.cache import cache_key
+from judge_hook.store.files import write_atomically
+
+FRESH_FOR = timedelta(days=7)
+
+
+class StoredCalibration(Record):
+    schema_version: Literal[1] = 1
+    model: Masked
+    timestamp: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    passed: bool
+    summary: Masked
+    judge_prompt_version: str
+    rubric_version: str
+
+
+class Standing(NamedTuple):
+    drifting: bool
+    notes: list[str]
+
+
+class Calibrations:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder / "calibration"
+
+    def _path(self, model: str) -> Path:
+        return self.folder / f"{cache_key(mask(model))[:16]}.json"
+
+    def save(self, calibration: StoredCalibration) -> None:
+        write_atomically(self._path(calibration.model), calibration.model_dump_json(indent=2).encode())
+
+    def load(self, model: str) -> StoredCalibration | None:
+        """`model` is the name that a round records. Raises JudgeError if the file is damaged."""
+        try:
+            data = self._path(model).read_bytes()
+            return StoredCalibration.model_validate_json(data)
+        except FileNotFoundError:
+            return None
+        except (OSError, ValidationError):
+            raise JudgeError(f"the calibration of {model} cannot be read; `calibrate` renews it") from None
+
+    def standing(self, models: Iterable[str]) -> Standing:
+        """A damaged file counts as a failure, since it may have held one."""
+        drifting, notes = False, []
+        for model in dict.fromkeys(models):
+            try:
+                stored = self.load(model)
+            except JudgeError as error:
+                drifting = True
+                notes.append(str(error))
+                continue
+            if stored and not stored.passed:
+                drifting = True
+                notes.append(
+                    f"{model} failed its calibration on {stored.timestamp:%Y-%m-%d}: {stored.summary}. "
+                    "Name another model, or let `calibrate` try this one again"
+                )
+            elif stored and (age := datetime.now(UTC) - stored.timestamp) > FRESH_FOR:
+                notes.append(f"the calibration of {model} is {age.days} days old; `calibrate` renews it")
+        return Standing(drifting, notes)
