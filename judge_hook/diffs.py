@@ -16,6 +16,12 @@ class Files(Protocol):
         """A file's content, or None if there is no such file."""
 
 
+class Hit(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
 class Tree(Files, Protocol):
     """The whole repository on one side of a change."""
 
@@ -23,6 +29,9 @@ class Tree(Files, Protocol):
 
     def grep(self, words: Iterable[str], globs: Sequence[str] = ()) -> list[str]:
         """The files, among `globs` if given, that hold any of these whole words."""
+
+    def find(self, names: Sequence[str], globs: Sequence[str]) -> list[Hit]:
+        """The lines that hold any of these identifiers. Very many hits are cut off."""
 
 
 class Line(NamedTuple):

@@ -77,7 +77,7 @@ def _rule(
     elif setup.config.rules_only or not (change.judged or too_large):
         ruling = Ruling("accept", ["rules_only"], "rules only")
     else:
-        ruling = hear(case, change, findings, setup.panel)
+        ruling = hear(case, change, findings, setup.panel, setup.policy.attributes)
     if ruling.verdict != "reject" and (reviews := _reasons(findings, "review")):
         earlier = ruling.reasons if ruling.verdict == "escalate" else []
         return ruling._replace(verdict="escalate", reasons=[*earlier, *reviews])

@@ -18,6 +18,10 @@ def judged(outcome):
     return outcome["coverage"]["judged"]
 
 
+def parts(model):
+    return [prompt for prompt in model.prompts if "<overview-" not in prompt]
+
+
 def test_each_source(repo):
     first = repo.commit({"first.py": GOOD})
     repo.commit({"second.py": GOOD})
@@ -138,8 +142,8 @@ def test_ten_thousand_lines_fit_and_a_bug_in_the_last_file_is_found(repo, model)
     )
     outcome = repo.check()
     assert outcome["verdict"] == "reject"
-    assert 1 < len(model.requests) <= 12
-    assert sum(prompt.count("+a_rather_long_name") for prompt in model.prompts) == 10_000
+    assert 1 < len(model.requests) <= 12 + 1
+    assert sum(prompt.count("+a_rather_long_name") for prompt in parts(model)) == 10_000
     assert all("z.py (added)" in prompt and "mean of a list" in prompt for prompt in model.prompts)
 
 
@@ -148,7 +152,7 @@ def test_scattered_edits_give_up_context_to_fit(repo, model):
     repo.land({"big.txt": "".join(lines)})
     repo.commit({"big.txt": "".join(f"new {line}" if n % 8 == 0 else line for n, line in enumerate(lines))})
     assert repo.check()["verdict"] == "accept"
-    assert sum(prompt.count(" +new line") for prompt in model.prompts) == 5000
+    assert sum(prompt.count(" +new line") for prompt in parts(model)) == 5000
 
 
 def test_past_the_budget_rules_run_and_no_model_is_paid(repo, model):

@@ -7,7 +7,7 @@ from judge_hook.diffs import FileChange, Line
 from judge_hook.masking import mask
 from judge_hook.text import printable
 
-PREFERRED_CHARS = 40_000  # judges miss less in a short text, so chunks grow only as the budget forces them
+PREFERRED_CHARS = 60_000  # judges miss less in a short text, so chunks grow only as the budget forces them
 _LINE_OVERHEAD = 8
 _PLAIN_MODES = ("", "100644")
 

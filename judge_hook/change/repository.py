@@ -11,10 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
-from judge_hook.diffs import MAX_FILE_BYTES
+from judge_hook.diffs import MAX_FILE_BYTES, Hit
 from judge_hook.errors import JudgeError
 
 _ENVIRONMENT = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_DIFF_OPTS": "", "GIT_LITERAL_PATHSPECS": "0"}
+_MAX_HIT_BYTES = 2**21
 _DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
@@ -192,3 +193,29 @@ class GitTree:
             "grep", *options, self.revision, "--", *globs, stdin=patterns.encode(), ok=(0, 1)
         )
         return [name[len(self.revision) + 1 :] for name in os.fsdecode(found).split("\0")[:-1]]
+
+    def find(self, names: Sequence[str], globs: Sequence[str]) -> list[Hit]:
+        def grep(*patterns: str) -> bytes:
+            options = (
+                "--no-color",
+                "--no-column",
+                "--no-recurse-submodules",
+                "--text",
+                "-n",
+                "-z",
+                *patterns,
+            )
+            return self.repository.run(
+                "grep", *options, self.revision, "--", *globs, ok=(0, 1), limit=_MAX_HIT_BYTES
+            )
+
+        try:
+            output = grep("-P", "-e", rf"\b(?:{'|'.join(names)})\b")
+        except JudgeError:  # a git without PCRE, which scans once for each name
+            output = grep("-w", "-F", *(f"-e{name}" for name in names))
+        found = re.findall(rb"([^\0]+)\0(\d+)\0([^\n]*)\n", output[: output.rfind(b"\n") + 1])
+        start = len(self.revision) + 1
+        return [
+            Hit(os.fsdecode(path[start:]), int(line), text[:500].decode("utf-8", "replace"))
+            for path, line, text in found
+        ]

@@ -32,7 +32,7 @@ def show(outcomes: Sequence["Outcome"], format_name: str, endings: Sequence[str]
     for index, outcome in enumerate(outcomes):
         print(terminal.render(outcome))
         if endings and endings[index]:
-            print(endings[index])
+            print(f"\n{endings[index]}")
 
 
 def override_hint(outcome: "Outcome") -> str:

@@ -33,6 +33,8 @@ class Config(Table):
     mode: Literal["enforce", "shadow"] = "enforce"
     on_escalate: Literal["pass", "block"] = "pass"
     max_chunks: Annotated[int, Field(ge=1, le=100)] = 12
+    context_tokens: Annotated[int, Field(ge=0, le=100_000)] = 6000
+    guidance: list[str] | None = None
     sensitive: list[str] = []
     exclude: list[str] = []
     thresholds: dict[str, float] = {}

@@ -1,20 +1,24 @@
 """Put a whole change before the panel: cut it, hear the chunks in parallel, and let the worst decide."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from judge_hook.change.chunks import cut, excerpt_of, has_unreadable_line
+from judge_hook.change.chunks import Chunk, Excerpt, cut, excerpt_of, has_unreadable_line
+from judge_hook.change.context.enclosing import widened
 from judge_hook.change.diff import TOO_LARGE
-from judge_hook.diffs import Change, FileChange
+from judge_hook.diffs import Change, FileChange, Files
 from judge_hook.judges.panel import Panel
 from judge_hook.judges.prompt import Brief, has_task
 from judge_hook.judges.protocol import worst
+from judge_hook.judges.rounds import hear_chunk, hear_whole
 from judge_hook.parallel import run_all
 from judge_hook.providers.base import NoModel
 from judge_hook.records import Case, Finding, Round, Verdict
 from judge_hook.text import plural
 
 MAX_TASK_CHARS = 100_000
+_CHARS_PER_TOKEN = 4
 
 
 class Ruling(NamedTuple):
@@ -26,7 +30,7 @@ class Ruling(NamedTuple):
     deciding: Round | None = None
 
 
-def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel) -> Ruling:
+def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel, policy: Files) -> Ruling:
     try:
         max_chars = panel.caller(panel.first_mode).provider.chunk_chars
     except NoModel as missing:
@@ -36,21 +40,20 @@ def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel) 
     unread = {file.path: TOO_LARGE for file in change.files if _is_too_large(file, max_chars)}
     files = [file for file in change.judged if file.path not in unread]
     budget = panel.config.max_chunks
-    changed_chars = sum(len(file.added_text) + len(file.removed_text) for file in files)
-    chunks = (
-        files and changed_chars <= budget * max_chars and cut(list(map(excerpt_of, files)), budget, max_chars)
-    )
-    if not chunks:
+    if not (cutting := _cut(change, files, budget, max_chars)):
         return _too_large(
             f"the change does not fit {plural(budget, 'chunk')} of {max_chars:,} characters: "
             "split it, list bulky files under `exclude`, or raise `max_chunks`"
         )
 
+    excerpts, chunks = cutting
     evidence = [finding for finding in findings if finding.severity == "note"]
-    briefs = [
-        Brief(case, change, chunk, index, len(chunks), evidence) for index, chunk in enumerate(chunks, 1)
-    ]
-    heard = run_all(panel.hear, briefs)
+    briefs = [Brief(case, change, chunk, part, len(chunks), evidence) for part, chunk in enumerate(chunks, 1)]
+    context_chars = min(panel.config.context_tokens * _CHARS_PER_TOKEN, max_chars // 2)
+    hearings = [partial(hear_chunk, brief, panel, policy, context_chars) for brief in briefs]
+    if len(chunks) > 1:
+        hearings.append(partial(hear_whole, briefs[0], excerpts, panel, max_chars))
+    heard = run_all(lambda hearing: hearing(), hearings)
     verdict = worst([decision.verdict for _, decision in heard])
     finals = [rounds[-1] for rounds, decision in heard if decision.verdict == verdict]
     reasons = [decision.reason for _, decision in heard if decision.reason and verdict == "escalate"]
@@ -60,12 +63,23 @@ def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel) 
     elif unread:
         verdict, reasons = "escalate", [*reasons, "too_large"]
         notes.append("a file or a line is too large to judge; if it is data, list it under `exclude`")
-    for chunk, (rounds, _) in zip(chunks, heard, strict=True):
+    for chunk, (rounds, _) in zip(chunks, heard, strict=False):
         if rounds[0].fault:
             unread |= {excerpt.path: "no valid reply" for excerpt in chunk}
     scored = [final for final in finals if final.average is not None]
     deciding = min(scored, key=lambda final: final.average or 0, default=None)
     return Ruling(verdict, reasons, unread, notes, [one for rounds, _ in heard for one in rounds], deciding)
+
+
+def _cut(
+    change: Change, files: list[FileChange], budget: int, max_chars: int
+) -> tuple[list[Excerpt], list[Chunk]] | None:
+    changed_chars = sum(len(file.added_text) + len(file.removed_text) for file in files)
+    if not files or changed_chars > budget * max_chars:
+        return None
+    excerpts = [excerpt_of(widened(change, file)) for file in files]
+    chunks = cut(excerpts, budget, max_chars)
+    return (excerpts, chunks) if chunks else None
 
 
 def _is_too_large(file: FileChange, max_chars: int) -> bool:

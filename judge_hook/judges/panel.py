@@ -7,7 +7,7 @@ from functools import partial
 
 from judge_hook.config import Config
 from judge_hook.judges.prompt import Brief, Prompts
-from judge_hook.judges.protocol import MAX_VARIANCE, Decision, counted_verdict, next_step
+from judge_hook.judges.protocol import MAX_VARIANCE, counted_verdict
 from judge_hook.judges.quotes import locate
 from judge_hook.judges.reply import Reply, parse_reply
 from judge_hook.judges.rubric import Rubric
@@ -54,16 +54,7 @@ class Panel:
                 self._callers[model] = Caller(self._connect(model), self._deadline, self._progress)
             return self._callers[model]
 
-    def hear(self, brief: Brief) -> tuple[list[Round], Decision]:
-        """Take one chunk through the protocol."""
-        rounds: list[Round] = []
-        step: Mode | Decision = self.first_mode
-        while not isinstance(step, Decision):
-            rounds.append(self._round(step, brief, rounds))
-            step = next_step(rounds, self.config.confirm)
-        return rounds, step
-
-    def _round(self, mode: Mode, brief: Brief, earlier: Sequence[Round]) -> Round:
+    def round(self, mode: Mode, brief: Brief, earlier: Sequence[Round]) -> Round:
         round_ = Round(
             model=self.models[mode],
             mode=mode,
@@ -140,7 +131,7 @@ class Panel:
         }
         listed = replies[0].improvements if len(replies) == 1 else list(defects.values())[::-1]
         task = mask(f"{brief.case.input}\n{brief.case.acceptance}") if listed else ""
-        round_.improvements = [locate(defect, brief.chunk, task) for defect in listed]
+        round_.improvements = [locate(defect, [*brief.chunk, *brief.related], task) for defect in listed]
 
 
 def _mean(values: Sequence[float]) -> int | float:

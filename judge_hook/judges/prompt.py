@@ -7,7 +7,7 @@ from string import Template
 from typing import NamedTuple
 
 from judge_hook.bundled import bundled
-from judge_hook.change.chunks import Chunk, title_of
+from judge_hook.change.chunks import Chunk, Excerpt, title_of
 from judge_hook.change.task import is_vague
 from judge_hook.config.table import parse_toml
 from judge_hook.diffs import Change, Files
@@ -20,7 +20,8 @@ from judge_hook.records import Case, ChangeCase, Finding, Mode, Round
 from judge_hook.text import decode, printable
 
 MAX_LISTED = 300
-_TEXTS = ("quick", "deep", "tiebreaker")
+WHOLE = 0  # the part number of the look at all parts together
+_TEXTS = ("quick", "deep", "tiebreaker", "whole")
 _CONTROL_TOKEN = re.compile(r"<[|｜]([\w▁]{1,40})[|｜]>|<((?:start|end)_of_turn)>")
 
 
@@ -33,6 +34,8 @@ class Brief(NamedTuple):
     part: int
     parts: int
     notes: Sequence[Finding]
+    related: Sequence[Excerpt] = ()
+    guidance: str = ""
 
 
 def has_task(case: Case) -> bool:
@@ -58,7 +61,7 @@ class Prompts:
     def request(
         self, mode: Mode, brief: Brief, rubric: Rubric, dimensions: Collection[str], earlier: Sequence[Round]
     ) -> Request:
-        text = self._texts["quick" if mode == "quick" else "deep"]
+        text = self._texts["whole" if brief.part == WHOLE else "quick" if mode == "quick" else "deep"]
         own = {name.lower(): question for name, question in brief.case.rubric.items()}
         questions = (f"- {name}: {own.get(name) or rubric.dimensions[name].question}" for name in dimensions)
         system = Template(text + (self._texts[mode] if mode == "tiebreaker" else "")).safe_substitute(
@@ -66,8 +69,10 @@ class Prompts:
         )
         others = "\n".join(f"- {name}: {own[name]}" for name in own if name not in rubric.dimensions)
         parts = [
+            self._section("guidance", brief.guidance),
             *self._task(brief),
             self._section("questions", others),
+            self._section("related", "\n".join(excerpt.render() for excerpt in brief.related)),
             *self._work(brief),
             self._section("earlier", "\n".join(map(_opinion, earlier)) if mode == "tiebreaker" else ""),
         ]
@@ -82,7 +87,9 @@ class Prompts:
                     "claimed_task" if found and found.task_is_claim else "task", case.input, "task"
                 ),
                 self._section("acceptance", case.acceptance),
-                self._lines["step" if found and not found.whole else "whole"] if brief.parts == 1 else "",
+                self._lines["step" if found and not found.whole else "whole"]
+                if brief.parts == 1 or brief.part == WHOLE
+                else "",
             ]
         else:
             parts = [self._lines["no_task"]]
@@ -93,17 +100,14 @@ class Prompts:
     def _work(self, brief: Brief) -> list[str]:
         paths = {excerpt.path for excerpt in brief.chunk}
         notes = [_note(note) for note in brief.notes if note.path in paths or not note.path]
-        in_parts = brief.parts > 1
+        sees_all = brief.parts == 1 and len(paths) == len(brief.change.files)
+        part = Template(self._lines["part"]).substitute(part=brief.part, parts=brief.parts)
+        kind = "overview" if brief.part == WHOLE else "answer" if brief.change.is_answer else "change"
         return [
-            self._section(
-                "files", _file_list(brief.change) if in_parts or len(paths) < len(brief.change.files) else ""
-            ),
-            Template(self._lines["part"]).substitute(part=brief.part, parts=brief.parts) if in_parts else "",
+            self._section("files", "" if sees_all else _file_list(brief.change)),
+            part if brief.parts > 1 and brief.part != WHOLE else "",
             self._section("notes", _listed(notes)),
-            self._section(
-                "answer" if brief.change.is_answer else "change",
-                "\n".join(excerpt.render() for excerpt in brief.chunk),
-            ),
+            self._section(kind, "\n".join(excerpt.render() for excerpt in brief.chunk)),
         ]
 
     def _section(self, line: str, text: str, tag: str = "") -> str:

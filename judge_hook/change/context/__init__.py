@@ -1,0 +1,1 @@
+"""What a reviewer would look up: enclosing functions, callers, definitions, tests and guidance."""
