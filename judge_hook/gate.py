@@ -41,7 +41,7 @@ def judge(
         base=change.base,
         head=change.head,
         digest=digest(change),
-        findings=run_rules(Subject(case, change, setup.config, setup.gate_files)),
+        findings=run_rules(Subject(case, change, setup.config, setup.gate_files, setup.policy.files)),
         judge_prompt_version=setup.panel.prompts.version,
         rubric_version=setup.panel.rubric.id,
         shadow=setup.config.mode == "shadow",
