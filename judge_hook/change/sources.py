@@ -71,11 +71,11 @@ def staged_change(repository: Repository) -> Change:
     return diff_trees(repository, _next_parent(repository), _snapshot(repository, with_edits=False))
 
 
-def worktree_change(repository: Repository, known: Sequence[str] | None = None) -> Change:
-    """Edits and new files; with `known`, also the commits that it lacks."""
+def worktree_change(repository: Repository, known: Sequence[str] | None = None, tree: str = "") -> Change:
+    """Edits and new files; with `known`, also the commits that it lacks. `tree`: a snapshot already taken."""
     head = repository.commit_id("HEAD")
     commits = list_commits(repository, head, known) if head and known is not None else []
-    snapshot = _snapshot(repository, with_edits=True)
+    snapshot = tree or _snapshot(repository, with_edits=True)
     edits = diff_trees(repository, _next_parent(repository), snapshot)
     if not commits:
         return edits
