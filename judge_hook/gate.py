@@ -12,6 +12,7 @@ from judge_hook.judges.hearing import Ruling, hear
 from judge_hook.records import Case, ChangeCase, Coverage, Finding, Outcome, Override, Skipped, Usage
 from judge_hook.rules import Subject, run_rules
 from judge_hook.setup import Setup, find_repository, load_setup
+from judge_hook.store.calibration import Calibrations
 
 
 def judge(
@@ -78,10 +79,22 @@ def _rule(
         ruling = Ruling("accept", ["rules_only"], "rules only")
     else:
         ruling = hear(case, change, findings, setup.panel, setup.policy.attributes)
+    if ruling.rounds and setup.calibrations:
+        ruling = _as_calibrated(ruling, setup.calibrations)
     if ruling.verdict != "reject" and (reviews := _reasons(findings, "review")):
         earlier = ruling.reasons if ruling.verdict == "escalate" else []
         return ruling._replace(verdict="escalate", reasons=[*earlier, *reviews])
     return ruling
+
+
+def _as_calibrated(ruling: Ruling, calibrations: Calibrations) -> Ruling:
+    """A drifting model can neither pass nor block a change."""
+    standing = calibrations.standing(round_.model for round_ in ruling.rounds if round_.verdict)
+    ruling = ruling._replace(notes=[*ruling.notes, *standing.notes])
+    if not standing.drifting:
+        return ruling
+    earlier = ruling.reasons if ruling.verdict == "escalate" else []
+    return ruling._replace(verdict="escalate", reasons=["judge_drift", *earlier])
 
 
 def _reasons(findings: Sequence[Finding], severity: str) -> list[str]:

@@ -19,6 +19,7 @@ from judge_hook.providers.base import Provider
 from judge_hook.providers.calling import Deadline
 from judge_hook.records import Override
 from judge_hook.store.cache import Cache
+from judge_hook.store.calibration import Calibrations
 from judge_hook.store.log import Log
 
 
@@ -32,12 +33,15 @@ class Setup:
     log: Log | None
     # A person's decision on a digest, given the fingerprints of the secrets found with it.
     find_override: Callable[[str, list[str]], Override | None] | None
+    calibrations: Calibrations | None = None
 
     @property
     def gate_files(self) -> frozenset[str]:
         rubric = None if self.config.rubric in BUILT_IN else self.config.rubric
         return frozenset(
-            Path(path).as_posix() for path in (self.config_path, rubric, self.config.prompts) if path
+            Path(path).as_posix()
+            for path in (self.config_path, rubric, self.config.prompts, self.config.calibration.anchors)
+            if path
         )
 
 
@@ -98,7 +102,7 @@ def load_setup(
         progress or Progress(),
     )
     log = Log(store)
-    return Setup(config, path, policy, panel, store, log, log.override)
+    return Setup(config, path, policy, panel, store, log, log.override, Calibrations(store))
 
 
 def _from_root(path: str | Path, root: Path) -> str:

@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from judge_hook.config.github import GitHubConfig
+from judge_hook.config.harness import CalibrationConfig
 from judge_hook.config.rules import RulesConfig
 from judge_hook.config.table import Table
 
@@ -42,6 +43,7 @@ class Config(Table):
     timeouts: Timeouts = Field(default_factory=Timeouts)
     rules: RulesConfig = Field(default_factory=RulesConfig)
     github: GitHubConfig = Field(default_factory=GitHubConfig)
+    calibration: CalibrationConfig = Field(default_factory=CalibrationConfig)
 
     def model_for(self, tier: str) -> str | None:
         """The tier's own model, else the common one, else another tier's."""

@@ -38,12 +38,19 @@ class Panel:
         progress: Progress,
     ) -> None:
         self.config, self.rubric, self.prompts, self.cache = config, rubric, prompts, cache
-        self._connect, self._deadline, self._progress = connect, deadline, progress
+        self.connect, self.progress = connect, progress
+        self._new_caller: Callable[[str], Caller] = lambda model: Caller(connect(model), deadline, progress)
         self._callers: dict[str, Caller] = {}
         self._lock = threading.Lock()
         named = {} if config.rules_only else {mode: config.model_for(mode) for mode in MODES}
         self.models = {mode: resolve(name, mode) for mode, name in named.items() if name}
         self.first_mode: Mode = "deep" if rubric.per_dimension else "quick"
+
+    def using(self, cache: Cache | None, new_caller: Callable[[str], Caller]) -> "Panel":
+        """The same judges, with another cache and another way to ask each model."""
+        other = copy(self)
+        other.cache, other._new_caller, other._callers = cache, new_caller, {}
+        return other
 
     def caller(self, mode: Mode) -> Caller:
         """Raises NoModel."""
@@ -51,7 +58,7 @@ class Panel:
             raise NoModel(NAME_A_MODEL)
         with self._lock:
             if model not in self._callers:
-                self._callers[model] = Caller(self._connect(model), self._deadline, self._progress)
+                self._callers[model] = self._new_caller(model)
             return self._callers[model]
 
     def round(self, mode: Mode, brief: Brief, earlier: Sequence[Round]) -> Round:
