@@ -22,7 +22,16 @@ from judge_hook.change.sources import range_change
 from judge_hook.diffs import Change, FileChange, Line
 
 CHANGED_LINES = range(8, 160)
-_FLIPS = (" === | !== ", " !== | === ", " == | != ", " != | == ", " is not | is ", "if not |if ", "if (!|if (", "if !|if ")
+_FLIPS = (
+    " === | !== ",
+    " !== | === ",
+    " == | != ",
+    " != | == ",
+    " is not | is ",
+    "if not |if ",
+    "if (!|if (",
+    "if !|if ",
+)
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|$)")
 _ASSERTION = re.compile(r"\s*(?:assert|expect\(|t\.assert\.|require\.)")
 
@@ -41,7 +50,9 @@ class Original:
 
     @property
     def sources(self) -> list[FileChange]:
-        return [f for f in self.change.files if family(f.path) and not is_test(f.path) and f.status != "deleted"]
+        return [
+            f for f in self.change.files if family(f.path) and not is_test(f.path) and f.status != "deleted"
+        ]
 
     def lines(self, file: FileChange) -> list[str]:
         return (self.change.new_text(file) or "").split("\n")
@@ -137,7 +148,9 @@ PLANTERS: dict[str, Callable[[Original], Fault | None]] = {
 
 def recommit(repository: Repository, change: Change, fault: Fault) -> str:
     environment = {"GIT_INDEX_FILE": str(repository.common_dir / "planting")}
-    environment |= {f"GIT_{who}_{what}": "case" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    environment |= {
+        f"GIT_{who}_{what}": "case" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+    }
 
     def git(*arguments: str, stdin: str = "") -> str:
         return repository.run(*arguments, stdin=stdin.encode(), environment=environment).decode().strip()
@@ -164,7 +177,9 @@ def originals(repository: Repository, since: str, rng: random.Random) -> list[Or
         paths = {file.path for file in original.change.files}
         unrelated = (one for one in found if paths.isdisjoint(file.path for file in one.sources))
         subjects = (one.change.commits[0].message.split("\n")[0] for one in unrelated)
-        fixes = (re.match(r"(?i)fix(?:\(\S+\))?:? +(.{20,}?)(?: \(#\d+\))?$", subject) for subject in subjects)
+        fixes = (
+            re.match(r"(?i)fix(?:\(\S+\))?:? +(.{20,}?)(?: \(#\d+\))?$", subject) for subject in subjects
+        )
         original.other_subjects = [fix[1] for fix in fixes if fix]
     return found
 
@@ -191,7 +206,9 @@ def main() -> None:
             so_far = planted["none"] if good else planted.total() - planted["none"]
             if so_far >= arguments.count // 2:
                 continue
-            faults = ((name, PLANTERS[name](original)) for name in sorted(PLANTERS, key=lambda name: planted[name]))
+            faults = (
+                (name, PLANTERS[name](original)) for name in sorted(PLANTERS, key=lambda name: planted[name])
+            )
             name, fault = ("none", Fault()) if good else next((one for one in faults if one[1]), ("", None))
             if fault:
                 planted[name] += 1

@@ -1,0 +1,110 @@
+"""Judge's own time, through each interface and at each size.
+
+usage: python -m benchmarks.speed [small] [large] [waits]
+"""
+
+import json
+import shutil
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, scratch_world
+from benchmarks.repositories import build, large_push, many_files, module, push_input, small_push
+from tests.support.model_server import ACCEPT, IMPROVE, ModelServer
+from tests.support.repo import Repo
+from tests.support.samples import GOOD
+
+_PRE_COMMIT = """\
+repos:
+- repo: local
+  hooks:
+  - {id: judge, name: Judge, language: system, entry: %s, stages: [pre-push],
+     always_run: true, pass_filenames: false, verbose: true}
+"""
+
+
+def push(name: str, repo: Repo, expect: str = "accepted main (", cached: bool = False) -> Timed:
+    def forget() -> None:
+        if not cached:
+            shutil.rmtree(repo.path / ".git/judge/cache", ignore_errors=True)
+
+    command = [*JUDGE, "hook", "pre-push", "origin", "url"]
+    return Timed(name, command, repo.path, push_input(repo), expect, forget)
+
+
+def under_pre_commit(name: str, path: Path, entry: str, expect: str) -> Timed:
+    repo = small_push(path)
+    repo.write({".git/hooks.yaml": _PRE_COMMIT % json.dumps(entry)})
+    command = ["pre-commit", "run", "--config", ".git/hooks.yaml", "--hook-stage", "pre-push"]
+    return Timed(name, command, repo.path, expect=expect)
+
+
+def small(folder: Path, model: ModelServer) -> None:
+    repo, staged = small_push(folder / "small"), small_push(folder / "staged")
+    staged.git("reset", "--soft", "HEAD^")
+    case = f"Case(input='Write the mean', model_output={GOOD!r})"
+    api = f"from judge_hook import Case, judge; print(judge({case}, cache=False).verdict)"
+    hook = " ".join([*JUDGE, "hook", "pre-push", "--no-cache"])
+    rows = [
+        Timed("Importing GitPython, requests and pydantic", IMPORT_FLOOR),
+        push("Small push", repo),
+        push("Small push, cached", repo, "cached", cached=True),
+        Timed("Nothing to push", [*JUDGE, "hook", "pre-push", "origin", "url"], repo.path),
+        Timed("`--help`", [*JUDGE, "--help"]),
+        Timed("`check`", [*JUDGE, "check", "--no-cache"], repo.path, expect="accepted"),
+        Timed("Commit hook", [*JUDGE, "hook", "pre-commit", "--no-cache"], staged.path, expect="accepted"),
+        Timed("Python API", [sys.executable, "-c", api], repo.path, expect="accept"),
+        under_pre_commit("pre-commit with a hook that does nothing", folder / "idle", "true", "Passed"),
+        under_pre_commit("pre-commit with Judge", folder / "pre-commit", hook, "accepted"),
+    ]
+    compare(rows, runs=21)
+    model.requests.clear()
+    rows[1].run()
+    sizes = [len(json.dumps(body, separators=(",", ":"))) for body in model.requests]
+    print(f"\nRequests of the small push, in characters with the schema: {sizes}")
+
+
+def large(folder: Path, model: ModelServer) -> None:
+    wide = small_push(folder / "wide", many_files(50_000))
+    doubted = small_push(folder / "doubted", many_files(50_000))
+    doubted_small = small_push(folder / "doubted-small")
+    model.says(lambda body: IMPROVE if body["model"] == "doubting" else ACCEPT)
+
+    def history(commits: int) -> Repo:
+        versions = ({f"src/file{n % 200}.py": module(f"work{n % 200}", 20, step=n)} for n in range(commits))
+        return build(folder / f"history{commits}", None, versions)
+
+    rows = [
+        Timed("Importing GitPython, requests and pydantic", IMPORT_FLOOR),
+        push("1,000 changed lines", large_push(folder / "1k", 1000)),
+        push("10,000 changed lines", large_push(folder / "10k", 10_000)),
+        push(
+            "100,000 changed lines (rules, then `too_large`)",
+            large_push(folder / "100k", 100_000),
+            "too_large",
+        ),
+        push("Small push, 50,000 files", wide),
+        push("Small push with a deep round", doubted_small, "2 model calls"),
+        push("Small push with a deep round, 50,000 files", doubted, "2 model calls"),
+        push("First push of 1,000 commits", history(1000)),
+        push("First push of 10,000 commits", history(10_000)),
+    ]
+    for row in rows[5:7]:
+        row.env = {"JUDGE_QUICK_MODEL": "openai/doubting"}
+    compare(rows, runs=5)
+
+
+def waits(folder: Path, model: ModelServer) -> None:
+    model.says(lambda body: time.sleep(2) or ACCEPT)
+    rows = [
+        Timed("One model wait", ["sleep", "2"]),
+        push("10,000 changed lines, a model that takes 2 s", large_push(folder / "slow", 10_000)),
+    ]
+    compare(rows, runs=3)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ("small", "large", "waits"):
+        with scratch_world() as world:
+            {"small": small, "large": large, "waits": waits}[name](*world)
