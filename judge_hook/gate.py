@@ -47,6 +47,8 @@ def judge(
         rubric_version=setup.panel.rubric.id,
         shadow=setup.config.mode == "shadow",
     )
+    if isinstance(case, ChangeCase) and case.is_dismissed:
+        outcome.findings = [finding for finding in outcome.findings if not case.is_dismissed(finding)]
     if setup.find_override:
         secrets = [finding.fingerprint for finding in outcome.secret_blocks()]
         outcome.override = setup.find_override(outcome.digest, secrets)

@@ -1,7 +1,7 @@
 """What goes into the gate, and what comes out of it and into the log."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
@@ -65,6 +65,7 @@ class ChangeCase(Case):
     task_is_claim: bool = False  # the author wrote the task, as in commit messages
     claims: Text = ""  # what else the author says of the work
     background: Text = ""
+    is_dismissed: Callable[["Finding"], bool] | None = Field(default=None, exclude=True)  # by a person
     notes: list[str] = []
 
 

@@ -66,16 +66,20 @@ def load_setup(
     config_path: str | Path | None = None,
     flags: Mapping[str, object] | None = None,
     default_branch: str | None = None,
+    policy: Policy | None = None,
+    store: Path | None = None,
     local: bool = False,
     cache: bool = True,
     in_hook: bool = False,
     progress: Progress | None = None,
     connect: Callable[[str], Provider] = registry.connect,
 ) -> Setup:
-    """Policy comes from `default_branch` if given, else from the work tree. `flags` outrank the config."""
+    """Without a `policy`, that of `default_branch`, else the work tree's. `flags` outrank the config."""
     root = repository.root if repository else Path.cwd()
     path = _from_root(config_path, root) if config_path else CONFIG_FILE
-    policy = default_branch_policy(repository, default_branch, path) if repository else worktree_policy(root)
+    policy = policy or (
+        default_branch_policy(repository, default_branch, path) if repository else worktree_policy(root)
+    )
     data = policy.files.read(path)
     if data is None and config_path:
         raise JudgeError(f"there is no config file {config_path}")
@@ -91,7 +95,7 @@ def load_setup(
     if local:
         config = config.model_copy(update={"models": Models()})
 
-    store = store_folder(repository)
+    store = store or store_folder(repository)
     panel = Panel(
         config,
         load_rubric(config.rubric.removeprefix("./"), rubric_files, config.thresholds),

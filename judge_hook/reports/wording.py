@@ -19,6 +19,11 @@ REASONS = {
     "rules_only": "rules only, no model read it",
     "no_change": "nothing to judge",
     "override": "a person decided",
+    "draft": "it is a draft, so only the rules ran",
+    "fork": "it comes from a fork, so only the rules ran",
+    "dismissed": "the judges hold only dismissed findings against it",
+    "taken_over": "its pull request was accepted",
+    "not_accepted": "its pull request was not accepted",
 }
 
 
