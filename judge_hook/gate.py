@@ -56,6 +56,7 @@ def judge(
     notes = [*ruling.notes, *_policy_notes(change, setup)]
     if isinstance(case, ChangeCase) and ruling.rounds:
         notes += case.notes
+    notes += setup.terms.enrich(ruling.rounds, setup.panel.rubric.dimensions)
     outcome = _with_ruling(outcome, ruling, change, notes)
     outcome.usage.seconds = round(time.monotonic() - began, 3)
     if setup.log and (change.files or change.commits):

@@ -186,6 +186,16 @@ class Override(Entry):
     )
 
 
+class Mark(Entry):
+    """A person's view of the verdict of the run `run_id`. It counts in reports and decides nothing."""
+
+    kind: Literal["mark"] = "mark"
+    who: Masked
+    verdict: Literal["accept", "reject"] = Field(description="What the verdict should have been")
+    reason: Masked = ""
+    digest: str
+
+
 class Outcome(Entry):
     kind: Literal["outcome"] = "outcome"
     verdict: Verdict

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from judge_hook.change.policy import Folder, Policy, default_branch_policy, worktree_policy
@@ -21,6 +22,7 @@ from judge_hook.records import Override
 from judge_hook.store.cache import Cache
 from judge_hook.store.calibration import Calibrations
 from judge_hook.store.log import Log
+from judge_hook.terms import Terms
 
 
 @dataclass
@@ -34,6 +36,10 @@ class Setup:
     # A person's decision on a digest, given the fingerprints of the secrets found with it.
     find_override: Callable[[str, list[str]], Override | None] | None
     calibrations: Calibrations | None = None
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.config.terms, self.policy.files)
 
     @property
     def gate_files(self) -> frozenset[str]:

@@ -19,6 +19,7 @@ COMMANDS = {
     "install": "install a hook",
     "uninstall": "remove a hook",
     "override": "record a person's decision on a judged change",
+    "mark": "say that a past verdict was right or wrong, for `report`",
     "eval": "judge a set of cases and report how the judges did",
     "calibrate": "check the judges against cases with known verdicts",
     "report": "summarise verdict logs",

@@ -11,10 +11,10 @@ def run(arguments: Namespace) -> int:
 
     from pydantic import Field, TypeAdapter
 
-    from judge_hook.records import Outcome, Override, Round
+    from judge_hook.records import Mark, Outcome, Override, Round
 
     entry: TypeAdapter[object] = TypeAdapter(
-        Annotated[Round | Outcome | Override, Field(discriminator="kind")]
+        Annotated[Round | Outcome | Override | Mark, Field(discriminator="kind")]
     )
     schema = entry.json_schema(mode="serialization")
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "A line of Judge's log"}

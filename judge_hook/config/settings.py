@@ -6,6 +6,7 @@ from judge_hook.config.github import GitHubConfig
 from judge_hook.config.harness import CalibrationConfig
 from judge_hook.config.rules import RulesConfig
 from judge_hook.config.table import Table
+from judge_hook.config.terms import TermsConfig
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Confirm = Literal["doubtful", "always", "never"]
@@ -40,6 +41,7 @@ class Config(Table):
     exclude: list[str] = []
     thresholds: dict[str, float] = {}
     models: Models = Field(default_factory=Models)
+    terms: TermsConfig = Field(default_factory=TermsConfig)
     timeouts: Timeouts = Field(default_factory=Timeouts)
     rules: RulesConfig = Field(default_factory=RulesConfig)
     github: GitHubConfig = Field(default_factory=GitHubConfig)

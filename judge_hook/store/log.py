@@ -18,8 +18,8 @@ SomeEntry = TypeVar("SomeEntry", bound=Entry)
 
 
 class Log:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "verdicts.jsonl"
+    def __init__(self, folder: Path, name: str = "verdicts.jsonl") -> None:
+        self.path = folder / name
 
     @contextmanager
     def _opened(self) -> Iterator[FileIO]:
