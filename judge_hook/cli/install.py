@@ -1,12 +1,27 @@
-import re
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-HOOK_TYPES = ("pre-push", "pre-commit")
+from judge_hook.text import printable
+
+if TYPE_CHECKING:
+    from judge_hook.change.repository import Repository
+
+GIT_HOOKS = ("pre-push", "pre-commit")
+HOOK_TYPES = (*GIT_HOOKS, "claude", "codex", "gemini", "cursor")
 
 
 def add_hook_type(parser: ArgumentParser) -> None:
-    parser.add_argument("-t", "--hook-type", choices=HOOK_TYPES, default="pre-push", help="default: pre-push")
+    parser.add_argument(
+        "-t",
+        "--hook-type",
+        choices=HOOK_TYPES,
+        action="append",
+        help="a git hook, or a coding agent's stop; may be repeated (default: pre-push)",
+    )
+
+
+def hook_types(arguments: Namespace) -> list[str]:
+    return list(dict.fromkeys(arguments.hook_type or ["pre-push"]))
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,17 +30,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from judge_hook.change.repository import Repository
-    from judge_hook.cli.hook_scripts import install_script
 
     repository = Repository()
-    options = ["--local"] if _uses_local_hook(repository.root) else []
-    print(f"judge: {install_script(repository, arguments.hook_type, options)}")
+    for hook_type in hook_types(arguments):
+        print(f"judge: {printable(install_hook(repository, hook_type))}")
     return 0
 
 
-def _uses_local_hook(root: Path) -> bool:
-    """Beside `judge-local`, the plain hook must not send code to another model."""
-    config = root / ".pre-commit-config.yaml"
-    return config.is_file() and bool(
-        re.search(rb"""^[^#\n]*\bid: *["']?judge-local\b""", config.read_bytes(), re.M)
-    )
+def install_hook(repository: "Repository", hook_type: str) -> str:
+    """Returns what was done, for the user."""
+    from judge_hook.cli.agent_install import install_agent
+    from judge_hook.cli.hook_scripts import install_script
+    from judge_hook.cli.pre_commit_config import uses_local_hook
+
+    # Beside `judge-local`, no other hook may send code to another model.
+    options = ["--local"] if uses_local_hook(repository.root) else []
+    return (install_script if hook_type in GIT_HOOKS else install_agent)(repository, hook_type, options)

@@ -1,0 +1,117 @@
+"""`hook agent-start` and `hook agent-stop`. Both exit 0: to some agents other codes mean "go on"."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from judge_hook.agents.events import Event, Reply, parse_event
+from judge_hook.agents.messages import read_transcript, typed_by_user
+from judge_hook.agents.session import MAX_MESSAGES, Result, Session
+from judge_hook.agents.snapshot import WorkTree
+from judge_hook.errors import JudgeError
+from judge_hook.masking import mask
+from judge_hook.text import plural, printable
+
+MAX_TRIES = 3
+
+
+def agent_start() -> int:
+    """Prints nothing, since agents add this hook's output to the prompt. The stop reports any trouble."""
+    _serve(_note_message)
+    return 0
+
+
+def agent_stop(arguments: Namespace) -> int:
+    event, reply = _serve(lambda event, session: _consider_stop(event, session, arguments))
+    print(event.answer(reply))
+    return 0
+
+
+def _serve(handle: Callable[[Event, Session], Reply]) -> tuple[Event, Reply]:
+    event, reply = Event(), Reply()
+    if "GIT_PREFIX" in os.environ:  # run as git's alias, whose repository may not be the agent's
+        os.environ.pop("GIT_DIR", None)
+    try:
+        if sys.stdin.isatty():
+            raise JudgeError("agents call this hook; to try Judge by hand, run `check --worktree`")
+        event = parse_event(sys.stdin.buffer.read())
+        if work_tree := WorkTree.find(event.folder):
+            reply = handle(event, Session(work_tree, event.session))
+    except Exception as error:
+        if os.environ.get("JUDGE_DEBUG"):
+            raise
+        cause = str(error) if isinstance(error, JudgeError | OSError) else f"a bug in Judge: {error!r}"
+        reply = Reply(f"judge: could not run, so the work is not judged: {printable(mask(cause))}")
+    if event.from_cursor and reply.to_person:
+        print(reply.to_person, file=sys.stderr)
+    return event, reply
+
+
+def _note_message(event: Event, session: Session) -> Reply:
+    message = typed_by_user(event.prompt)
+    if event.prompt.strip() and not message:
+        return Reply()
+    was_open = session.is_open  # interrupted, or added to: the work so far has yet to be judged
+    session.hear(message)
+    session.announced = True
+    try:
+        if not was_open:
+            session.begin(session.work_tree.status())
+    finally:
+        session.save()
+    return Reply()
+
+
+def _consider_stop(event: Event, session: Session, arguments: Namespace) -> Reply:
+    if not event.finished:
+        return Reply()
+    status = session.work_tree.status()
+    changed = status.signature != session.signature
+    if not session.announced and (changed or session.sent_back):
+        _catch_up(event, session)
+    result = session.sent_back  # unchanged work is not judged again
+    if changed:
+        session.signature, session.sent_back = status.signature, None
+        try:
+            session.take_snapshot(status)
+            result = _judge(session, arguments) if session.has_work(status) else None
+        except Exception:
+            session.settle()  # so that the person is told once
+            raise
+    if result and result.to_agent and (changed or result.firm) and session.tries < MAX_TRIES:
+        session.send_back(result)
+        notice = f"judge: sent the agent back ({session.tries} of {MAX_TRIES}): {result.summary}"
+        return Reply(notice, result.to_agent)
+    tries = session.tries
+    session.settle()
+    if result and result.to_agent:
+        opening = f"judge: the agent was sent back {plural(tries, 'time')}, and now stops. It is up to you."
+        return Reply(f"{opening}\n{result.report}")
+    return Reply(result.report if result else "")
+
+
+def _catch_up(event: Event, session: Session) -> None:
+    """Find the user's messages where the start hook has not passed them on."""
+    messages = read_transcript(event.transcript, MAX_MESSAGES)
+    if (prompt := typed_by_user(event.prompt)) and prompt not in messages[-1:]:
+        messages.append(prompt)
+    if messages and messages[-1:] != (session.current or session.earlier)[-1:]:
+        session.earlier, session.current = messages[:-1] or [*session.earlier, *session.current], []
+        session.hear(messages[-1])
+
+
+def _judge(session: Session, arguments: Namespace) -> Result | None:
+    from judge_hook.agents.feedback import result_of
+    from judge_hook.agents.work import agent_case
+    from judge_hook.change.push import push_remote
+    from judge_hook.change.repository import Repository
+    from judge_hook.cli.options import setup_from, task_from
+    from judge_hook.gate import judge
+
+    repository = Repository(session.work_tree.root)
+    case = agent_case(repository, session, task_from(arguments))
+    if not (case.change.files or case.change.commits):
+        return None
+    default_branch = repository.default_branch(push_remote(repository)) or repository.default_branch("origin")
+    return result_of(judge(case, setup_from(arguments, repository, None, default_branch, in_hook=True)))

@@ -1,0 +1,89 @@
+"""Judge's entry in `.pre-commit-config.yaml`. The file is edited as text, so that its comments stay."""
+
+import json
+import re
+from pathlib import Path
+from textwrap import indent
+
+from judge_hook.errors import JudgeError
+from judge_hook.store.user_file import UserFile
+
+FILE = ".pre-commit-config.yaml"
+HOOK_IDS = {"pre-push": ("judge", "judge-local"), "pre-commit": ("judge-staged",)}
+_LISTED = re.compile(r"""^[^#\n]*\bid: *["']?(judge(?:-local|-staged)?)(?![\w-])""", re.M)
+_FROM_GIT = """\
+- repo: {url}
+  rev: {commit}
+  hooks:
+    - id: {hook_id}
+"""
+_FROM_THIS_CLONE = """\
+- repo: local
+  hooks:
+    - id: {hook_id}
+      name: Judge
+      entry: git judge-hook hook {hook}  # needs judge-hook on PATH, or `judge-hook init` here
+      language: system
+      stages: [{hook}]
+      always_run: true
+      pass_filenames: false
+      require_serial: true
+      verbose: true
+"""
+
+
+def listed_hooks(root: Path) -> set[str]:
+    return set(_LISTED.findall(UserFile(root, FILE).text))
+
+
+def uses_local_hook(root: Path) -> bool:
+    return "judge-local" in listed_hooks(root)
+
+
+def entry_for(hook: str, local_model: bool) -> str:
+    """From the public git URL that Judge was installed from, if any: then teammates need install nothing."""
+    from importlib.metadata import distributions
+
+    record = next((one.read_text("direct_url.json") for one in distributions(name="judge-hook")), None)
+    origin = json.loads(record or "{}")
+    commit = origin.get("vcs_info", {}).get("commit_id")
+    if commit and re.fullmatch(r"(?:https://|ssh://git@)[\w.:/~%+-]+", origin["url"]):
+        hook_id = HOOK_IDS[hook][-1 if local_model else 0]
+        return _FROM_GIT.format(url=origin["url"], commit=json.dumps(commit), hook_id=hook_id)
+    return _FROM_THIS_CLONE.format(hook_id=HOOK_IDS[hook][0], hook=hook)
+
+
+def with_entry(text: str, entry: str) -> str:
+    """The config with `entry` last in `repos`. It is read back, to be sure that nothing else differs."""
+    import yaml
+
+    try:
+        before = yaml.safe_load(text) or {}
+        edited = _inserted(text, entry)
+        if yaml.safe_load(edited) == before | {"repos": (before.get("repos") or []) + yaml.safe_load(entry)}:
+            return edited
+    except (yaml.YAMLError, TypeError, AttributeError, RecursionError):
+        pass
+    one_line = json.dumps(yaml.safe_load(entry)[0])
+    raise JudgeError(
+        f"{FILE} has no plain YAML list under `repos:`, and was left as it is. "
+        f"Mend it, or add this entry by hand: {one_line}"
+    )
+
+
+def _inserted(text: str, entry: str) -> str:
+    lines = text.removesuffix("\n").split("\n") if text else []
+    key = next((at for at, line in enumerate(lines) if re.match(r"""["']?repos["']? *:""", line)), None)
+    if key is None:
+        key, lines = len(lines), [*lines, "repos:"]
+    lines[key] = re.sub(r": *\[ *\]", ":", lines[key], count=1)
+    end, margin = key + 1, None
+    for at, line in enumerate(lines[end:], end):
+        if re.match(r"[^\s#-]|---", line):  # the next key
+            break
+        if margin is None and (item := re.match(r"( *)-(?: |$)", line)):
+            margin = item[1]
+        if line.strip() and not line.startswith("#"):
+            end = at + 1
+    added = indent(entry, "  " if margin is None else margin)
+    return "".join([*(f"{line}\n" for line in lines[:end]), added, *(f"{line}\n" for line in lines[end:])])

@@ -1,0 +1,27 @@
+"""A text file of the user's that Judge edits."""
+
+import stat
+from pathlib import Path
+
+from judge_hook.errors import JudgeError
+from judge_hook.store.files import write_atomically
+from judge_hook.text import decode
+
+
+class UserFile:
+    """Its text has plain newlines. Writing keeps its line ends, its permissions and a link to it."""
+
+    def __init__(self, root: Path, name: str) -> None:
+        self.name, self.path = name, (root / name).resolve()
+        self.exists = self.path.exists()
+        saved = decode(self.path.read_bytes()) if self.exists else ""
+        self._line_end = "\r\n" if "\r\n" in saved else "\n"
+        self.text = saved.replace("\r\n", "\n")
+
+    def write(self, text: str) -> None:
+        if "\ufffd" in self.text:
+            raise JudgeError(f"{self.name} is not UTF-8, and was left as it is")
+        mode = stat.S_IMODE(self.path.stat().st_mode) if self.exists else 0o666
+        data = text.replace("\n", self._line_end).encode("utf-8", "backslashreplace")
+        write_atomically(self.path, data, mode)
+        self.text, self.exists = text, True
