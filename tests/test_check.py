@@ -37,6 +37,14 @@ def test_each_source(repo):
     assert (repo.git("status", "--porcelain"), repo.git("count-objects")) == state
 
 
+def test_one_merge_commit_is_what_it_brought_in(repo):
+    repo.git("switch", "-qc", "side")
+    repo.commit({"stats.py": BAD})
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "--no-edit", "side")
+    assert repo.check("HEAD")["verdict"] == "reject"
+
+
 def test_files_need_no_repository(tmp_path, model):
     folder = Repo(tmp_path)
     folder.write({"stats.py": BAD, "task.md": "\ufeffWrite the mean\r\nof a list\r\n"})

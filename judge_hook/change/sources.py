@@ -34,13 +34,14 @@ def commits_change(repository: Repository, head: str, known: Sequence[str]) -> C
 
 
 def range_change(repository: Repository, revisions: str) -> Change:
-    """`A..B` or `A...B`: what B has and A lacks. One revision alone is that commit."""
+    """`A..B` or `A...B`: what B has and A lacks. One revision alone: what that commit brought in."""
     left, dots, right = revisions.replace("...", "..").partition("..")
     if dots:
         known = [repository.require_commit(left or "HEAD")]
         return commits_change(repository, repository.require_commit(right or "HEAD"), known)
     head = repository.require_commit(revisions)
-    return commits_change(repository, head, [f"{head}^@"])
+    first_parent = repository.commit_id(f"{head}^")
+    return commits_change(repository, head, [first_parent] if first_parent else [])
 
 
 def _starting_point(repository: Repository, commits: Sequence[Commit]) -> str:

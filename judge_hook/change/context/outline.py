@@ -32,11 +32,12 @@ _KEYWORDED = (
     r"|(?:class|struct|enum|trait|interface|type) +(?P<type>[A-Z]\w*))"
 )
 _ASSIGNED = (
-    r"(?:[a-z]+ ){0,2}(?:\w+\.)*(?P<assigned>[\w$]+)(?:: [^=]+)? ?[=:] (?:async )?(?:function\b|.*=> *[{(]?$)"
+    r"(?:[a-z]+ ){0,2}(?:\w+\.)*(?P<assigned>[\w$]+)(?:: [^=]+)? ?[=:] (?:async )?"
+    r"(?:function\b|(?:[(<].*|[\w$]+ )=> *[{(]?$)"
 )
 _BARE = (
     r"(?!(?:if|for|foreach|while|switch|catch|return|else|do|new|throw|await|using|lock|case|yield)\b)"
-    r"(?:[\w<>\[\],.?*&:]+ +){0,6}[*&#]?(?:\w+::)*(?P<bare>[\w$]+)(?:<[^(]*>)? ?"
+    r"(?:\w[\w<>\[\],.?*&:]* +){0,6}[*&#]?(?:\w+::)*(?P<bare>[\w$]+)(?:<[^(]*>)? ?"
     r"\((?![\"'`])(?!.*(?:=>|function\b))"
 )
 _NEEDS_KEYWORD = (".py", ".pyi", ".go", ".rs", ".rb", ".php", ".kt", ".kts", ".scala", ".swift", ".lua")

@@ -51,7 +51,8 @@ def resigned_names(change: Change, files: Sequence[FileChange]) -> list[str]:
     """Functions and types that callers knew, and that are now gone or take other arguments."""
     names = []
     for file in files:
-        if file.status == "added" or not family(file.path) or not _may_touch_a_signature(change, file):
+        is_old_source = file.status != "added" and family(file.path) and not is_test(file.path)
+        if not is_old_source or not _may_touch_a_signature(change, file):
             continue
         old = _signatures(outline_of(file.old_path, change.old_text(file)))
         new = _signatures(outline_of(file.path, change.new_text(file)))
@@ -76,7 +77,8 @@ def _signatures(outline: Outline | None) -> set[tuple[str, str]]:
     if not outline:
         return set()
     found = filter(None, map(outline.at, range(1, len(outline.lines) + 1)))
-    return {(_public_name(outline, one), outline.signature(one)) for one in found}
+    reachable = (one for one in found if all(outer.is_type for outer in outline.around(one.first)[1:]))
+    return {(_public_name(outline, one), outline.signature(one)) for one in reachable}
 
 
 def _touched(file: FileChange) -> list[int]:
