@@ -39,6 +39,11 @@ def push_remote(repository: Repository) -> str:
     return named or "origin"
 
 
+def policy_branch(repository: Repository, remote: str = "") -> str | None:
+    """The default branch whose settings the hooks obey."""
+    return repository.default_branch(remote or push_remote(repository)) or repository.default_branch("origin")
+
+
 def on_remote(remote: str) -> list[str]:
     return [f"--remotes={remote}/*"]
 
