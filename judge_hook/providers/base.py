@@ -1,9 +1,15 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from judge_hook.masking import mask
 from judge_hook.progress import Progress
 from judge_hook.records import FaultCode, Usage
+
+CUT_SHORT = "the reply was cut short"
+FILTERED = "the vendor's filter withheld the reply"
+MAX_RESPONSE_BYTES = 4 * 2**20
 
 
 @dataclass
@@ -15,6 +21,9 @@ class Request:
 
     def __post_init__(self) -> None:
         self.system, self.user = mask(self.system), mask(self.user)
+
+    def messages(self) -> list[dict[str, object]]:
+        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
 
 
 class Completion(NamedTuple):
@@ -38,6 +47,15 @@ class NoModel(ProviderFault):
         super().__init__(fix, "no_model", retry=False)
 
 
+@contextmanager
+def expecting(shape: str) -> Iterator[None]:
+    """Around code that picks an answer apart: a missing or mistyped part is the sender's fault."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+        raise ProviderFault(f"the answer is not {shape}") from None
+
+
 class Provider:
     model: str  # PROVIDER/NAME
     endpoint: str  # with `model`, it tells cached replies apart
@@ -51,3 +69,11 @@ class Provider:
     def complete(self, request: Request, timeout: float) -> Completion:
         """One attempt; raises ProviderFault. The caller stops waiting after `timeout` seconds."""
         raise NotImplementedError
+
+
+class OwnHardware(Provider):
+    """A model on the user's own machine: slow, short of memory, and able to do one thing at a time."""
+
+    chunk_chars = 24_000
+    slowness = 10
+    concurrency = 1

@@ -1,6 +1,7 @@
 """POST JSON, and turn whatever goes wrong into a fault that names its cause."""
 
 import json
+import os
 import re
 import time
 from collections.abc import Mapping
@@ -8,12 +9,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from judge_hook.masking import mask
-from judge_hook.providers.base import ProviderFault
+from judge_hook.providers.base import MAX_RESPONSE_BYTES, ProviderFault
 from judge_hook.text import shorten
 
-MAX_RESPONSE_BYTES = 4 * 2**20
-_HOPELESS = re.compile(
-    r"insufficient_quota|credit_balance|(?:spend|usage)_limit|invalid_api_key|model_not_found|exceed_context_size"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
+_HOPELESS = (
+    r"(?i)insufficient_quota|credit.balance|(?:spend|usage).limit|invalid_api_key|model.?not.?found"
+    r"|exceed_context_size|not logged in"
 )
 _HINTS = {
     401: "check the key",
@@ -23,12 +26,14 @@ _HINTS = {
 
 
 class HttpFault(ProviderFault):
+    """Status 200 stands for an error that came without a status of its own."""
+
     def __init__(self, status: int, cause: str, host: str, wait: float | None = None) -> None:
         hint = f" ({_HINTS[status]})" if status in _HINTS else ""
         passing = status in (200, 408, 409, 429) or status >= 500
         super().__init__(
             f"{host} answered {'with an error' if status == 200 else status}: {shorten(cause, 300)}{hint}",
-            retry=passing and not _HOPELESS.search(cause),
+            retry=passing and not re.search(_HOPELESS, cause),
             wait=wait,
         )
         self.status, self.cause = status, cause
@@ -46,9 +51,7 @@ def post_json(
     host = address.netloc.rpartition("@")[2]
     try:
         with requests.Session() as session:
-            session.trust_env = (
-                address.hostname not in ("127.0.0.1", "localhost", "::1") or address.scheme == "https"
-            )
+            session.trust_env = address.hostname not in LOOPBACK or address.scheme == "https"
             response = session.post(
                 url,
                 data=json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(),
@@ -56,6 +59,7 @@ def post_json(
                 auth=(lambda request: request) if key else None,  # or a .netrc entry would replace the key
                 timeout=timeout,
                 stream=True,
+                verify=next(filter(None, map(os.environ.get, _CA_VARIABLES)), True),
                 allow_redirects=False,  # code goes to the named endpoint only
             )
             data = bytearray()
@@ -70,7 +74,12 @@ def post_json(
     except TimeoutError:
         raise
     except (OSError, HTTPError, ValueError) as error:
-        raise ProviderFault(_without(key, f"cannot reach {host}: {_root_cause(error)}")) from None
+        route = " through the proxy" if isinstance(error, requests.exceptions.ProxyError) else ""
+        message = without(f"cannot reach {host}{route}: {_root_cause(error)}", key)
+        if "CERTIFICATE_VERIFY_FAILED" in message:
+            hint = "for a private authority, set REQUESTS_CA_BUNDLE to its certificate file"
+            raise ProviderFault(f"{message} ({hint})", retry=False) from None
+        raise ProviderFault(message) from None
 
     text = data.decode("utf-8", "replace")
     try:
@@ -79,12 +88,24 @@ def post_json(
         reply = None
     if response.status_code == 200 and isinstance(reply, dict) and not reply.get("error"):
         return reply
-    cause = _without(key, _error_text(reply) or text[:2000].strip() or "an empty body")
-    raise HttpFault(response.status_code, cause, host, _retry_after(response.headers.get("Retry-After", "")))
+    cause = without(_error_text(reply) or text.strip() or "an empty body", key)
+    status = _inner_status(reply) if response.status_code == 200 else response.status_code
+    raise HttpFault(status, cause, host, _retry_after(response.headers.get("Retry-After", "")))
 
 
-def _without(key: str, text: str) -> str:
-    return mask(text.replace(key, "[masked key]") if len(key) > 3 else text)
+def without(text: str, *keys: str) -> str:
+    """The start of an error's text, with these keys and every known kind of secret masked."""
+    for key in keys:
+        text = text.replace(key, "[masked key]") if len(key) > 3 else text
+    return mask(text[:20_000])
+
+
+def _inner_status(reply: object) -> int:
+    """OpenRouter has sent 200 by the time that a model fails, and puts the real status in the body."""
+    match reply:
+        case {"error": {"code": int(status)}} if 400 <= status < 600:
+            return status
+    return 200
 
 
 def _root_cause(error: BaseException) -> str:
@@ -99,7 +120,9 @@ def _error_text(reply: object) -> str:
     error = reply.get("error", reply) if isinstance(reply, dict) else None
     if not isinstance(error, dict):
         return str(error or "")
-    codes = [str(error[name]) for name in ("type", "code", "param") if error.get(name)]
+    if isinstance(details := error.get("details"), dict):  # Anthropic
+        error = details | error
+    codes = [str(error[name]) for name in ("type", "code", "error_code", "param") if error.get(name)]
     return f"{error.get('message', '')} {codes or ''}".replace("'", "").strip()
 
 

@@ -8,22 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from judge_hook.progress import Progress
-from judge_hook.providers.base import Completion, NoModel, Provider, ProviderFault, Request
+from judge_hook.providers.base import Completion, NoModel, OwnHardware, ProviderFault, Request
 from judge_hook.providers.chat import ChatCompletions
 
 DEFAULT_MODEL = "unsloth/Qwen3.5-4B-GGUF:Qwen3.5-4B-Q4_K_M.gguf"
+INSTALL_THE_EXTRA = "install Judge with its `local` extra, or use the pre-commit hook id `judge-local`"
 CONTEXT_TOKENS = 24_576
 _SETTINGS = {"max_tokens": 2000, "temperature": 0.2, "chat_template_kwargs": {"enable_thinking": False}}
 
 
-class Local(Provider):
-    chunk_chars = 24_000
-    slowness = 10
-    concurrency = 1
-
+class Local(OwnHardware):
     def __init__(self, name: str) -> None:
         if not find_spec("xllamacpp"):
-            raise NoModel("install Judge with its `local` extra, or use the pre-commit hook id `judge-local`")
+            raise NoModel(INSTALL_THE_EXTRA)
         name = name or DEFAULT_MODEL
         self.model, self.endpoint = f"local/{name}", "local"
         self._source: Path | tuple[str, str] = Path(name).expanduser()

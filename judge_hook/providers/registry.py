@@ -1,36 +1,69 @@
 """From a model's name to its provider. Endpoints and keys come from the environment alone."""
 
-import os
+import re
 
 from judge_hook.errors import JudgeError
 from judge_hook.providers.base import NoModel, Provider
-from judge_hook.providers.chat import ChatCompletions
+from judge_hook.providers.catalog import preset_models
+from judge_hook.providers.names import PROGRAMS, split_model
+from judge_hook.providers.services import SERVICES
 from judge_hook.records import Mode
-
-_OPENAI = "https://api.openai.com/v1"
 
 
 def resolve(name: str, tier: Mode) -> str:
     """The PROVIDER/NAME that a setting means for this tier."""
-    provider, _, model = name.partition("/")
-    if provider != "local" and not (provider == "openai" and model):
-        raise JudgeError(f"unknown model {name!r}; use openai/NAME, local, local/PATH.gguf or none")
+    provider, model, _ = split_model(name)
+    if name.partition("/")[0] == "local" or (provider in SERVICES and model):
+        return name
+    presets = preset_models()
+    if name in presets:
+        return presets[name][tier]
+    if provider in SERVICES:
+        raise JudgeError(f"{name!r} names no model; use {provider}/NAME")
+    if provider not in PROGRAMS:
+        raise JudgeError(
+            f"unknown model {name!r}; use a preset ({', '.join(presets)}), none, "
+            f"or PROVIDER/NAME with one of {', '.join([*SERVICES, *PROGRAMS, 'local'])}"
+        )
+    # The name comes from a repository and becomes an argument, which on Windows a shell may read.
+    if model and not re.fullmatch(r"\w[\w.:/@+\[\]-]*", model, re.A):
+        raise JudgeError(f"{model!r} is not the name of a model that {provider} could know")
     return name
 
 
 def connect(model: str) -> Provider:
-    """Cheap: nothing is loaded or sent until the first uncached request."""
-    provider, _, name = model.partition("/")
+    """Cheap: only this provider's protocol is imported, and nothing is sent until an uncached request."""
+    provider = split_model(model).provider
     if provider == "local":
         from judge_hook.providers.local import Local
 
-        return Local(name)
-    endpoint = os.environ.get("OPENAI_BASE_URL", "").strip() or _OPENAI
-    key = os.environ.get("OPENAI_API_KEY", "").strip()
-    if not key and endpoint.rstrip("/") == _OPENAI:
-        raise NoModel(f"set OPENAI_API_KEY for {model}, or OPENAI_BASE_URL for a server that needs no key")
-    if not endpoint.startswith(("http://", "https://")):
-        raise JudgeError("OPENAI_BASE_URL must start with http:// or https://")
-    if not (key.isascii() and key.isprintable()):
-        raise JudgeError("OPENAI_API_KEY holds a character that no key has")
-    return ChatCompletions(model, endpoint, key)
+        return Local(model.partition("/")[2])
+    return _program(provider, model) if provider in PROGRAMS else _service(provider, model)
+
+
+def _program(provider: str, model: str) -> Provider:
+    from judge_hook.providers.claude import Claude
+    from judge_hook.providers.codex import Codex
+    from judge_hook.providers.opencode import Opencode
+
+    return {"claude": Claude, "codex": Codex, "opencode": Opencode}[provider](model)
+
+
+def _service(provider: str, model: str) -> Provider:
+    service = SERVICES[provider]
+    if lack := service.lack():
+        keyless = ", or OPENAI_BASE_URL for a server that needs no key" if provider == "openai" else ""
+        raise NoModel(f"{lack} for {model}{keyless}")
+    endpoint, key = service.endpoint(), service.key()
+    if provider == "anthropic":
+        from judge_hook.providers.anthropic import Anthropic
+
+        return Anthropic(model, endpoint, key)
+    if provider == "ollama":
+        from judge_hook.providers.ollama import Ollama
+
+        return Ollama(model, endpoint, key)
+    from judge_hook.providers.chat import ChatCompletions, OpenAI
+
+    at_openai = provider == "openai" and endpoint == service.default_endpoint
+    return (OpenAI if at_openai else ChatCompletions)(model, endpoint, key, service.extra)

@@ -1,28 +1,75 @@
 """Providers reached over HTTP. Each reads its own variables, so no key goes to another's host."""
 
 import os
+from collections.abc import Mapping
 from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from judge_hook.errors import JudgeError
 
 
 class Service(NamedTuple):
     key_variable: str
     endpoint_variable: str
     default_endpoint: str
+    path: str = ""  # added to an endpoint that does not end in it
+    extra: Mapping[str, object] = {}  # fields of each chat-completions request
+    port: int = 0  # set where the vendor's own tools take a bare host for the endpoint
 
-    @property
     def key(self) -> str:
-        return os.environ.get(self.key_variable, "").strip()
+        key = os.environ.get(self.key_variable, "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise JudgeError(f"{self.key_variable} holds a character that no key has")
+        return key
 
-    @property
     def endpoint(self) -> str:
-        return os.environ.get(self.endpoint_variable, "").strip().rstrip("/") or self.default_endpoint
+        """Empty if there is no default and none is set."""
+        if not (given := os.environ.get(self.endpoint_variable, "").strip()):
+            return self.default_endpoint
+        bare = self.port and "://" not in given
+        try:
+            address = urlsplit(f"http://{given}" if bare else given)
+            if address.port is None and bare:
+                address = address._replace(netloc=f"{address.netloc}:{self.port}")
+        except ValueError:
+            raise JudgeError(f"{self.endpoint_variable} is not a valid address") from None
+        if bare and address.hostname in (None, "0.0.0.0", "::"):  # the same variable tells a server to listen
+            address = address._replace(netloc=f"127.0.0.1:{address.port}")
+        if address.scheme not in ("http", "https") or not address.hostname:
+            raise JudgeError(f"{self.endpoint_variable} must start with http:// or https:// and a host")
+        if address.query or address.fragment:
+            raise JudgeError(f"{self.endpoint_variable} must be the base address, without ? or #")
+        return address.geturl().rstrip("/").removesuffix(self.path) + self.path
+
+    def lack(self) -> str:
+        """The one line that would make it usable; empty if it is."""
+        endpoint = self.endpoint()
+        if not self.default_endpoint and not (endpoint and self.key()):
+            return f"set {self.endpoint_variable} and {self.key_variable}"
+        if endpoint == self.default_endpoint and endpoint.startswith("https:") and not self.key():
+            return f"set {self.key_variable}"
+        return ""
 
 
 SERVICES = {
-    "anthropic": Service("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+    "anthropic": Service("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com/v1", "/v1"),
     "openai": Service("OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"),
     "gemini": Service(
         "GEMINI_API_KEY", "GEMINI_BASE_URL", "https://generativelanguage.googleapis.com/v1beta/openai"
     ),
-    "deepseek": Service("DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "https://api.deepseek.com"),
+    "openrouter": Service(
+        "OPENROUTER_API_KEY",
+        "OPENROUTER_BASE_URL",
+        "https://openrouter.ai/api/v1",
+        # Or it may cut the middle out of a prompt that is too long for the model.
+        extra={"plugins": [{"id": "context-compression", "enabled": False}]},
+    ),
+    "azure": Service("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT", "", "/openai/v1"),
+    "deepseek": Service(
+        "DEEPSEEK_API_KEY",
+        "DEEPSEEK_BASE_URL",
+        "https://api.deepseek.com",
+        extra={"response_format": {"type": "json_object"}},  # it answers a schema with 400
+    ),
+    "ollama": Service("OLLAMA_API_KEY", "OLLAMA_HOST", "http://127.0.0.1:11434", port=11434),
 }

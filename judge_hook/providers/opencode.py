@@ -1,0 +1,64 @@
+"""`opencode run`, which reaches whichever vendors the user has signed in to there."""
+
+import json
+import os
+from pathlib import Path
+
+from judge_hook.providers.base import CUT_SHORT, FILTERED, Completion, ProviderFault
+from judge_hook.providers.program import Event, Invocation, Program
+from judge_hook.records import Usage
+
+_AGENT = "judge-hook"
+_NOTHING_ALLOWED = {"*": "deny"}
+_SETTINGS = {
+    "OPENCODE_PERMISSION": json.dumps(_NOTHING_ALLOWED),
+    "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+    "OPENCODE_DISABLE_CLAUDE_CODE": "1",
+    "OPENCODE_DISABLE_AUTOCOMPACT": "1",  # a verdict on a summary is no verdict on the code
+    "OPENCODE_DISABLE_AUTOUPDATE": "1",
+    "OPENCODE_AUTO_SHARE": "0",
+    "OPENCODE_DB": ":memory:",  # no session is kept, and parallel runs do not wait for one file's lock
+}
+_FLAWS = {"stop": "", "length": CUT_SHORT, "content-filter": FILTERED}
+
+
+class Opencode(Program):
+    def invocation(self, system: Path, schema: Path) -> Invocation:
+        # By reference: text in the config itself has its own {file:...} and {env:...} filled in.
+        agent = {"mode": "primary", "prompt": f"{{file:{system.as_posix()}}}", "permission": _NOTHING_ALLOWED}
+        ours = {"permission": _NOTHING_ALLOWED, "share": "disabled", "agent": {_AGENT: agent}}
+        try:
+            config = json.loads(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}") | ours
+        except (ValueError, TypeError):
+            raise ProviderFault("OPENCODE_CONFIG_CONTENT is not a plain JSON object", retry=False) from None
+        model = self.name if "/" in self.name else f"opencode/{self.name}"
+        arguments = [
+            *("run", "--format", "json", "--agent", _AGENT, "--pure"),
+            *("--title", "judge"),  # or a second model is sent the prompt, to make one up
+            *(("--model", model) if self.name else ()),
+            *(("--variant", self.effort) if self.effort else ()),
+        ]
+        return Invocation(arguments, _SETTINGS | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
+
+    def read(self, events: list[Event]) -> Completion | None:
+        def of_type(kind: str) -> list[Event]:
+            return [event for event in events if event.get("type") == kind]
+
+        if of_type("tool_use"):
+            raise self.used_a_tool()
+        if errors := of_type("error"):
+            error = errors[0]["error"]
+            details = error.get("data") or {}
+            raise self.fault(f"{details.get('message', '')} [{error['name']}]", details.get("statusCode"))
+        if not (steps := of_type("step_finish")):
+            return None
+        step = steps[0]["part"]  # only the first step is sure to have read the prompt as it was given
+        tokens = step["tokens"]
+        usage = Usage(
+            input_tokens=tokens["input"] + tokens["cache"]["read"] + tokens["cache"]["write"],
+            output_tokens=tokens["output"] + tokens["reasoning"],
+            cost=step.get("cost") or None,  # it says 0 where it knows no price
+        )
+        flaw = _FLAWS.get(step["reason"], f"the model stopped early: {step['reason']}")
+        text = "".join(event["part"]["text"] for event in of_type("text"))
+        return Completion(text, usage, flaw or ("opencode went on after the answer" if steps[1:] else ""))
