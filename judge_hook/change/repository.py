@@ -15,6 +15,8 @@ from judge_hook.diffs import MAX_FILE_BYTES, Hit
 from judge_hook.errors import JudgeError
 
 _ENVIRONMENT = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_DIFF_OPTS": "", "GIT_LITERAL_PATHSPECS": "0"}
+_GREP = ("grep", "--no-color", "--no-column", "--no-recurse-submodules", "--text", "-z")
+_NO_DOWNLOADS = {"GIT_NO_LAZY_FETCH": "1"}  # a partial clone would fetch each searched file on its own
 _MAX_HIT_BYTES = 2**21
 _DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
@@ -188,26 +190,14 @@ class GitTree:
     def grep(self, words: Iterable[str], globs: Sequence[str] = ()) -> list[str]:
         if not (patterns := "\n".join(words)):
             return []
-        options = ("--no-color", "--no-recurse-submodules", "--text", "-l", "-z", "-w", "-F", "-f", "-")
-        found = self.repository.run(
-            "grep", *options, self.revision, "--", *globs, stdin=patterns.encode(), ok=(0, 1)
-        )
+        command = (*_GREP, "-l", "-w", "-F", "-f", "-", self.revision, "--", *globs)
+        found = self.repository.run(*command, stdin=patterns.encode(), ok=(0, 1), environment=_NO_DOWNLOADS)
         return [name[len(self.revision) + 1 :] for name in os.fsdecode(found).split("\0")[:-1]]
 
     def find(self, names: Sequence[str], globs: Sequence[str]) -> list[Hit]:
         def grep(*patterns: str) -> bytes:
-            options = (
-                "--no-color",
-                "--no-column",
-                "--no-recurse-submodules",
-                "--text",
-                "-n",
-                "-z",
-                *patterns,
-            )
-            return self.repository.run(
-                "grep", *options, self.revision, "--", *globs, ok=(0, 1), limit=_MAX_HIT_BYTES
-            )
+            command = (*_GREP, "-n", *patterns, self.revision, "--", *globs)
+            return self.repository.run(*command, ok=(0, 1), limit=_MAX_HIT_BYTES, environment=_NO_DOWNLOADS)
 
         try:
             output = grep("-P", "-e", rf"\b(?:{'|'.join(names)})\b")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from judge_hook.change.context.outline import family
 from judge_hook.diffs import Hit, Tree
+from judge_hook.errors import JudgeError
 
 MAX_FILES = 3000
 _MAX_FOLDERS = 40
@@ -28,7 +29,7 @@ def search(tree: Tree, names: Sequence[str], near: Sequence[str]) -> Found:
         return Found([], True)
     paths = [path for path in tree.paths() if path.endswith(suffixes)]
     if len(paths) <= MAX_FILES:
-        return Found(tree.find(names, [f"*{suffix}" for suffix in suffixes]), True)
+        return _find(tree, names, [f"*{suffix}" for suffix in suffixes])
     sizes = Counter(path.rpartition("/")[0] for path in paths)
     nearest = sorted(sizes, key=lambda folder: -closeness(f"{folder}/".lstrip("/"), near))
     chosen, room = set(), MAX_FILES
@@ -42,7 +43,14 @@ def search(tree: Tree, names: Sequence[str], near: Sequence[str]) -> Found:
         if path.rpartition("/")[0] in chosen
     }
     globs = [f":(glob){_escaped(folder)}{'/' * bool(folder)}*.{suffix}" for folder, suffix in sorted(kinds)]
-    return Found(tree.find(names, globs) if globs else [], False)
+    return Found(_find(tree, names, globs).hits if globs else [], False)
+
+
+def _find(tree: Tree, names: Sequence[str], globs: Sequence[str]) -> Found:
+    try:
+        return Found(tree.find(names, globs), True)
+    except JudgeError:  # a partial clone lacks the files
+        return Found([], False)
 
 
 def _escaped(folder: str) -> str:

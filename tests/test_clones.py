@@ -1,0 +1,55 @@
+"""Clones that lack history or files, and real submodules."""
+
+import pytest
+
+from tests.support.model_server import ACCEPT, IMPROVE
+from tests.support.repo import Repo, skipped
+from tests.support.samples import BAD, GOOD, finds_the_bug
+
+
+def clone(repo, path, *options):
+    Repo(f"{repo.path}.git").git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", *options, f"file://{repo.path}.git", path)
+    cloned = Repo(path)
+    cloned.judge("install")
+    return cloned
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none", "--filter=tree:0", "--single-branch"])
+def test_only_the_new_commits_are_judged(repo, model, tmp_path, option):
+    model.says(finds_the_bug)
+    repo.land({"old.py": BAD, "stats.py": "x = 1\n"})
+    repo.land({"stats.py": GOOD})
+    cloned = clone(repo, tmp_path / "clone", option)
+    cloned.git("switch", "-qc", "feature")
+    cloned.commit({"new.py": GOOD})
+    assert cloned.push().returncode == 0
+    cloned.commit({"stats.py": BAD})
+    assert cloned.push().returncode
+    assert [outcome["coverage"]["judged"] for outcome in cloned.log()] == [["new.py"], ["stats.py"]]
+
+
+def test_context_does_not_download_a_sparse_clones_missing_files(repo, model, tmp_path):
+    repo.land({"stats.py": GOOD, "far/away.py": "import stats\n\nstats.mean([1])\n"})
+    cloned = clone(repo, tmp_path / "clone", "--filter=blob:none", "--sparse")
+    cloned.commit({"stats.py": GOOD.replace("len(values)", "max(len(values), 1)")})
+    model.says(IMPROVE, ACCEPT)
+    assert cloned.push().returncode == 0
+    assert (cloned.log()[-1]["verdict"], len(model.requests)) == ("accept", 2)
+    assert "?" in cloned.git("rev-list", "--objects", "--missing=print", "HEAD")
+
+
+def test_a_submodule_is_listed_outside_and_judged_inside(repo, model, tmp_path):
+    model.says(finds_the_bug)
+    library = Repo.create(tmp_path / "library")
+    library.land({"stats.py": GOOD})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", f"{library.path}.git", "lib")
+    repo.git("config", "-f", ".gitmodules", "submodule.lib.ignore", "all")
+    repo.land({})
+    inside = Repo(repo.path / "lib")
+    inside.judge("install")
+    inside.commit({"stats.py": BAD})
+    assert "stats.py:2" in inside.push().output
+    repo.git("add", "--force", "lib")
+    repo.git("commit", "-q", "--allow-empty", "-m", "Take the newer library")
+    assert skipped(repo.check()) == {"lib": "submodule"}
