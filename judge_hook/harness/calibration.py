@@ -1,0 +1,98 @@
+"""The anchors alone, put to each model by itself, with the result stored for the gate."""
+
+import threading
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from pydantic import Field, computed_field
+
+from judge_hook.errors import JudgeError
+from judge_hook.harness.anchors import Anchor, anchor_setup, load_anchors
+from judge_hook.harness.drift import check_anchors
+from judge_hook.harness.plan import judge_anchor
+from judge_hook.harness.results import AnchorCheck, AnchorResult
+from judge_hook.harness.run import DEFAULT_CONCURRENCY, paced_callers
+from judge_hook.harness.workers import work_through
+from judge_hook.judges.panel import NAME_A_MODEL
+from judge_hook.records import Masked, Record, Usage, now
+from judge_hook.setup import Setup
+from judge_hook.store.calibration import Calibrations, StoredCalibration
+
+
+class ModelCalibration(AnchorCheck):
+    model: Masked
+    anchors: list[AnchorResult]
+
+
+class Calibration(Record):
+    schema_version: Literal[1] = 1
+    kind: Literal["calibration"] = "calibration"
+    timestamp: str = Field(default_factory=now)
+    judge_prompt_version: str
+    rubric_version: Masked
+    usage: Usage
+    models: list[ModelCalibration]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def passed(self) -> bool:
+        return all(model.status == "passed" for model in self.models)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def drifted(self) -> bool:
+        """Neither this nor `passed` holds if a model could not be reached."""
+        return any(model.status == "failed" for model in self.models)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        verbs = {"passed": "passed", "failed": "failed", "incomplete": "could not be calibrated"}
+        return ". ".join(f"{one.model} {verbs[one.status]}: {one.summary}" for one in self.models)
+
+
+def calibrate(
+    setup: Setup, *, concurrency: int = DEFAULT_CONCURRENCY, per_minute: float | None = None
+) -> Calibration:
+    """Each model sits in all three tiers in turn, or a sure quick judge would hide a broken deep one.
+
+    A model that cannot be reached keeps the result that it had. Raises JudgeError if none is named.
+    """
+    panel = setup.panel
+    if not panel.models:
+        raise JudgeError(f"there is no model to calibrate; {NAME_A_MODEL}")
+    anchors = load_anchors(setup)
+    in_use = panel.models.values() if panel.first_mode == "quick" else [panel.models[panel.first_mode]]
+    models = [_calibrate(model, anchors, setup, concurrency, per_minute) for model in dict.fromkeys(in_use)]
+    return Calibration(
+        judge_prompt_version=panel.prompts.version,
+        rubric_version=panel.rubric.id,
+        usage=Usage.total(anchor.outcome.usage for model in models for anchor in model.anchors),
+        models=models,
+    )
+
+
+def _calibrate(
+    model: str, anchors: list[Anchor], setup: Setup, concurrency: int, per_minute: float | None
+) -> ModelCalibration:
+    stop = threading.Event()
+    panel = setup.panel.using(None, paced_callers(setup.panel, concurrency, per_minute, stop))
+    panel.models = dict.fromkeys(panel.models, model)
+    alone = anchor_setup(replace(setup, panel=panel))
+    jobs = (partial(judge_anchor, position, anchor, alone) for position, anchor in enumerate(anchors))
+    results = work_through(jobs, len(anchors), concurrency, stop, panel.progress)
+    results.sort(key=lambda result: result.position)
+    check = check_anchors(results, setup.config.calibration)
+    # The name that rounds record, which is what the gate looks up.
+    name = next((round_.model for result in results for round_ in result.outcome.rounds), model)
+    if check.status != "incomplete":
+        stored = StoredCalibration(
+            model=name,
+            passed=check.status == "passed",
+            summary=check.summary,
+            judge_prompt_version=panel.prompts.version,
+            rubric_version=panel.rubric.id,
+        )
+        Calibrations(setup.store).save(stored)
+    return ModelCalibration(**dict(check), model=name, anchors=results)

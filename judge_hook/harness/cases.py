@@ -1,0 +1,102 @@
+"""Case files: one JSON object a line."""
+
+import shutil
+import sys
+import tempfile
+import weakref
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from judge_hook.change.repository import Repository
+from judge_hook.change.sources import range_change
+from judge_hook.config.table import nearest
+from judge_hook.diffs import Change
+from judge_hook.errors import JudgeError
+from judge_hook.harness.json_lines import read_objects, validated
+from judge_hook.masking import mask
+from judge_hook.records import Case, ChangeCase, Constraints
+
+SomeCase = TypeVar("SomeCase", bound=Case)
+_OPEN_REPOSITORIES = 16  # each holds a git process
+
+
+class CaseFile:
+    """The cases of a file, or of standard input for `-`. Each pass reads them anew, so few are in memory.
+
+    A case can name a `repository` and a `range` only if `repositories`, the folder that holds them, is given:
+    a case file from elsewhere must not choose what on this machine goes to a model.
+    """
+
+    def __init__(self, path: str | Path, repositories: str | Path | None = None) -> None:
+        self._name = "standard input" if path == "-" else str(path)
+        self._repositories = Path(repositories).resolve() if repositories else None
+        self._repository = lru_cache(_OPEN_REPOSITORIES)(Repository)
+        # A copy, since a pipe can be read once only, and a file can be edited during a long run.
+        self._copy = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._copy.close)
+        try:
+            with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as source:
+                shutil.copyfileobj(source, self._copy)
+        except OSError as error:
+            raise JudgeError(f"cannot read {self._name}: {error.strerror}") from None
+
+    def __iter__(self) -> Iterator[Case]:
+        ids = CaseIds()
+        for place, values in read_objects(self._copy, self._name):
+            if values.get("repository") and values.get("range") and not values.get("model_output"):
+                known = {key: values[key] for key in Case.model_fields if key in values}
+                change = self._change(str(values["repository"]), str(values["range"]), place)
+                case: Case = parse_case(ChangeCase, known | {"change": change, "whole": True}, place)
+            else:
+                case = parse_case(Case, values, place)
+            ids.add(case.case_id, place)
+            yield case
+        if not ids:
+            raise JudgeError(f"{self._name} holds no cases")
+
+    def _change(self, name: str, revisions: str, place: str) -> Change:
+        if not self._repositories:
+            raise JudgeError(f"{place}: the case names a repository; give its folder as --repositories")
+        try:
+            folder = (self._repositories / name).resolve()
+            if not folder.is_relative_to(self._repositories) or not folder.is_dir():
+                raise JudgeError(f"there is no folder {name!r} inside {self._repositories}")
+            # Git cannot track a `.git`, so this rules out a repository, and its config, that came in a clone.
+            if not (folder / ".git").exists() or (repository := self._repository(folder)).root != folder:
+                raise JudgeError(f"{folder} is not the top of a git work tree")
+            change = range_change(repository, revisions)
+        except (JudgeError, ValueError, OSError) as error:
+            raise JudgeError(f"{place}: {error}") from None
+        if not change.files:
+            raise JudgeError(f"{place}: the range {revisions} changes nothing")
+        return change
+
+
+class CaseIds(dict[str, str]):
+    """Where each id was seen. Ids are compared as reports hold them: masked."""
+
+    def add(self, case_id: str, place: str) -> None:
+        if (first := self.setdefault(mask(case_id), place)) != place:
+            raise JudgeError(f"{place}: case_id {case_id!r} is repeated; it is also at {first}")
+
+
+def parse_case(kind: type[SomeCase], values: dict[str, Any], place: str) -> SomeCase:
+    """Unknown fields are dropped, but not a misspelt constraint, whose check would silently not run."""
+    values = {key: value for key, value in values.items() if value is not None}
+    for key in ("case_id", "layer"):
+        if type(values.get(key)) is int:
+            values[key] = str(values[key])
+        elif isinstance(values.get(key), str):
+            values[key] = values[key].strip()
+    if values.get("case_id", "") == "":
+        raise JudgeError(f"{place}: case_id is missing")
+    if isinstance(label := values.get("label"), str):
+        values["label"] = label.strip().lower() or None
+    if isinstance(constraints := values.get("expected_constraints"), dict):
+        known = list(Constraints.model_fields)
+        for key in constraints.keys() - known:
+            raise JudgeError(f"{place}: unknown constraint {key!r}; did you mean {nearest(key, known)!r}?")
+        values["expected_constraints"] = {key: one for key, one in constraints.items() if one is not None}
+    return validated(kind, values, place)

@@ -1,0 +1,143 @@
+"""What a report says to a person, as plain tables that the terminal and Markdown lay out."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from judge_hook.harness.results import CaseResult, Comparison, Flip, Report, Summary
+from judge_hook.harness.statistics import Share
+from judge_hook.reports.wording import describe_usage
+from judge_hook.text import plural, shorten
+
+MAX_ROWS = 20
+_FIGURES = {
+    "pass_rate": "Passed",
+    "accepted_count": "Accepted",
+    "blocked_by_rule_count": "Blocked by a rule",
+    "blocked_by_score_count": "Blocked by score",
+    "escalated_count": "Escalated",
+    "unstable_case_count": "Unstable",
+    "rule_pass_rate": "Passed the rules",
+    "judge_avg_score": "Average score",
+    "judge_variance": "Variance of repeats",
+    "bad_accepted": "Bad accepted",
+    "good_rejected": "Good rejected",
+    "escalated": "Labelled, escalated",
+}
+_LAYER_FIGURES = ("pass_rate", "rule_pass_rate", "judge_avg_score", "escalated_count")
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+    def shown(self) -> tuple[list[list[str]], str]:
+        """The rows that fit, and a line on the rest."""
+        more = len(self.rows) - MAX_ROWS
+        return self.rows[:MAX_ROWS], f"and {more:,} more; the JSON report lists all" if more > 0 else ""
+
+
+def headline(report: Report) -> str:
+    """It follows the status."""
+    text = "; ".join(report.problems)
+    if report.status == "advisory":
+        return f"{text}. This run can neither pass nor fail"
+    if report.status == "incomplete":
+        return f"{text}. Run it again to ask only for what is missing"
+    passed = sum(case.status == "passed" for case in report.cases)
+    alone = "" if report.models else " by the rules alone; no model read them"
+    return text or f"{passed:,} of {plural(report.case_count, 'case')} passed{alone}"
+
+
+def tables(report: Report) -> list[Table]:
+    baseline = report.baseline
+    figures = [
+        [title, _figure(report, name), *([_delta(name, baseline.deltas)] if baseline else [])]
+        for name, title in _FIGURES.items()
+        if getattr(report, name) is not None
+    ]
+    layers = [
+        [layer, f"{summary.case_count:,}", *_layer_cells(layer, summary, baseline)]
+        for layer, summary in report.by_layer.items()
+    ]
+    found = [
+        Table(
+            plural(report.case_count, "case"), ["", "This run", *(["Change"] if baseline else [])], figures
+        ),
+        Table("By layer", ["Layer", "Cases", *(_FIGURES[name] for name in _LAYER_FIGURES)], layers),
+        Table(
+            "Top failure reasons",
+            ["Reason", "Cases"],
+            [[shorten(one.reason, 80), f"{one.count:,}"] for one in report.top_failure_reasons],
+        ),
+        Table(
+            "Flipped since the baseline",
+            ["Case", "Before", "Now", ""],
+            [_flip(flip) for flip in baseline.flipped] if baseline else [],
+        ),
+        missed("Cases that did not pass", report.cases),
+        missed("Anchors that the judge missed", [one for one in report.anchors if not one.fault]),
+    ]
+    return [table for table in found if table.rows]
+
+
+def missed(title: str, results: Sequence[CaseResult]) -> Table:
+    """Wrong verdicts before escalations."""
+    listed = sorted((one for one in results if one.status != "passed"), key=lambda one: one.status)
+    rows = [[shorten(one.case_id, 60), fate(one), shorten(why(one), 120)] for one in listed]
+    return Table(title, ["Case", "Verdict", "Why"], rows)
+
+
+def fate(result: CaseResult) -> str:
+    return result.outcome.verdict + (f", labelled {result.label}" if result.label else "")
+
+
+def why(result: CaseResult) -> str:
+    outcome = result.outcome
+    said = [
+        *(finding.message for finding in outcome.findings if finding.severity == "block"),
+        *(round_.fault.message for round_ in outcome.rounds if round_.fault),
+        *(defect.issue for defect in outcome.defects()),
+        *(round_.reasoning for round_ in outcome.final_rounds()),
+    ]
+    return " ".join(": ".join(filter(None, [", ".join(outcome.reasons), *said[:1]])).split())
+
+
+def footer(report: Report) -> Iterator[str]:
+    if (check := report.calibration) and check.status == "passed":
+        yield f"Anchors: {check.summary}; drift {check.drift or 0:.2f}"
+    if baseline := report.baseline:
+        new = f"; {plural(baseline.new_case_count, 'new case')}" if baseline.new_case_count else ""
+        odds = f"; p = {baseline.p_value:.2g} that the flips are this one-sided by chance"
+        yield f"Baseline {report.baseline_version}{new}{odds if baseline.p_value < 1 else ''}"
+        yield from (f"Note: {note}" for note in baseline.notes)
+    versions = f"prompts {report.judge_prompt_version}; rubric {report.rubric_version}"
+    yield f"Run {report.run_id}; {report.judges}; {versions}; {describe_usage(report.usage)} over all cases"
+
+
+def _figure(summary: Summary, name: str) -> str:
+    value = getattr(summary, name)
+    if value is None:
+        return "-"
+    if isinstance(value, Share):
+        return str(value)
+    return format(value, ".1%" if name.endswith("rate") else "," if name.endswith("count") else ".2f")
+
+
+def _delta(name: str, deltas: dict[str, int | float]) -> str:
+    if not (delta := deltas.get(name)):
+        return ""
+    if name.startswith("judge_"):
+        return f"{delta:+.2f}"
+    return f"{delta:+,}" if name.endswith("count") else f"{delta * 100:+.1f} points"
+
+
+def _layer_cells(layer: str, summary: Summary, baseline: Comparison | None) -> Iterator[str]:
+    for name in _LAYER_FIGURES:
+        delta = _delta(name, baseline.layer_deltas.get(layer, {})) if baseline else ""
+        yield _figure(summary, name) + (f" ({delta})" if delta else "")
+
+
+def _flip(flip: Flip) -> list[str]:
+    verdicts = [flip.before or "(new)", flip.after or "(gone)"]
+    return [shorten(flip.case_id, 60), *verdicts, "regression" if flip.regression else "better"]
