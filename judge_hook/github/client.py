@@ -80,6 +80,10 @@ class Client:
             links = {link.get("rel"): link["url"] for link in parse_header_links(headers.get("link", ""))}
             query = dict(parse_qsl(urlsplit(links.get("next", "")).query))  # the token stays on this host
 
+    def location(self, path: str) -> str:
+        """Where GitHub redirects this path to, or "". The redirect is not followed."""
+        return str(self._request("GET", path, {})[0].get("location", ""))
+
     def write(self, verb: str, path: str, **body: object) -> Any:
         return self._request(verb, path, {}, body or None)[1]
 
