@@ -1,6 +1,6 @@
 """Build cases from real commits: half untouched, half with one planted fault. Each commit is used once.
 
-usage: python -m benchmarks.planted OUT_FOLDER CLONE... [--since DATE] [--count N]
+usage: python -m benchmarks.accuracy.planted OUT_FOLDER CLONE... [--since DATE] [--count N]
 
 Labels are by construction: an untouched commit counts as good, a planted one as bad.
 """
@@ -104,7 +104,8 @@ def strand_caller(original: Original) -> Fault | None:
             hits = change.after.find([name], [f"*{suffix}" for suffix in family(file.path)])
             defining = [hit for hit in hits if (defined_name(hit.path, hit.text) or [""])[0] == name]
             calls = [hit for hit in hits if f"{name}(" in hit.text and not _COMMENT.match(hit.text)]
-            if len(defining) == 1 and any(hit.path not in touched for hit in calls):
+            is_small = sum(hit.path in touched for hit in hits) <= 10
+            if len(defining) == 1 and is_small and any(hit.path not in touched for hit in calls):
                 renamed = name + ("_impl" if "_" in name or name.islower() else "Impl")
                 texts = {path: change.new_text(one) or "" for path, one in touched.items()}
                 return Fault({path: re.sub(rf"\b{name}\b", renamed, text) for path, text in texts.items()})

@@ -1,0 +1,30 @@
+"""Draw a tuning split and a test split, half bad each, with no group used twice.
+
+usage: python -m benchmarks.accuracy.sample WORK_FOLDER SET.jsonl:TUNE:TEST...
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+
+def main(work: str, *wanted: str) -> None:
+    rng = random.Random(0)
+    splits: dict[str, list[dict[str, str]]] = {"tune": [], "test": []}
+    for request in wanted:
+        path, *counts = request.rsplit(":", 2)
+        cases = [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+        rng.shuffle(cases)
+        used = set()
+        for split, count in zip(splits, map(int, counts), strict=True):
+            for label in ["good", "bad"] * (count // 2):
+                case = next(one for one in cases if one["label"] == label and one["group"] not in used)
+                used.add(case["group"])
+                splits[split].append(case | {"set": Path(path).stem})
+    for split, cases in splits.items():
+        Path(work, f"{split}.jsonl").write_text("".join(json.dumps(case) + "\n" for case in cases))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
