@@ -13,7 +13,7 @@ from judge_hook.text import printable, shorten
 
 MAX_CHARS = 7000  # agents cut a hook's output, or move it to a file, from about 10,000
 _UNDECIDED = {"ambiguous", "no_consensus", "judge_unstable"}
-_WAY_AROUND = re.compile(r"overrid|judge: ?allow|\.judge\.toml|\bexcuse|\[rules", re.I)
+_WAY_AROUND = re.compile(r"overrid|judge: ?allow|\.judge\.toml|\[rules", re.I)
 _FRAME = """\
 {opening}.
 

@@ -53,13 +53,23 @@ class SettingsFile:
         hooks = self._parse().get("hooks", {})
         return [event for event in self._events if not any(map(self._holds_ours, hooks.get(event, [])))]
 
-    def add(self, options: Sequence[str] = ()) -> bool:
-        """Whether anything changed. An entry that is there stays as it is: the user may have tuned it."""
+    def check_addable(self, options: Sequence[str] = ()) -> None:
         try:
-            settings, missing = self._parse(), self.missing_events()
+            self._file.check_editable()
+            self._parse()
         except JudgeError as error:
+            if len(_OURS.findall(self._file.text)) >= len(self._events):
+                return  # added by hand
             entries = json.dumps({event: [self._entry(event, options)] for event in self._events})
             raise JudgeError(f'{error}. Mend it, or add this under "hooks" by hand: {entries}') from None
+
+    def add(self, options: Sequence[str] = ()) -> bool:
+        """Whether anything changed. An entry that is there stays as it is: the user may have tuned it."""
+        self.check_addable(options)
+        try:
+            settings, missing = self._parse(), self.missing_events()
+        except JudgeError:
+            return False
         if not self.agent.grouped:
             settings.setdefault("version", 1)
         for event in missing:

@@ -104,7 +104,7 @@ def _catch_up(event: Event, session: Session) -> None:
 def _judge(session: Session, arguments: Namespace) -> Result | None:
     from judge_hook.agents.feedback import result_of
     from judge_hook.agents.work import agent_case
-    from judge_hook.change.push import push_remote
+    from judge_hook.change.push import policy_branch
     from judge_hook.change.repository import Repository
     from judge_hook.cli.options import setup_from, task_from
     from judge_hook.gate import judge
@@ -113,5 +113,5 @@ def _judge(session: Session, arguments: Namespace) -> Result | None:
     case = agent_case(repository, session, task_from(arguments))
     if not (case.change.files or case.change.commits):
         return None
-    default_branch = repository.default_branch(push_remote(repository)) or repository.default_branch("origin")
-    return result_of(judge(case, setup_from(arguments, repository, None, default_branch, in_hook=True)))
+    setup = setup_from(arguments, repository, None, policy_branch(repository), in_hook=True)
+    return result_of(judge(case, setup))

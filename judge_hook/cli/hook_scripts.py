@@ -41,6 +41,10 @@ def is_installed(repository: Repository, hook: str) -> bool:
     return _holds(hook_path(repository, hook), _OURS)
 
 
+def runs_pre_commit(repository: Repository, hook: str) -> bool:
+    return hook_path(repository, hook).suffix == ".legacy"
+
+
 def install_script(repository: Repository, hook: str, options: Sequence[str] = ()) -> str:
     """Returns what was done, for the user."""
     path = hook_path(repository, hook)
@@ -49,6 +53,8 @@ def install_script(repository: Repository, hook: str, options: Sequence[str] = (
     if foreign and os.path.lexists(kept):
         raise JudgeError(f"{path} is not Judge's, and {kept.name} is taken too; remove or merge one of them")
     script = _script(hook, options, path if foreign else kept)
+    if path.is_file() and path.read_bytes() == script and os.access(path, os.X_OK):
+        return f"the {hook} hook is in {path}"
     if foreign:
         path.rename(kept)
     try:

@@ -39,10 +39,16 @@ def run(arguments: Namespace) -> int:
 
 def install_hook(repository: "Repository", hook_type: str) -> str:
     """Returns what was done, for the user."""
-    from judge_hook.cli.agent_install import install_agent
+    from judge_hook.agents.settings import COMMAND
+    from judge_hook.cli.agent_install import install_agent, set_alias
     from judge_hook.cli.hook_scripts import install_script
-    from judge_hook.cli.pre_commit_config import uses_local_hook
+    from judge_hook.cli.pre_commit_config import FILE, uses_local_hook
+    from judge_hook.store.user_file import UserFile
 
     # Beside `judge-local`, no other hook may send code to another model.
     options = ["--local"] if uses_local_hook(repository.root) else []
-    return (install_script if hook_type in GIT_HOOKS else install_agent)(repository, hook_type, options)
+    if hook_type not in GIT_HOOKS:
+        return install_agent(repository, hook_type, options)
+    if COMMAND in UserFile(repository.root, FILE).text:
+        set_alias(repository)
+    return install_script(repository, hook_type, options)

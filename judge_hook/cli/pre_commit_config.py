@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from textwrap import indent
 
+from judge_hook.cli.onboarding.origin import Origin
 from judge_hook.errors import JudgeError
 from judge_hook.store.user_file import UserFile
 
@@ -40,17 +41,12 @@ def uses_local_hook(root: Path) -> bool:
     return "judge-local" in listed_hooks(root)
 
 
-def entry_for(hook: str, local_model: bool) -> str:
-    """From the public git URL that Judge was installed from, if any: then teammates need install nothing."""
-    from importlib.metadata import distributions
-
-    record = next((one.read_text("direct_url.json") for one in distributions(name="judge-hook")), None)
-    origin = json.loads(record or "{}")
-    commit = origin.get("vcs_info", {}).get("commit_id")
-    if commit and re.fullmatch(r"(?:https://|ssh://git@)[\w.:/~%+-]+", origin["url"]):
-        hook_id = HOOK_IDS[hook][-1 if local_model else 0]
-        return _FROM_GIT.format(url=origin["url"], commit=json.dumps(commit), hook_id=hook_id)
-    return _FROM_THIS_CLONE.format(hook_id=HOOK_IDS[hook][0], hook=hook)
+def entry_for(hook: str, origin: Origin | None, local_model: bool) -> str:
+    """With an origin, pre-commit installs Judge for every teammate."""
+    if not origin:
+        return _FROM_THIS_CLONE.format(hook_id=HOOK_IDS[hook][0], hook=hook)
+    hook_id = HOOK_IDS[hook][-1 if local_model else 0]
+    return _FROM_GIT.format(url=origin.url, commit=json.dumps(origin.commit), hook_id=hook_id)
 
 
 def with_entry(text: str, entry: str) -> str:

@@ -18,9 +18,12 @@ class UserFile:
         self._line_end = "\r\n" if "\r\n" in saved else "\n"
         self.text = saved.replace("\r\n", "\n")
 
-    def write(self, text: str) -> None:
+    def check_editable(self) -> None:
         if "\ufffd" in self.text:
             raise JudgeError(f"{self.name} is not UTF-8, and was left as it is")
+
+    def write(self, text: str) -> None:
+        self.check_editable()
         mode = stat.S_IMODE(self.path.stat().st_mode) if self.exists else 0o666
         data = text.replace("\n", self._line_end).encode("utf-8", "backslashreplace")
         write_atomically(self.path, data, mode)
