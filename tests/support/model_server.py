@@ -84,16 +84,19 @@ class ModelServer(ThreadingHTTPServer):
     def prompts(self):
         return [prompt_of(body) for body in self.requests]
 
+    def next_entry(self, body):
+        with self._lock:
+            self.requests.append(body)
+            entry = self.script.pop(0) if len(self.script) > 1 else self.script[0]
+        return entry(body) if callable(entry) else entry
+
     def answer(self, path, headers, body):
         if headers.get("Authorization") != f"Bearer {KEY}":
             return error(401, f"Incorrect API key: {headers.get('Authorization')}", "invalid_api_key")
         if problem := _violation(path, headers, body):
             self.violations.append(problem)
             return error(400, problem)
-        with self._lock:
-            self.requests.append(body)
-            entry = self.script.pop(0) if len(self.script) > 1 else self.script[0]
-        entry = entry(body) if callable(entry) else entry
+        entry = self.next_entry(body)
         return (
             entry
             if isinstance(entry, Http)
