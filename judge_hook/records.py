@@ -63,6 +63,7 @@ class ChangeCase(Case):
     change: InstanceOf[Change] = Field(exclude=True)
     whole: bool = False  # is this all the work for the task, or one step of it?
     task_is_claim: bool = False  # the author wrote the task, as in commit messages
+    from_conversation: bool = False  # the task is what a user wrote to an agent
     claims: Text = ""  # what else the author says of the work
     background: Text = ""
     is_dismissed: Callable[["Finding"], bool] | None = Field(default=None, exclude=True)  # by a person

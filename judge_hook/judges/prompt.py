@@ -95,6 +95,7 @@ class Prompts:
             parts = [self._lines["no_task"]]
         if found:
             parts += [self._section("claims", found.claims), self._section("background", found.background)]
+            parts.append(self._lines["conversation"] if found.from_conversation else "")
         return parts
 
     def _work(self, brief: Brief) -> list[str]:
