@@ -49,7 +49,10 @@ class Opencode(Program):
         if errors := of_type("error"):
             error = errors[0]["error"]
             details = error.get("data") or {}
-            raise self.fault(f"{details.get('message', '')} [{error['name']}]", details.get("statusCode"))
+            cause = f"{details.get('message', '')} [{error['name']}]"
+            if error["name"] == "UnknownError":  # all that it says of a model it lacks
+                cause += " (see that `opencode models` lists the model)"
+            raise self.fault(cause, details.get("statusCode"))
         if not (steps := of_type("step_finish")):
             return None
         step = steps[0]["part"]  # only the first step is sure to have read the prompt as it was given

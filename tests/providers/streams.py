@@ -11,8 +11,7 @@ class Streams(ModelServer):
     cut = False
 
     def answer(self, path, headers, body):
-        self.requests.append(body)
-        entry = self.script.pop(0) if len(self.script) > 1 else self.script[0]
+        entry = self.next_entry(body)
         if isinstance(entry, Http):
             return entry
         protocol = _messages if "/messages" in path else _responses if "/responses" in path else _chat

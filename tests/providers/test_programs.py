@@ -132,7 +132,7 @@ FAILED, INVALID = "provider_error", "invalid_reply"
         ("opencode", opencode("a summary") + opencode(ACCEPT), 0, INVALID, "went on", 2),
         ("opencode", [{"type": "tool_use"}, *opencode(ACCEPT)], 0, INVALID, "called a tool", 1),
         ("opencode", opencode_error("APIError", message="bad", statusCode=401), 1, FAILED, "401: bad", 1),
-        ("opencode", opencode_error("ProviderModelNotFoundError"), 1, FAILED, "ModelNotFound", 1),
+        ("opencode", opencode_error("UnknownError", message="?"), 1, FAILED, "`opencode models`", 2),
         ("opencode", [{"type": "step_finish"}], 0, FAILED, "not what opencode should print", 2),
         ("claude", claude(ACCEPT), 1, FAILED, "exit code 1", 2),
         ("claude", claude("Not logged in · Please run /login", is_error=True), 1, FAILED, "/login", 1),

@@ -76,10 +76,7 @@ class Vendor(ModelServer):
         if problem := self._violation(path, headers, body):
             self.violations.append(problem)
             return error(400, problem)
-        with self._lock:
-            self.requests.append(body)
-            entry = self.script.pop(0) if len(self.script) > 1 else self.script[0]
-        entry = entry(body) if callable(entry) else entry
+        entry = self.next_entry(body)
         wrap = {"anthropic": message, "ollama": ollama_reply}.get(self.provider, completion)
         return entry if isinstance(entry, Http) else wrap(entry)
 
