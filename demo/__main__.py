@@ -78,6 +78,16 @@ class Scratch:
         return f"{title}: the push {fate}"
 
 
+def calibration_act(scratch: Scratch, right: str) -> list[str]:
+    print("\n== Can this judge be trusted? ==", flush=True)
+    if (code := scratch.show("judge-hook", "calibrate")) != 1:
+        return [f"Calibration: the model {'could not be reached' if code else 'passed'}"]
+    return [
+        "Calibration: the model failed, so from now on its verdicts only ask for a person [judge_drift]",
+        scratch.push("The fix again, after calibration", "mean-again", "average.py", right, TASK),
+    ]
+
+
 def main() -> None:
     model, is_tiny = choose_model()
     token = "ghp_" + secrets.token_hex(18)
@@ -93,6 +103,7 @@ def main() -> None:
             ),
             scratch.push("A wrong implementation", "mean", "stats.py", wrong, TASK),
             scratch.push("Its fix", "mean-fixed", "stats.py", right, TASK),
+            *calibration_act(scratch, right),
         ]
     print("\n== What happened ==", *results, *([TINY_WARNING] if is_tiny else []), sep="\n")
 

@@ -16,7 +16,7 @@ from judge_hook.harness.run import is_recent
 from judge_hook.progress import Progress
 from judge_hook.providers.base import Completion, NoModel, Provider, ProviderFault, Request
 from judge_hook.providers.calling import Answer, Caller, Deadline, Value
-from judge_hook.providers.chat import chat_body
+from judge_hook.providers.chat import ChatCompletions
 from judge_hook.records import Case
 from judge_hook.setup import Setup
 from judge_hook.store.cache import Cache, cache_key
@@ -128,7 +128,7 @@ class _Replay(Provider):
 
     def complete(self, request: Request, timeout: float) -> Completion:
         self._attempts += 1
-        body = chat_body(self.model.partition("/")[2], request)
+        body = ChatCompletions(self.model, self.endpoint, key="").body(request)
         name = custom_id(self._salt, self.model, body, request.sample, self._attempts)
         if not (reply := self._replies.get(name)):
             self._outbox.add(self.model, name, body)

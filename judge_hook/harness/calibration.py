@@ -13,6 +13,7 @@ from judge_hook.harness.drift import check_anchors
 from judge_hook.harness.plan import judge_anchor
 from judge_hook.harness.results import AnchorCheck, AnchorResult
 from judge_hook.harness.run import DEFAULT_CONCURRENCY, paced_callers
+from judge_hook.harness.suspects import forget_since
 from judge_hook.harness.workers import work_through
 from judge_hook.judges.panel import NAME_A_MODEL
 from judge_hook.records import Masked, Record, Usage, now
@@ -87,12 +88,27 @@ def _calibrate(
     # The name that rounds record, which is what the gate looks up.
     name = next((round_.model for result in results for round_ in result.outcome.rounds), model)
     if check.status != "incomplete":
-        stored = StoredCalibration(
-            model=name,
-            passed=check.status == "passed",
-            summary=check.summary,
-            judge_prompt_version=panel.prompts.version,
-            rubric_version=panel.rubric.id,
-        )
-        Calibrations(setup.store).save(stored)
+        _store(name, check, setup)
     return ModelCalibration(**dict(check), model=name, anchors=results)
+
+
+def _store(model: str, check: AnchorCheck, setup: Setup) -> None:
+    calibrations, passed = Calibrations(setup.store), check.status == "passed"
+    try:
+        before = calibrations.load(model)
+        was_failing = bool(before and not before.passed)
+    except JudgeError:
+        before, was_failing = None, True
+    last_passed = (before.timestamp if before.passed else before.last_passed) if before else None
+    if passed and was_failing:
+        forget_since(setup.store, last_passed)
+    calibrations.save(
+        StoredCalibration(
+            model=model,
+            passed=passed,
+            last_passed=None if passed else last_passed,
+            summary=check.summary,
+            judge_prompt_version=setup.panel.prompts.version,
+            rubric_version=setup.panel.rubric.id,
+        )
+    )

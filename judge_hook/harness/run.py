@@ -12,6 +12,7 @@ from judge_hook.harness.anchors import Anchor
 from judge_hook.harness.pacing import Pace, PacedCaller
 from judge_hook.harness.plan import Plan
 from judge_hook.harness.results import Report, Shard
+from judge_hook.harness.suspects import Suspects
 from judge_hook.judges.panel import Panel
 from judge_hook.providers.base import Provider
 from judge_hook.providers.calling import Caller
@@ -47,9 +48,18 @@ def run_live(plan: Plan, concurrency: int, per_minute: float | None) -> Report:
         panel.progress.say("resuming an unfinished run")
     callers = paced_callers(panel, concurrency, per_minute, stop)
     kept = Cache(folder)
-    report = plan.carry_out(
-        panel.using(panel.cache or kept, callers), panel.using(kept, callers), concurrency, stop
+    suspects = Suspects(plan.setup.store, plan.run.models, folder)
+    panels = (
+        panel.using(suspects.noting_cache() if panel.cache else kept, callers),
+        panel.using(kept, callers),
     )
+    report = plan.carry_out(*panels, concurrency, stop)
+    status = report.calibration and report.calibration.status
+    if status == "failed":
+        suspects.hold()
+    elif status == "passed" and panel.cache and suspects.forget():
+        panel.progress.say("the judge passes the anchors again; asking anew what it answered while it failed")
+        report = plan.carry_out(*panels, concurrency, stop)
     if report.status != "incomplete":
         shutil.rmtree(folder, ignore_errors=True)
     return report

@@ -21,6 +21,7 @@ class StoredCalibration(Record):
     model: Masked
     timestamp: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     passed: bool
+    last_passed: AwareDatetime | None = None  # of a failure: its replies are in doubt from then on
     summary: Masked
     judge_prompt_version: str
     rubric_version: str

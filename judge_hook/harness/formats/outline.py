@@ -106,6 +106,8 @@ def why(result: CaseResult) -> str:
 def footer(report: Report) -> Iterator[str]:
     if (check := report.calibration) and check.status == "passed":
         yield f"Anchors: {check.summary}; drift {check.drift or 0:.2f}"
+    if report.models and (unread := sum("rules_only" in case.outcome.reasons for case in report.cases)):
+        yield f"Accepted by the rules alone, since every file was skipped: {plural(unread, 'case')}"
     if baseline := report.baseline:
         new = f"; {plural(baseline.new_case_count, 'new case')}" if baseline.new_case_count else ""
         odds = f"; p = {baseline.p_value:.2g} that the flips are this one-sided by chance"
