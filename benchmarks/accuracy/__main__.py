@@ -55,7 +55,7 @@ def run_judge(
         cases = [arms.without_repository(row) for row in rows if "range" in row]
     else:
         cases = [arms.as_pushed(row) for row in rows]
-    if not (report := export_requests(cases, setup, requests, anchors=None if arm == "judge" else []).report):
+    if not (report := export_requests(cases, setup, requests, anchors=[]).report):
         return None
     saved.write_text(report.model_dump_json())
     outcomes = {case.case_id: case.outcome for case in report.cases}
@@ -73,9 +73,8 @@ def share(results: list[Result], verdict: str) -> str:
 
 
 def print_table(rows: list[arms.Row], finished: dict[str, dict[str, Result]]) -> None:
-    print(
-        "| Set | Arm | Bad accepted | Bad rejected | Good rejected | Good escalated | Calls, good | Input tokens |"
-    )
+    shares = "Bad accepted | Bad rejected | Good rejected | Good escalated"
+    print(f"| Set | Arm | {shares} | Calls, good | Input tokens |")
     print("|---|---|---|---|---|---|--:|--:|")
     for name in ("all", *dict.fromkeys(row["set"] for row in rows)):
         for arm, results in finished.items():

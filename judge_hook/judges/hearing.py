@@ -32,7 +32,7 @@ class Ruling(NamedTuple):
 
 def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel, policy: Files) -> Ruling:
     try:
-        max_chars = panel.caller(panel.first_mode).provider.chunk_chars
+        max_chars = panel.chunk_chars()
     except NoModel as missing:
         return Ruling("escalate", ["no_model"], "no model", [str(missing)])
     if len(case.input) + len(case.acceptance) > MAX_TASK_CHARS:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from copy import copy
 from functools import partial
 
@@ -60,6 +61,14 @@ class Panel:
             if model not in self._callers:
                 self._callers[model] = self._new_caller(model)
             return self._callers[model]
+
+    def chunk_chars(self) -> int:
+        """What the smallest of the judges can read at once. Raises NoModel if the first cannot be asked."""
+        sizes = [self.caller(self.first_mode).provider.chunk_chars]
+        for mode in () if self.rubric.per_dimension else MODES[1:]:
+            with suppress(NoModel):
+                sizes.append(self.caller(mode).provider.chunk_chars)
+        return min(sizes)
 
     def round(self, mode: Mode, brief: Brief, earlier: Sequence[Round]) -> Round:
         round_ = Round(
