@@ -17,7 +17,7 @@ _ASSENT = frozenset(
 _THANKS = re.compile(r"\bth(?:anks?|x)\b|谢谢", re.I)
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
 _POLITE_ORDER = re.compile(r"\b(?:(?:can|could|would|will) (?:you|we)|please)\b|请|帮我|能不能|可以", re.I)
-_SEVERAL = "The user's messages, oldest first. Where they conflict, the later one holds."
+_BETWEEN = "\n\n---\n\n"
 
 
 class Request(NamedTuple):
@@ -26,18 +26,21 @@ class Request(NamedTuple):
     earlier: str
 
 
-def find_request(earlier: Sequence[str], current: Sequence[str]) -> Request:
-    """`current` are the messages of this turn: more than one if the user interrupted or added to it."""
+def find_request(earlier: Sequence[str], current: Sequence[str], undone: int) -> Request:
+    """`current` are this turn's messages. The last `undone` of the earlier ones have led to no work yet."""
     earlier = list(earlier)
     asked = [message for message in current if not _is_assent(message)]
-    whole = bool(current) and not _is_question(current[-1]) and not _is_thanks(current[-1])
-    while current and not asked and earlier:  # "go ahead" means the last thing that was asked
-        if not _is_assent(message := earlier.pop()):
+    last = current[-1] if current else ""
+    whole = bool(last) and not _is_question(last) and not _is_thanks(last)
+    # "Go ahead" means what was last asked. Once that is done it means the agent's offer, which is not known.
+    for _ in range(min(undone, len(earlier))):
+        if last and not asked and not _is_assent(message := earlier.pop()):
             asked, whole = [message], whole and not _is_question(message)
-    text = "\n\n---\n\n".join([_SEVERAL, *asked] if len(asked) > 1 else asked)
-    listed = [f"- {shorten(message, _MAX_EARLIER_CHARS)}" for message in earlier if not _is_assent(message)]
+    text = _BETWEEN.join(asked)
+    listed = [shorten(message, _MAX_EARLIER_CHARS) for message in earlier if not _is_assent(message)]
     # A slash command's real task is in a file that the hook is not given.
-    return Request(text, whole and bool(text) and not re.match(r"/[\w:-]+(?:\s|$)", text), "\n".join(listed))
+    is_command = re.match(r"/[\w:-]+(?:\s|$)", text)
+    return Request(text, whole and bool(text) and not is_command, _BETWEEN.join(listed))
 
 
 def _is_assent(message: str) -> bool:

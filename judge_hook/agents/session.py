@@ -13,7 +13,18 @@ from judge_hook.store.files import write_atomically
 MAX_MESSAGES = 6
 _FORGOTTEN_AFTER_SECONDS = 7 * 86_400
 _STATE = "state.json"
-_KEPT = ("start", "began", "signature", "earlier", "current", "announced", "tries", "sent_back")
+_KEPT = (
+    "start",
+    "began",
+    "signature",
+    "earlier",
+    "current",
+    "undone",
+    "announced",
+    "paused_at",
+    "tries",
+    "sent_back",
+)
 
 
 class Result(NamedTuple):
@@ -41,6 +52,8 @@ class Session:
         self.signature: str = state.get("signature", "")  # of the last status that was dealt with
         self.earlier: list[str] = state.get("earlier", [])
         self.current: list[str] = state.get("current", [])
+        self.undone: int = state.get("undone", MAX_MESSAGES)  # earlier messages since the last work
+        self.paused_at: str = state.get("paused_at", "")  # the signature when the user broke into the turn
         self.announced: bool = state.get("announced", False)  # the start hook opened this turn
         self.tries: int = state.get("tries", 0)
         self.sent_back = Result(*state["sent_back"]) if state.get("sent_back") else None
@@ -73,11 +86,13 @@ class Session:
         self.tries, self.sent_back = self.tries + 1, result
         self.save()
 
-    def settle(self) -> None:
+    def settle(self, judged: bool) -> None:
+        worked = self.tries or judged
+        self.undone = 0 if worked else self.undone + len(self.current)
         if self.latest:
             self.start, self.began = self.latest, time.time()
         self.earlier, self.current = [*self.earlier, *self.current][-MAX_MESSAGES:], []
-        self.announced, self.tries, self.sent_back = False, 0, None
+        self.announced, self.paused_at, self.tries, self.sent_back = False, "", 0, None
         self.save()
 
     def save(self) -> None:

@@ -81,6 +81,7 @@ class SettingsFile:
     def remove(self) -> bool:
         if not self.mentions_judge:
             return False
+        self._file.check_editable()
         settings = self._parse()
         hooks = settings.get("hooks", {})
         if not (events := [event for event in self._events if event not in self.missing_events()]):

@@ -23,6 +23,7 @@ class Status(NamedTuple):
     branch: str
     signature: str  # differs if anything does
     clean: bool
+    deleted: list[str]
     edited: list[str]  # the files that differ from the index
     oversized: dict[str, str]  # the others that do, each with its size and time
 
@@ -55,7 +56,7 @@ class WorkTree(NamedTuple):
     def status(self) -> Status:
         options = ("--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all")
         output = _git(self.root, "status", "--porcelain=v2", "-z", "--ignore-submodules=dirty", *options)
-        headers, edited, oversized, marks = {}, [], {}, []
+        headers, deleted, edited, oversized, marks = {}, [], [], {}, []
         for entry in filter(None, output.split("\0")):
             if entry[0] == "#":
                 name, _, value = entry[2:].partition(" ")
@@ -67,13 +68,15 @@ class WorkTree(NamedTuple):
             marks.append(f"{entry} {mark}")
             if entry[0] == "1" and entry[3] == ".":
                 continue  # the index has it, or rightly lacks it
-            if size > MAX_FILE_BYTES:
+            if entry[0] == "1" and entry[3] == "D":
+                deleted.append(path)
+            elif size > MAX_FILE_BYTES:
                 oversized[path] = mark
             else:
                 edited.append(path)
         head, branch = headers["branch.oid"].removeprefix("(initial)"), headers["branch.head"]
         signature = hashlib.sha256(ascii([head, branch, marks]).encode()).hexdigest()
-        return Status(head, branch, signature, not marks, edited, oversized)
+        return Status(head, branch, signature, not marks, deleted, edited, oversized)
 
     def known(self, start: Snapshot | None) -> list[str]:
         """The commits that are not the agent's new work, as arguments of rev-list."""
@@ -110,9 +113,10 @@ class WorkTree(NamedTuple):
                 shutil.copy2(
                     self.index_file, index
                 )  # with its time, by which git knows which entries to doubt
-            paths = os.fsencode("".join(f"{path}\0" for path in status.edited))
-            options = ("--add", "--remove", "--replace", "--no-split-index", "-z", "--stdin")
-            _git(self.root, "update-index", *options, stdin=paths, environment=environment)
+            for action, paths in (("--force-remove", status.deleted), ("--remove", status.edited)):
+                if listed := os.fsencode("".join(f"{path}\0" for path in paths)):
+                    options = (action, "--add", "--replace", "--no-split-index", "-z", "--stdin")
+                    _git(self.root, "update-index", *options, stdin=listed, environment=environment)
             return _git(self.root, "write-tree", environment=environment)
         finally:
             index.unlink(missing_ok=True)

@@ -15,8 +15,6 @@ from judge_hook.change.task import Task, case_for
 from judge_hook.diffs import Change, FileChange
 from judge_hook.records import ChangeCase
 
-_EARLIER = "What the user asked before. Work done for it is in place, and is not shown:"
-
 
 def agent_case(repository: Repository, session: Session, given: Task) -> ChangeCase:
     """`given` is a task from the hook's options, which outranks the user's messages."""
@@ -31,11 +29,17 @@ def agent_case(repository: Repository, session: Session, given: Task) -> ChangeC
         change = _since(repository, change, start, now)
     change.files = [*change.files, *_oversized(repository, start, now)]
 
-    request = find_request(session.earlier, session.current)
-    task = given if given.text else given._replace(text=request.text, whole=request.whole and not pushed_some)
-    # Without a start, the earlier work is part of the change, and must not pass for something unasked.
-    heading = _EARLIER if start else "What the user asked before:"
-    return case_for(change, task, repository.branch, request.earlier and f"{heading}\n{request.earlier}")
+    request = find_request(session.earlier, session.current, session.undone)
+    if given.text:
+        case = case_for(change, given, repository.branch, request.earlier)
+    elif request.whole and not pushed_some:
+        case = case_for(change, given._replace(text=request.text), repository.branch, request.earlier)
+    else:
+        said = "\n\n".join(filter(None, [request.earlier, request.text]))
+        case = case_for(change, given, repository.branch, said)
+    case.from_conversation = bool(request.text or request.earlier) and not given.text
+    case.notes += ["this turn's work only"] if start else []
+    return case
 
 
 def _since(repository: Repository, unpushed: Change, start: Snapshot, now: Snapshot) -> Change:

@@ -56,8 +56,11 @@ def _note_message(event: Event, session: Session) -> Reply:
     session.hear(message)
     session.announced = True
     try:
-        if not was_open:
-            session.begin(session.work_tree.status())
+        status = session.work_tree.status()
+        if was_open:
+            session.paused_at = status.signature
+        else:
+            session.begin(status)
     finally:
         session.save()
     return Reply()
@@ -77,15 +80,17 @@ def _consider_stop(event: Event, session: Session, arguments: Namespace) -> Repl
             session.take_snapshot(status)
             result = _judge(session, arguments) if session.has_work(status) else None
         except Exception:
-            session.settle()  # so that the person is told once
+            session.settle(judged=True)  # so that the person is told once
             raise
-    if result and result.to_agent and (changed or result.firm) and session.tries < MAX_TRIES:
+    # An agent that has only talked since the user broke in is not claiming to be done.
+    may_send_back = session.tries < MAX_TRIES and status.signature != session.paused_at
+    if result and result.to_agent and (changed or result.firm) and may_send_back:
         session.send_back(result)
         notice = f"judge: sent the agent back ({session.tries} of {MAX_TRIES}): {result.summary}"
         return Reply(notice, result.to_agent)
     tries = session.tries
-    session.settle()
-    if result and result.to_agent:
+    session.settle(judged=bool(result))
+    if result and result.to_agent and tries:
         opening = f"judge: the agent was sent back {plural(tries, 'time')}, and now stops. It is up to you."
         return Reply(f"{opening}\n{result.report}")
     return Reply(result.report if result else "")

@@ -2,12 +2,14 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from textwrap import indent
 
 from judge_hook.cli.onboarding.origin import Origin
 from judge_hook.errors import JudgeError
 from judge_hook.store.user_file import UserFile
+from judge_hook.text import shorten
 
 FILE = ".pre-commit-config.yaml"
 HOOK_IDS = {"pre-push": ("judge", "judge-local"), "pre-commit": ("judge-staged",)}
@@ -55,11 +57,13 @@ def with_entry(text: str, entry: str) -> str:
 
     try:
         before = yaml.safe_load(text) or {}
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+        raise JudgeError(f"{FILE} is not valid YAML, and was left as it is: {shorten(cause, 300)}") from None
+    with suppress(yaml.YAMLError, TypeError, AttributeError):
         edited = _inserted(text, entry)
         if yaml.safe_load(edited) == before | {"repos": (before.get("repos") or []) + yaml.safe_load(entry)}:
             return edited
-    except (yaml.YAMLError, TypeError, AttributeError, RecursionError):
-        pass
     one_line = json.dumps(yaml.safe_load(entry)[0])
     raise JudgeError(
         f"{FILE} has no plain YAML list under `repos:`, and was left as it is. "

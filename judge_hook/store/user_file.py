@@ -13,12 +13,16 @@ class UserFile:
 
     def __init__(self, root: Path, name: str) -> None:
         self.name, self.path = name, (root / name).resolve()
-        self.exists = self.path.exists()
+        self.exists, self._inside = self.path.exists(), self.path.is_relative_to(root)
         saved = decode(self.path.read_bytes()) if self.exists else ""
         self._line_end = "\r\n" if "\r\n" in saved else "\n"
         self.text = saved.replace("\r\n", "\n")
 
     def check_editable(self) -> None:
+        if not self._inside:
+            raise JudgeError(
+                f"{self.name} links to {self.path}, outside the repository, and was left as it is"
+            )
         if "\ufffd" in self.text:
             raise JudgeError(f"{self.name} is not UTF-8, and was left as it is")
 

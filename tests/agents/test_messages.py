@@ -90,10 +90,11 @@ def test_a_long_message_keeps_both_ends_and_no_token():
         ("OK, option 2", "Add a mean", True),
         ("继续", "Add a mean", True),
         ("thanks", "Add a mean", False),
+        ("", "", False),
     ],
 )
 def test_the_task_and_whether_all_of_it_is_due(message, task, whole):
-    assert find_request(["Add a mean", "yes"], [message])[:2] == (task, whole)
+    assert find_request(["Add a mean", "yes"], [message], undone=2)[:2] == (task, whole)
 
 
 _KEYS = "type role message content text payload item cwd prompt workspace_roots background_tasks status"
@@ -111,6 +112,6 @@ def test_any_json_is_read_or_refused(tmp_path, value):
     path.write_text(json.dumps(value))
     messages = read_transcript(str(path), 5)
     assert all(message.strip() for message in messages)
-    assert isinstance(find_request([], messages).text, str)
+    assert isinstance(find_request([], messages, 0).text, str)
     with suppress(JudgeError):
         assert parse_event(path.read_bytes()).answer(Reply()) == "{}"

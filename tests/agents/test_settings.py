@@ -69,6 +69,20 @@ def test_what_cannot_be_kept_is_refused_and_left(repo, saved):
     assert (repo.path / CLAUDE).read_bytes() == saved
 
 
+def test_a_link_out_of_the_repository_is_not_followed(repo, tmp_path):
+    (repo.path / ".claude").symlink_to(tmp_path)
+    assert "outside the repository" in run_here(repo, "install", "-t", "claude")[2]
+    assert not (tmp_path / "settings.json").exists()
+
+
+def test_entries_added_by_hand_to_a_file_with_comments_count(repo):
+    repo.write({CLAUDE: "// mine\n{}"})
+    entries = run_here(repo, "install", "-t", "claude")[2].partition("by hand: ")[2]
+    repo.write({CLAUDE: f'// mine\n{{"hooks": {entries}}}'})
+    assert run_here(repo, "install", "-t", "claude")[0] == 0
+    assert repo.git("config", "alias.judge-hook")
+
+
 def test_the_alias_stays_while_another_agent_needs_it(repo):
     run_here(repo, "install", "-t", "claude", "-t", "codex")
     run_here(repo, "uninstall", "-t", "claude")

@@ -84,6 +84,39 @@ def test_go_ahead_means_the_request_before(repo, model, agent):
     assert WHOLE in model.prompts[0]
 
 
+def test_yes_after_finished_work_does_not_ask_for_that_work_again(repo, model, agent):
+    agent.is_asked(TASK)
+    repo.write({"stats.py": GOOD})
+    agent.stops()
+    agent.is_asked("yes please")
+    repo.write({"README.md": "# Stats\n"})
+    agent.stops()
+    assert TASK in model.prompts[1]
+    assert WHOLE not in model.prompts[1]
+
+
+def test_an_agent_that_was_stopped_to_explain_is_not_sent_back(repo, agent):
+    agent.is_asked(TASK)
+    repo.write({"stats.py": BAD})
+    agent.is_asked("Wait. Tell me your plan first.")
+    heard = agent.stops()
+    assert not heard.agent
+    assert "rejected" in heard.person
+
+
+def test_files_that_change_their_kind_in_a_sparse_split_checkout(repo, agent):
+    repo.land({"a/one.py": "x = 1\n", "b": "1\n", "far/away.py": "y = 1\n"})
+    repo.git("sparse-checkout", "set", "a", "b/c")
+    repo.git("update-index", "--split-index")
+    agent.is_asked(TASK)
+    repo.write({"a/one.py": None, "b": None})
+    (repo.path / "a").rmdir()
+    (repo.path / "a").symlink_to("b")
+    repo.write({"b/stats.py": GOOD})
+    assert "accepted" in agent.stops().person
+    assert judged(repo) == ["a", "a/one.py", "b", "b/stats.py"]
+
+
 def test_work_before_an_interruption_is_still_judged(repo, model, agent):
     agent.is_asked(TASK)
     repo.write({"stats.py": BAD})

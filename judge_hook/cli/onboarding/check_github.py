@@ -23,7 +23,9 @@ def check_github(repository: Repository, use_gh_login: bool) -> Iterator[Check]:
     elif token := find_token(remote.host, use_gh_login):
         yield _check_token(remote, token)
     else:
-        yield Check("note", "github", "no token, so the hooks cannot read a linked issue", _GIVE_A_TOKEN)
+        yield Check(
+            "note", "github", "no token, so the push hook reads no issue and calls no reviewer", _GIVE_A_TOKEN
+        )
 
 
 def _check_token(remote: Remote, token: str) -> Check:

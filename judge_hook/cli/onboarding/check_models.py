@@ -67,9 +67,13 @@ def _fix(fault: Fault, model: str, mode: Mode) -> str:
         return f"see that its server is up; if it is just slow, raise `{mode}` under [timeouts]"
     if fault.code == "invalid_reply":
         return "name a model that can answer in JSON"
+    if model.partition("/")[0] == "local":
+        return "check the network and the free memory, or name a file that you have: local/PATH.gguf"
     offer = availability(model)
-    key = f"{offer.key_variable} and its credit, " if offer.key_variable else ""
-    return f"check {key}the model's name, and that {offer.destination} can be reached"
+    if offer.key_variable:
+        key = f"{offer.key_variable} and its credit"
+        return f"check the model's name, {key}, and that {offer.destination} is reachable"
+    return f"check the model's name, and {offer.fix}"
 
 
 def _check_calibration(calibrations: Calibrations, model: str) -> Iterator[Check]:

@@ -18,7 +18,9 @@ def show_models() -> list[str]:
     """Prints the choices, and returns their names in that order."""
     offers = presets()
     has_key = any(offer.available and offer.key_variable for offer in offers)
-    offers.sort(key=lambda offer: (has_key or offer.name != "local", not offer.available))
+    offers.sort(
+        key=lambda offer: (has_key or offer.name != "local", not offer.available, not offer.key_variable)
+    )
     print("Which model should judge your changes?\n")
     for number, offer in enumerate(offers, 1):
         state = "looks ready" if offer.available else "not ready"
