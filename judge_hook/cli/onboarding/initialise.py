@@ -133,7 +133,10 @@ def _next_steps(repository: Repository, setup: Setup, choices: Choices) -> Itera
     if landed and parse_toml(landed.data, CONFIG_FILE) != parse_toml(
         setup.policy.files.read(CONFIG_FILE) or b"", CONFIG_FILE
     ):
-        yield f"land {CONFIG_FILE} on the default branch: until then the hooks obey the old one"
+        yield (
+            f"land {CONFIG_FILE} on the default branch: "
+            "until then the hooks obey the old one, and send code to the model that it names"
+        )
     if choices.workflow:
         if UNKNOWN_ACTION in UserFile(repository.root, WORKFLOW_FILE).text:
             yield f"in {WORKFLOW_FILE}, replace {UNKNOWN_ACTION} by the repository that you got Judge from"
