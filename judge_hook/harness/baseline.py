@@ -3,30 +3,45 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from judge_hook.errors import JudgeError
-from judge_hook.harness.results import CaseResult, Comparison, Flip, Report, Summary
+from judge_hook.harness.results import CaseStatus, Comparison, Flip, Report, Summary
 from judge_hook.harness.statistics import Share, mcnemar_p
 from judge_hook.harness.stored import load_report
+from judge_hook.records import Verdict
 
 _RANK = {"failed": 0, "undecided": 1, "passed": 2}
 _SCORES = ("judge_avg_score", "judge_variance", "score_variance")
 
 
-def load_baseline(path: Path) -> Report:
+class Fate(NamedTuple):
+    verdict: Verdict
+    status: CaseStatus
+
+
+class Baseline(NamedTuple):
+    figures: Report  # without its cases
+    fates: dict[str, Fate]
+
+
+def load_baseline(path: Path) -> Baseline:
     """A run with holes in it would excuse whatever now fails in those holes, so it is refused."""
-    baseline = load_report(path)
+    baseline = load_report(path, brief=True)
     if baseline.status not in ("passed", "failed"):
         raise JudgeError(f"{path} cannot be a baseline: {baseline.problems[0]}")
-    return baseline
+    return Baseline(baseline.model_copy(update={"cases": []}), _fates(baseline))
 
 
-def compare(report: Report, baseline: Report) -> Report:
+def _fates(report: Report) -> dict[str, Fate]:
+    return {case.case_id: Fate(case.outcome.verdict, case.status) for case in report.cases}
+
+
+def compare(report: Report, earlier: Baseline) -> Report:
     """The report with its `baseline` filled in; `settle` then gives it a status."""
+    (baseline, before), now = earlier, _fates(report)
     if baseline.models and not report.models and report.status != "incomplete":
         raise JudgeError("models judged the baseline, so a run of the rules alone cannot be compared with it")
-    before = {case.case_id: case for case in baseline.cases}
-    now = {case.case_id: case for case in report.cases}
     flips = [flip for name in now | before if (flip := _flip(name, before.get(name), now.get(name)))]
     passes = Counter(
         (before[name].status == "passed", now[name].status == "passed") for name in now.keys() & before.keys()
@@ -48,10 +63,10 @@ def compare(report: Report, baseline: Report) -> Report:
     return report.model_copy(update={"baseline": comparison, "baseline_version": baseline.run_id})
 
 
-def _flip(case_id: str, before: CaseResult | None, now: CaseResult | None) -> Flip | None:
+def _flip(case_id: str, before: Fate | None, now: Fate | None) -> Flip | None:
     """The baseline excuses only what it holds: a new case must pass, and a case must not vanish."""
     regression = not now or _RANK[now.status] < _RANK[before.status if before else "passed"]
-    verdicts = [result.outcome.verdict if result else None for result in (before, now)]
+    verdicts = [fate.verdict if fate else None for fate in (before, now)]
     if not regression and (not before or verdicts[0] == verdicts[1]):
         return None
     return Flip(case_id=case_id, before=verdicts[0], after=verdicts[1], regression=regression)

@@ -82,7 +82,7 @@ def _calibrate(
     panel.models = dict.fromkeys(panel.models, model)
     alone = anchor_setup(replace(setup, panel=panel))
     jobs = (partial(judge_anchor, position, anchor, alone) for position, anchor in enumerate(anchors))
-    results = work_through(jobs, len(anchors), concurrency, stop, panel.progress)
+    results = work_through(jobs, len(anchors), concurrency, stop, panel.progress, resumable=False)
     results.sort(key=lambda result: result.position)
     check = check_anchors(results, setup.config.calibration)
     # The name that rounds record, which is what the gate looks up.

@@ -68,7 +68,8 @@ class Plan:
         counts = (self.run.total_cases, self.run.total_anchors)
         total = sum(shard.holds(position) for count in counts for position in range(count))
         setups = replace(self.setup, panel=for_cases), anchor_setup(replace(self.setup, panel=for_anchors))
-        results = work_through(self._jobs(shard, *setups), total, width, stop, self.setup.panel.progress)
+        jobs, progress = self._jobs(shard, *setups), self.setup.panel.progress
+        results = work_through(jobs, total, width, stop, progress, resumable=True)
         cases = [result for result in results if not isinstance(result, AnchorResult)]
         anchors = [result for result in results if isinstance(result, AnchorResult)]
         if len(results) != total:

@@ -1,7 +1,9 @@
 """Reports as files. What a file claims is counted again from its cases, so that a part is never the whole."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -9,6 +11,7 @@ from judge_hook.config.table import explain
 from judge_hook.errors import JudgeError
 from judge_hook.harness.results import CaseResult, Report, Run, Shard
 from judge_hook.harness.summary import build_report
+from judge_hook.records import Outcome
 from judge_hook.text import decode
 
 _WHOLE = Shard(1, 1)
@@ -25,15 +28,29 @@ def to_json(report: Report) -> Iterator[str]:
     yield "\n}\n"
 
 
-def load_report(path: Path) -> Report:
+def load_report(path: Path, *, brief: bool = False) -> Report:
+    """A `brief` one has the same figures in a fraction of the memory: it lacks what the judges wrote."""
+
+    def as_parsed(values: dict[str, Any]) -> object:
+        """So that a large file is never a tree of dictionaries as well as a report."""
+        if values.get("kind") != "outcome":
+            return values
+        outcome = Outcome.model_validate(values)
+        if brief:
+            telling = (one for one in outcome.rounds if one.fault or one.variance is not None)
+            outcome.rounds = [one.model_copy(update={"reasoning": "", "improvements": []}) for one in telling]
+        return outcome
+
     try:
-        stored = Report.model_validate_json(decode(path.read_bytes()))
+        stored = Report.model_validate(json.loads(decode(path.read_bytes()), object_hook=as_parsed))
     except OSError as error:
         raise JudgeError(f"cannot read {path}: {error.strerror}") from None
     except ValidationError as error:
         if any(problem["loc"] == ("schema_version",) for problem in error.errors()):
             raise JudgeError(f"{path} was written by another version of Judge; run `eval` again") from None
         raise JudgeError(f"{path} is not a whole report of `eval --format json` ({explain(error)})") from None
+    except (ValueError, RecursionError) as error:
+        raise JudgeError(f"{path} is not a whole report of `eval --format json` ({error})") from None
     shard = stored.shard or _WHOLE
     if not (
         1 <= shard.number <= shard.of

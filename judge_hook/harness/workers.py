@@ -14,9 +14,14 @@ _SECONDS_BETWEEN_LINES = 30
 
 
 def work_through(
-    jobs: Iterable[Callable[[], Result]], total: int, width: int, stop: threading.Event, progress: Progress
+    jobs: Iterable[Callable[[], Result]],
+    total: int,
+    width: int,
+    stop: threading.Event,
+    progress: Progress,
+    resumable: bool,
 ) -> list[Result]:
-    """Results in the order of finishing. On Ctrl-C or an error, sets `stop` and lets running jobs end."""
+    """Results in the order of finishing. Ctrl-C or an error sets `stop`; `resumable` jobs may then end."""
     waiting, lock = iter(jobs), threading.Lock()
     results: list[Result] = []
     errors: list[BaseException] = []
@@ -53,8 +58,9 @@ def work_through(
         wait(meter)
     except KeyboardInterrupt:
         stop.set()
-        progress.say("waiting for the replies already paid for (Ctrl-C again drops them); rerun to resume")
-        wait(meter)
+        if resumable:
+            progress.say("waiting for replies already paid for (Ctrl-C again drops them); rerun to resume")
+            wait(meter)
         raise
     if errors:
         raise errors[0]

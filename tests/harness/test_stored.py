@@ -36,7 +36,8 @@ def shards(cli, cases, count, *options):
 def test_known_failures_pass_and_new_ones_do_not(cli, judge_model):
     before = [case("a", "Right a.", layer="L1"), case("b", "WRONG b.", layer="L1"), case("c", "Right c.")]
     base = run(cli, before, "--output", "base.json").json
-    same = run(cli, before, *BASELINE)
+    same = run(cli, before, *BASELINE, "--output", "junit.xml")
+    assert 'failures="0" errors="0" skipped="1"' in Path("junit.xml").read_text().split("\n")[1]
     assert (same.code, same.json["baseline_version"], flips(same)) == (0, base["run_id"], [])
     after = [case("b", "Right b.", layer="L1"), case("a", "UNSURE a.", layer="L1"), before[2]]
     done = run(cli, after, *BASELINE, "--output", "report.txt")

@@ -25,11 +25,16 @@ def to_junit(report: Report) -> str:
     whole = SubElement(suites["run"], "testcase", classname="run", name="the run passes", time="0")
     if mark := _RUN_MARKS.get(report.status):
         SubElement(whole, mark, type=report.status, message=printable(headline(report)))
+    regressions = (
+        {flip.case_id for flip in report.baseline.flipped if flip.regression} if report.baseline else ()
+    )
     for result in report.cases:
         name = printable(f"cases.{result.layer}" if result.layer else "cases")
         if name not in suites:
             suites[name] = SubElement(root, "testsuite", name=name)
-        _add_case(suites[name], result, report.status == "advisory")
+        known = report.baseline and result.status != "passed" and result.case_id not in regressions
+        excuse = "no worse than in the baseline" if known and not result.fault else ""
+        _add_case(suites[name], result, "the run is advisory" if report.status == "advisory" else excuse)
     for element in (root, *suites.values()):
         tags = Counter(inner.tag for inner in element.iter())
         seconds = sum(float(test.attrib["time"]) for test in element.iter("testcase"))
@@ -39,12 +44,12 @@ def to_junit(report: Report) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{_NOT_XML.sub("?", tostring(root, "unicode"))}\n'
 
 
-def _add_case(suite: Element, result: CaseResult, advisory: bool) -> None:
+def _add_case(suite: Element, result: CaseResult, excuse: str) -> None:
     seconds = f"{result.outcome.usage.seconds:.3f}"
     name = printable(result.case_id)
     test = SubElement(suite, "testcase", classname=suite.attrib["name"], name=name, time=seconds)
-    if advisory:
-        SubElement(test, "skipped", message=f"advisory run; the verdict was {fate(result)}")
+    if excuse:
+        SubElement(test, "skipped", message=f"{fate(result)}; {excuse}")
     elif result.status != "passed":
         message = printable(f"{fate(result)}: {why(result)}")
         mark = SubElement(test, "error" if result.fault else "failure", type=result.status, message=message)

@@ -105,7 +105,7 @@ def why(result: CaseResult) -> str:
 
 def footer(report: Report) -> Iterator[str]:
     if (check := report.calibration) and check.status == "passed":
-        yield f"Anchors: {check.summary}; drift {check.drift or 0:.2f}"
+        yield f"Calibration: {check.summary}; drift {check.drift or 0:.2f}"
     if report.models and (unread := sum("rules_only" in case.outcome.reasons for case in report.cases)):
         yield f"Accepted by the rules alone, since every file was skipped: {plural(unread, 'case')}"
     if baseline := report.baseline:
