@@ -13,6 +13,7 @@ from judge_hook.cli.console import LiveProgress, override_hint, show
 from judge_hook.cli.options import setup_from, task_from
 from judge_hook.config import Config
 from judge_hook.gate import judge
+from judge_hook.github.link import Link
 from judge_hook.parallel import run_all
 from judge_hook.records import Outcome
 from judge_hook.store.receipt import Receipt
@@ -36,17 +37,25 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
         ):
             print("judge: see the verdict above")
             return code
+        link = Link(arguments.url or os.environ.get("PRE_COMMIT_REMOTE_URL", ""), setup, progress.say)
+        pushed = list(pushed_changes(repository, remote, refs))
         cases = [
             case_for(
-                change, task, ref.name or repository.branch, earlier_steps(repository, change, default_branch)
+                change,
+                link.completed(task, change),
+                ref.name or repository.branch,
+                earlier_steps(repository, change, default_branch),
             )
-            for ref, change in pushed_changes(repository, remote, refs)
+            for ref, change in pushed
         ]
         batches = (cases[at : at + _REFS_AT_ONCE] for at in range(0, len(cases), _REFS_AT_ONCE))
         outcomes = [
             outcome for batch in batches for outcome in run_all(lambda case: judge(case, setup), batch)
         ]
     code = _conclude(outcomes, setup.config, "push", arguments.format)
+    for (ref, change), outcome in zip(pushed, outcomes, strict=True):
+        if not code and ref.remote_ref.startswith("refs/heads/"):
+            link.escalate(ref.name, change, outcome)
     if "PRE_COMMIT_RUNNING_LEGACY" in os.environ:
         receipt.leave([repository.commit_id(ref.local) for ref in refs], code)
     return code

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -59,12 +59,12 @@ class Client:
     def get(self, path: str, **query: str | int) -> Any:
         return self._request("GET", path, query)[1]
 
-    def find(self, path: str) -> Any:
+    def find(self, path: str, absent: Container[int] = (403, 404, 410)) -> Any:
         """None if there is no such thing, or the token may not see it."""
         try:
             return self.get(path)
         except GitHubError as error:
-            if error.status in (403, 404, 410) and error.refused:
+            if error.status in absent and error.refused:
                 return None
             raise
 

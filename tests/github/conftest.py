@@ -1,0 +1,20 @@
+import pytest
+
+from tests.github.site import Site
+from tests.github.stand_in import StandIn
+
+
+@pytest.fixture
+def server(repo):
+    with StandIn(f"{repo.path}.git") as server:
+        yield server
+    assert not server.violations
+
+
+@pytest.fixture
+def site(repo, server, model, tmp_path, monkeypatch):
+    monkeypatch.setattr("judge_hook.github.client.BACK_OFF_SECONDS", 0)
+    monkeypatch.setattr("judge_hook.providers.calling.BACK_OFF_SECONDS", 0)
+    site = Site(repo, server, tmp_path)
+    site.configure('[github]\nreviewers = ["author", "reviewer"]\n')
+    return site
