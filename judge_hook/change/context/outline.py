@@ -29,7 +29,7 @@ _MODIFIERS = r"(?:[a-z]+(?:\([a-z ]+\))? ){0,4}?"
 _KEYWORDED = (
     rf"{_MODIFIERS}(?:(?:def|fn|func|fun|function\*?|sub) +"
     r"(?:\([^)]*\) *|<[^>]*> *|\w+[.:])?(?P<function>[\w$]+)"
-    r"|(?:class|struct|enum|trait|interface|type) +(?P<type>[A-Z]\w*))"
+    r"|(?:class|struct|enum|trait|interface|type) +(?P<type>_*[A-Z]\w*))"
 )
 _ASSIGNED = (
     r"(?:[a-z]+ ){0,2}(?:\w+\.)*(?P<assigned>[\w$]+)(?:: [^=]+)? ?[=:] (?:async )?"

@@ -93,6 +93,7 @@ def _tests(hits: Sequence[Hit], name: str) -> list[Wanted]:
 
 def _definitions(hits: Sequence[Hit], name: str) -> list[Wanted]:
     found = [hit for hit in [hit for hit in hits if name in hit.text][:500] if _defines(hit, name)]
+    found = [hit for hit in found if not is_test(hit.path)] or found
     # A name with many definitions says nothing about which one is called.
     return [Wanted(hit, f"defines {name}", True) for hit in found[:2]] if len(found) <= _MAX_PER_NAME else []
 
@@ -113,9 +114,8 @@ def _excerpts(
             outlines[hit.path] = outline_of(hit.path, decode(tree.read(hit.path) or b""))
         if not (outline := outlines[hit.path]):
             continue
-        lines = [
-            Line(" ", number, outline.lines[number - 1]) for number in _numbers(outline, hit.line, whole)
-        ]
+        numbers = [number for number in _numbers(outline, hit.line, whole) if (hit.path, number) not in shown]
+        lines = [Line(" ", number, outline.lines[number - 1]) for number in numbers]
         if lines and (size := size_of(lines) + len(hit.path) + len(role)) <= room:
             room -= size
             shown.update((hit.path, line.number) for line in lines)
