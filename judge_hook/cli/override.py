@@ -1,6 +1,10 @@
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from judge_hook.errors import JudgeError
+
+if TYPE_CHECKING:
+    from judge_hook.change.repository import Repository
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -10,8 +14,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    import getpass
-
     from judge_hook.records import Override
     from judge_hook.setup import find_repository, store_folder
     from judge_hook.store.log import Log
@@ -25,11 +27,10 @@ def run(arguments: Namespace) -> int:
         raise JudgeError(
             f"{log.path} has no run {arguments.run_id}" if arguments.run_id else "nothing was judged yet"
         )
-    who = repository and (repository.setting("user.email") or repository.setting("user.name"))
     decision = Override(
         run_id=outcome.run_id,
         task_id=outcome.task_id,
-        who=who or getpass.getuser(),
+        who=person(repository),
         verdict=arguments.verdict,
         reason=arguments.reason.strip(),
         digest=outcome.digest,
@@ -42,3 +43,10 @@ def run(arguments: Namespace) -> int:
         )
     )
     return 0
+
+
+def person(repository: "Repository | None") -> str:
+    import getpass
+
+    named = repository and (repository.setting("user.email") or repository.setting("user.name"))
+    return named or getpass.getuser()

@@ -1,0 +1,1 @@
+"""What `report` makes of verdict logs: read them, count each change once, and say what was found."""
