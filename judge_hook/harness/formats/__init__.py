@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from judge_hook.harness.results import Report
 
-BY_SUFFIX = {".txt": "text", ".json": "json", ".md": "markdown", ".xml": "junit"}
+BY_SUFFIX = {".txt": "text", ".json": "json", ".md": "markdown", ".xml": "junit", ".html": "html"}
 
 
 def render(name: str, report: "Report", color: bool = False) -> Iterable[str]:
@@ -19,6 +19,10 @@ def render(name: str, report: "Report", color: bool = False) -> Iterable[str]:
         from judge_hook.harness.formats.markdown import to_markdown
 
         return [to_markdown(report)]
+    if name == "html":
+        from judge_hook.harness.formats.page import to_html
+
+        return [to_html(report)]
     if name == "junit":
         from judge_hook.harness.formats.junit import to_junit
 
