@@ -6,7 +6,7 @@ from judge_hook.cli.options import own_command
 from judge_hook.cli.override import person
 from judge_hook.cli.report import add_log_options, read_logs
 from judge_hook.errors import JudgeError
-from judge_hook.text import printable
+from judge_hook.text import UTF16_MARKS, printable
 
 if TYPE_CHECKING:
     from judge_hook.harness.logs.entries import Run
@@ -28,8 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from judge_hook.reports.terminal import Terminal
 
-    if arguments.log and arguments.log.is_dir():
-        raise JudgeError(f"--log takes one file, and {arguments.log} is a folder")
+    if arguments.log:
+        _check_appendable(arguments.log)
     logs, _ = read_logs([arguments.log] if arguments.log else [], arguments)
     if not (runs := [run for run in logs.runs if not run.overridden]):
         raise JudgeError("nothing was judged yet" + " in that time" * bool(arguments.since))
@@ -46,6 +46,14 @@ def run(arguments: Namespace) -> int:
     else:
         _suggest(runs, {decision.digest for decision in logs.decisions}, arguments)
     return 0
+
+
+def _check_appendable(path: Path) -> None:
+    if not path.is_file():
+        raise JudgeError(f"--log takes one log file, and {path} is none")
+    with path.open("rb") as file:
+        if file.read(2) in UTF16_MARKS:
+            raise JudgeError(f"{path} is in UTF-16, where a mark would be lost; save it as UTF-8")
 
 
 def _chosen(runs: list["Run"], run_id: str | None) -> "Run":

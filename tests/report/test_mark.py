@@ -60,12 +60,14 @@ def test_the_sample_holds_only_what_would_count_and_stays_the_same(cli):
         (["--log", "log.jsonl"], "neither right nor wrong"),
         (["--log", "log.jsonl", "--run-id", "xyz"], "no verdict in a run xyz"),
         (["--log", "log.jsonl", "--run-id", ""], "give more of the id"),
-        (["--log", "."], "is a folder"),
+        (["--log", "."], "one log file"),
+        (["--log", "wide.jsonl"], "save it as UTF-8"),
         ([], "nothing was judged yet"),
     ],
 )
 def test_what_cannot_be_marked(cli, arguments, message):
     path = log(judged("accept", days=1), judged("escalate"))
     before = path.read_bytes()
+    path.with_name("wide.jsonl").write_bytes(before.decode().encode("utf-16"))
     assert message in cli("mark", "right", *arguments, code=3).err
     assert path.read_bytes() == before
