@@ -1,6 +1,7 @@
 """Judging a push or a commit, and what the outcome means for git."""
 
 import os
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -86,6 +87,7 @@ def blocks(outcome: Outcome, config: Config) -> bool:
 def _conclude(outcomes: Sequence[Outcome], config: Config, action: str, format_name: str) -> int:
     blocked = any(blocks(outcome, config) for outcome in outcomes)
     show(outcomes, format_name, [_ending(outcome, config, action, blocked) for outcome in outcomes])
+    sys.stdout.flush()  # before any wait for GitHub
     return int(blocked)
 
 
@@ -100,6 +102,8 @@ def _ending(outcome: Outcome, config: Config, action: str, blocked: bool) -> str
     if config.mode == "shadow":
         return "Shadow mode: this verdict blocks nothing."
     fate = "This alone would not block" if blocked else f"The {action} goes ahead"
+    what = f" (git diff {outcome.base[:12]} {outcome.head[:12]})" if outcome.base and outcome.head else ""
     return (
-        f"{fate}, but a person should review the change. To record that they did:\n  {override_hint(outcome)}"
+        f"{fate}, but a person should review the change{what}. To record that they did:\n"
+        f"  {override_hint(outcome)}"
     )

@@ -62,9 +62,12 @@ def run(arguments: Namespace) -> int:
             return int(not passed and fail_on != "never")
         results = events.handle(job)
         _show(job, results, arguments.format)
-        for line in (line for result in results for line in runner.annotations(result.outcome)):
+        if not results or events.is_sweep(job):
+            return 0
+        runner.write_outcome(results[0].outcome, job.setup.store)
+        for line in runner.annotations(results[0].outcome):
             say(line)
-        return int(not events.is_sweep(job) and any(_fails(result, fail_on) for result in results))
+        return int(_fails(results[0], fail_on))
     except Exception as error:
         shadow = (arguments.mode or "").lower() == "shadow"
         message = str(error) if isinstance(error, JudgeError) else type(error).__name__
@@ -130,8 +133,6 @@ def _show(job: "Run", results: list["Result"], format_name: str) -> None:
         print("judge: nothing to do for this event")
     show([result.outcome for result in results], format_name)
     runner.write_summary([result.report for result in results])
-    if len(results) == 1:
-        runner.write_outcome(results[0].outcome, job.setup.store)
 
 
 def _fails(result: "Result", fail_on: str) -> bool:

@@ -15,6 +15,7 @@ from judge_hook.records import Outcome
 from judge_hook.text import decode
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # GitHub reads the first there is
+_MAX_PATHS = 300  # enough to find as many owners as can be asked
 
 
 class People:
@@ -74,7 +75,8 @@ def whom_to_ask(config: GitHubConfig, policy: Files, outcome: Outcome, author: s
     paths = [finding.path for finding in outcome.findings if finding.severity != "note"]
     paths += [defect.path for defect in outcome.defects()]
     paths += [*outcome.coverage.judged, *(skipped.path for skipped in outcome.coverage.skipped)]
-    return [name for name in code_owners(text, [path for path in paths if path]) if name != author]
+    listed = list(dict.fromkeys(filter(None, paths)))[:_MAX_PATHS]
+    return [name for name in code_owners(text, listed) if name != author]
 
 
 def code_owners(text: str, paths: Sequence[str]) -> list[str]:

@@ -1,5 +1,7 @@
 """What no event brings about: judging again after an outage, reviews on forks, and tidying up."""
 
+import random
+
 from judge_hook.errors import JudgeError
 from judge_hook.github.escalation import RETRY_LABEL, REVIEW_LABEL, model_failed
 from judge_hook.github.issues import OUTAGE
@@ -36,6 +38,7 @@ def sweep(run: Run) -> list[Result]:
         return not result or (result.posted and not model_failed(result.outcome))
 
     failures = 0
+    random.shuffle(waiting)  # or a few that always fail would keep the rest waiting for ever
     for item in waiting:
         if attempt(item, Occasion(refresh=True)):
             done.append(item)

@@ -16,17 +16,22 @@ from judge_hook.reports.wording import (
 from judge_hook.text import plural, printable, shorten
 
 HEADLINES = {"accept": "accepted", "reject": "rejected", "escalate": "not accepted"}
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$]")
+_MARKUP = re.compile(r"([*\[\]~]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9]))|[\\`<>&|$]")
 # Where GitHub would see a mention, a reference, a link or an emoji; a zero-width space breaks each.
 _LIVE = re.compile(r"(?<=[@#:])(?=\S)|(?<=www)(?=\.)|(?<=gh)(?=-\d)", re.I)
 _MAX_ROUNDS = 12
+_MAX_PATHS = 8
 
 
 def plain(text: str, limit: int = 600) -> str:
     """One line with no markup. It must not start a line, where more characters have a meaning."""
     line = printable(shorten(" ".join(text.split()), limit))
-    pieces = (_MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", piece) for piece in _LIVE.split(line))
-    return "&#8203;".join(pieces)
+    return "&#8203;".join(_MARKUP.sub(_escaped, piece) for piece in _LIVE.split(line))
+
+
+def _escaped(mark: re.Match[str]) -> str:
+    """A backslash reads better unrendered, but tables and code spans do not heed it."""
+    return f"\\{mark[0]}" if mark[1] else f"&#{ord(mark[0])};"
 
 
 def code(text: str, limit: int = 300) -> str:
@@ -139,11 +144,15 @@ def _said(round_: Round, outcome: Outcome) -> str:
     return f"> **{_name(round_, outcome).capitalize()}:** {prose(words, 900)}" if words else ""
 
 
+def _some_paths(paths: list[str]) -> str:
+    return some_of([code(path, 120) for path in paths[:_MAX_PATHS]] + paths[_MAX_PATHS:], _MAX_PATHS)
+
+
 def _closing(outcome: Outcome) -> Iterator[str]:
-    read = f"**Read by a model:** {plural(len(outcome.coverage.judged), 'file')}."
-    yield f"{read} **Cost:** {describe_usage(outcome.usage)}." if outcome.rounds else read
+    yield f"**Read by a model:** {_some_paths(outcome.coverage.judged) or 'nothing'}"
     for why, paths in skipped_by_reason(outcome).items():
-        shown = [code(path, 120) for path in paths[:8]] + paths[8:]
-        yield f"**Skipped** ({plain(why)}): {some_of(shown, 8)}"
+        yield f"**Skipped** ({plain(why)}): {_some_paths(paths)}"
+    if outcome.rounds:
+        yield f"**Cost:** {describe_usage(outcome.usage)}"
     for note in outcome.notes:
         yield f"**Note:** {prose(note)}"

@@ -14,7 +14,7 @@ from tests.support.samples import BAD, GOOD, finds_the_bug
 
 _MARKUP = "` `` ``` \\ | * _ ~~ <b> </details> <!-- [a](http://b.c) ![a](b) www.b.c a@b.c @all #1 &amp; $x$"
 hostile = st.lists(
-    st.sampled_from([*_MARKUP.split(), " ", " `", "\n", "\n\n# ", "\r", "a"]), max_size=10
+    st.sampled_from([*_MARKUP.split(), " ", " `", "\n", "\n\n# ", "\r", "a", "é"]), max_size=10
 ).map("".join)
 
 

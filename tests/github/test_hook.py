@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 
 import pytest
 
@@ -81,7 +82,9 @@ def test_the_login_of_gh_is_borrowed_only_if_the_config_says_so(site, model, pus
     (tmp_path / "gh").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     model.says(IMPROVE)
-    assert "override accept" in push({"a.py": GOOD}).output
+    output = push({"a.py": GOOD}).output
+    assert "override accept" in output
+    assert "a.py" in site.repo.run(*re.search(r"\((git diff .*?)\)", output)[1].split()).stdout
     assert site.server.requests == []
     site.configure("[github]\nuse_gh_login = true\n")
     push({"b.py": GOOD}, "other")
