@@ -12,7 +12,7 @@ from judge_hook.harness.anchors import Anchor, anchor_setup, load_anchors
 from judge_hook.harness.drift import check_anchors
 from judge_hook.harness.plan import judge_anchor
 from judge_hook.harness.results import AnchorCheck, AnchorResult
-from judge_hook.harness.run import DEFAULT_CONCURRENCY, paced_callers
+from judge_hook.harness.run import DEFAULT_CONCURRENCY, paced_callers, useful_width
 from judge_hook.harness.suspects import forget_since
 from judge_hook.harness.workers import work_through
 from judge_hook.judges.panel import NAME_A_MODEL
@@ -81,10 +81,22 @@ def _calibrate(
     panel = setup.panel.using(None, paced_callers(setup.panel, concurrency, per_minute, stop))
     panel.models = dict.fromkeys(panel.models, model)
     alone = anchor_setup(replace(setup, panel=panel))
-    jobs = (partial(judge_anchor, position, anchor, alone) for position, anchor in enumerate(anchors))
-    results = work_through(jobs, len(anchors), concurrency, stop, panel.progress, resumable=False)
+    width = useful_width(panel, concurrency)
+    results: list[AnchorResult] = []
+
+    def checked() -> AnchorCheck:
+        unasked = [anchor.label for anchor in anchors[len(results) :]]
+        return check_anchors(results, setup.config.calibration, unasked)
+
+    def ask(position: int) -> None:
+        results.append(judge_anchor(position, anchors[position], alone))
+        if width == 1 and checked().status == "failed":  # one at a time, the rest can take many minutes
+            stop.set()
+
+    jobs = (partial(ask, position) for position in range(len(anchors)))
+    work_through(jobs, len(anchors), width, stop, panel.progress, resumable=False)
     results.sort(key=lambda result: result.position)
-    check = check_anchors(results, setup.config.calibration)
+    check = checked()
     # The name that rounds record, which is what the gate looks up.
     name = next((round_.model for result in results for round_ in result.outcome.rounds), model)
     if check.status != "incomplete":

@@ -14,7 +14,7 @@ from judge_hook.harness.plan import Plan
 from judge_hook.harness.results import Report, Shard
 from judge_hook.harness.suspects import Suspects
 from judge_hook.judges.panel import Panel
-from judge_hook.providers.base import Provider
+from judge_hook.providers.base import NoModel, Provider
 from judge_hook.providers.calling import Caller
 from judge_hook.records import Case
 from judge_hook.setup import Setup
@@ -53,16 +53,25 @@ def run_live(plan: Plan, concurrency: int, per_minute: float | None) -> Report:
         panel.using(suspects.noting_cache() if panel.cache else kept, callers),
         panel.using(kept, callers),
     )
-    report = plan.carry_out(*panels, concurrency, stop)
+    width = useful_width(panels[0], concurrency)
+    report = plan.carry_out(*panels, width, stop)
     status = report.calibration and report.calibration.status
     if status == "failed":
         suspects.hold()
     elif status == "passed" and panel.cache and suspects.forget():
         panel.progress.say("the judge passes the anchors again; asking anew what it answered while it failed")
-        report = plan.carry_out(*panels, concurrency, stop)
+        report = plan.carry_out(*panels, width, stop)
     if report.status != "incomplete":
         shutil.rmtree(folder, ignore_errors=True)
     return report
+
+
+def useful_width(panel: Panel, concurrency: int) -> int:
+    """More cases than the first judge takes at once would only queue, and none would finish for long."""
+    try:
+        return min(concurrency, panel.caller(panel.first_mode).provider.concurrency)
+    except NoModel:
+        return 1
 
 
 def is_recent(path: Path) -> bool:

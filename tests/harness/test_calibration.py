@@ -76,6 +76,13 @@ def test_one_slip_in_ten_is_allowed(model, slips, passed):
     assert calibrate(load_setup(None)).passed == passed
 
 
+@pytest.mark.parametrize(("judge", "asked"), [(ACCEPT, 4), (fair, len(ANCHORS))])
+def test_one_at_a_time_it_stops_when_the_failure_is_certain(model, judge, asked):
+    model.says(judge)
+    calibration = calibrate(load_setup(None), concurrency=1)
+    assert (len(model.requests), calibration.passed, calibration.drifted) == (asked, asked > 4, asked == 4)
+
+
 def test_scores_can_drift_while_verdicts_hold(model):
     model.says(lambda body: verdict(1, 5, 5) if anchor_in(body)["label"] == "bad" else ACCEPT)
     assert "scores for bad anchors are 0.67 points off" in calibrate(load_setup(None)).summary

@@ -16,7 +16,7 @@ def render(name: str, report: "Report", color: bool = False) -> Iterable[str]:
 
         return to_json(report)
     if name == "markdown":
-        from judge_hook.harness.formats.markdown import to_markdown
+        from judge_hook.harness.formats.text import to_markdown
 
         return [to_markdown(report)]
     if name == "html":

@@ -1,14 +1,21 @@
-"""What a report says to a person, as plain tables that the terminal and Markdown lay out."""
+"""What a report says to a person, whatever the format."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from judge_hook.harness.results import CaseResult, Comparison, Flip, Report, Summary
+from judge_hook.harness.results import CaseResult, Comparison, Flip, Report, RunStatus, Summary
 from judge_hook.harness.statistics import Share
+from judge_hook.reports.document import Block, Section, Table, Tone
 from judge_hook.reports.wording import describe_usage
-from judge_hook.text import plural, shorten
+from judge_hook.text import plural
 
 MAX_ROWS = 20
+TONES: dict[RunStatus, Tone] = {
+    "passed": "accept",
+    "failed": "reject",
+    "advisory": "escalate",
+    "incomplete": "escalate",
+    "shard": "plain",
+}
 _FIGURES = {
     "pass_rate": "Passed",
     "accepted_count": "Accepted",
@@ -26,17 +33,6 @@ _FIGURES = {
 _LAYER_FIGURES = ("pass_rate", "rule_pass_rate", "judge_avg_score", "escalated_count")
 
 
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-    def shown(self) -> tuple[list[list[str]], str]:
-        """The rows that fit, and a line on the rest."""
-        more = len(self.rows) - MAX_ROWS
-        return self.rows[:MAX_ROWS], f"and {more:,} more; the JSON report lists all" if more > 0 else ""
-
-
 def headline(report: Report) -> str:
     """It follows the status."""
     text = "; ".join(report.problems)
@@ -49,7 +45,7 @@ def headline(report: Report) -> str:
     return text or f"{passed:,} of {plural(report.case_count, 'case')} passed{alone}"
 
 
-def tables(report: Report) -> list[Table]:
+def sections(report: Report) -> list[Section]:
     baseline = report.baseline
     figures = [
         [title, _figure(report, name), *([_delta(name, baseline.deltas)] if baseline else [])]
@@ -60,32 +56,32 @@ def tables(report: Report) -> list[Table]:
         [layer, f"{summary.case_count:,}", *_layer_cells(layer, summary, baseline)]
         for layer, summary in report.by_layer.items()
     ]
+    reasons = [[one.reason, f"{one.count:,}"] for one in report.top_failure_reasons]
+    flips = [_flip(flip) for flip in baseline.flipped] if baseline else []
+    columns = ["Figure", "This run", *(["Change"] if baseline else [])]
     found = [
-        Table(
-            plural(report.case_count, "case"), ["", "This run", *(["Change"] if baseline else [])], figures
-        ),
-        Table("By layer", ["Layer", "Cases", *(_FIGURES[name] for name in _LAYER_FIGURES)], layers),
-        Table(
-            "Top failure reasons",
-            ["Reason", "Cases"],
-            [[shorten(one.reason, 80), f"{one.count:,}"] for one in report.top_failure_reasons],
-        ),
-        Table(
-            "Flipped since the baseline",
-            ["Case", "Before", "Now", ""],
-            [_flip(flip) for flip in baseline.flipped] if baseline else [],
-        ),
+        _section(plural(report.case_count, "case"), Table(columns, figures, 2)),
+        _section("By layer", Table(["Layer", "Cases", *(_FIGURES[name] for name in _LAYER_FIGURES)], layers)),
+        _section("Top failure reasons", Table(["Reason", "Cases"], reasons)),
+        _section("Flipped since the baseline", Table(["Case", "Before", "Now", "Change"], flips, 4)),
         missed("Cases that did not pass", report.cases),
         missed("Anchors that the judge missed", [one for one in report.anchors if not one.fault]),
     ]
-    return [table for table in found if table.rows]
+    return [section for section in found if section.blocks]
 
 
-def missed(title: str, results: Sequence[CaseResult]) -> Table:
+def missed(title: str, results: Sequence[CaseResult]) -> Section:
     """Wrong verdicts before escalations."""
     listed = sorted((one for one in results if one.status != "passed"), key=lambda one: one.status)
-    rows = [[shorten(one.case_id, 60), fate(one), shorten(why(one), 120)] for one in listed]
-    return Table(title, ["Case", "Verdict", "Why"], rows)
+    rows = [[one.case_id, fate(one), why(one)] for one in listed]
+    return _section(title, Table(["Case", "Verdict", "Why"], rows, 3))
+
+
+def _section(title: str, table: Table) -> Section:
+    blocks: list[Block] = [table._replace(rows=table.rows[:MAX_ROWS])] if table.rows else []
+    if len(table.rows) > MAX_ROWS:
+        blocks.append(f"And {len(table.rows) - MAX_ROWS:,} more; the JSON report lists all.")
+    return Section(title, blocks, half=len(table.head) < 5)
 
 
 def fate(result: CaseResult) -> str:
@@ -100,7 +96,8 @@ def why(result: CaseResult) -> str:
         *(defect.issue for defect in outcome.defects()),
         *(round_.reasoning for round_ in outcome.final_rounds()),
     ]
-    return " ".join(": ".join(filter(None, [", ".join(outcome.reasons), *said[:1]])).split())
+    codes = ", ".join(outcome.reasons) if outcome.verdict != "reject" or not any(said[:1]) else ""
+    return " ".join(": ".join(filter(None, [codes, *said[:1]])).split())
 
 
 def footer(report: Report) -> Iterator[str]:
@@ -142,4 +139,4 @@ def _layer_cells(layer: str, summary: Summary, baseline: Comparison | None) -> I
 
 def _flip(flip: Flip) -> list[str]:
     verdicts = [flip.before or "(new)", flip.after or "(gone)"]
-    return [shorten(flip.case_id, 60), *verdicts, "regression" if flip.regression else "better"]
+    return [flip.case_id, *verdicts, "regression" if flip.regression else "better"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from judge_hook.harness.formats.outline import footer, headline, tables, why
+from judge_hook.harness.formats.outline import TONES, footer, headline, sections, why
 from judge_hook.harness.results import CaseResult, Report
 from judge_hook.reports.document import (
     Bar,
@@ -18,7 +18,6 @@ from judge_hook.reports.document import (
     Section,
     Stack,
     Table,
-    Tone,
     dollars,
     number,
     percent,
@@ -27,7 +26,6 @@ from judge_hook.reports.html import as_html
 from judge_hook.text import plural
 
 MAX_CASES = 2000
-_TONES: dict[str, Tone] = {"passed": "accept", "failed": "reject", "shard": "plain"}
 _DRAWN = ("Top failure reasons", "Cases that did not pass", "Anchors that the judge missed")
 _ORDER = {"failed": 0, "undecided": 1, "passed": 2}
 
@@ -35,14 +33,14 @@ _ORDER = {"failed": 0, "undecided": 1, "passed": 2}
 def to_html(report: Report) -> str:
     *remarks, about = footer(report)
     said = headline(report)
-    figures, *details = _tables(report)
+    figures, *details = (section for section in sections(report) if section.title not in _DRAWN)
     cases = [*_cases("Cases", report.cases), *_cases("Anchors", report.anchors)]
     # Without a baseline's changes, the table of figures mostly repeats what is drawn above it.
     rest = [figures, *details, *cases] if report.baseline else [*details, *cases, figures]
     document = Document(
         "Judge eval",
         about,
-        _TONES.get(report.status, "escalate"),
+        TONES[report.status],
         report.status.capitalize(),
         [f"{said[:1].upper()}{said[1:]}.", *remarks],
         _figures(report),
@@ -98,15 +96,6 @@ def _scores(report: Report) -> Columns:
     ]
     rows = [(stack.label, *(f"{count:,}" for count in stack[1:])) for stack in stacks]
     return Columns(stacks, Table(("Score from", "Accepted", "Escalated", "Rejected"), rows))
-
-
-def _tables(report: Report) -> Iterator[Section]:
-    for table in tables(report):
-        if table.title not in _DRAWN:
-            rows, more = table.shown()
-            yield Section(
-                table.title, [Table(table.header, rows), *filter(None, [more])], len(table.header) < 5
-            )
 
 
 def _cases(title: str, results: Sequence[CaseResult]) -> Iterator[Section]:
