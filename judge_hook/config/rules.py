@@ -1,6 +1,70 @@
-from judge_hook.config.table import Table
+import re
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from judge_hook.config.table import Table, nearest
+
+Level = Literal["block", "review", "note"]
+# Each rule's usual severity, in the order in which they run.
+BUILT_IN_RULES: dict[str, Level] = {
+    "secret": "block",
+    "conflict-marker": "block",
+    "syntax": "block",
+    "elision": "block",
+    "must-include": "block",
+    "must-not-include": "block",
+    "required-fields": "block",
+    "scope": "block",
+    "broken-reference": "block",
+    "stub": "note",
+    "weakened-test": "note",
+    "overreach": "note",
+    "injection": "review",
+    "sensitive": "review",
+}
+
+
+class PatternRule(Table):
+    name: str
+    regex: str
+    message: str
+    paths: list[str] = []
+    severity: Level = "block"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not re.fullmatch(r"\w[\w-]*", self.name) or self.name in BUILT_IN_RULES:
+            raise ValueError(f"the name {self.name!r} should be one word, and not that of a built-in rule")
+        try:
+            if re.search(self.regex, ""):
+                raise ValueError(f"the regex of {self.name} matches empty text")
+        except re.error as error:
+            raise ValueError(f"the regex of {self.name} is not valid: {error}") from None
+        return self
+
+
+class RequiredFields(Table):
+    paths: list[str]
+    headings: list[str] = []
+    json_schema: str | None = None
 
 
 class RulesConfig(Table):
+    off: list[str] = []
+    severity: dict[str, Level] = {}
+    exclude: dict[str, list[str]] = {}
     must_include: list[str] = []
     must_not_include: list[str] = []
+    scope: list[str] = []
+    sensitive_topics: list[str] = []
+    required: list[RequiredFields] = []
+    pattern: list[PatternRule] = []
+
+    @model_validator(mode="after")
+    def _refuse_unknown_rules(self) -> Self:
+        known = [*BUILT_IN_RULES, *(rule.name for rule in self.pattern)]
+        for name in (*self.off, *self.severity, *self.exclude):
+            if name not in known:
+                raise ValueError(f"unknown rule {name!r}; did you mean {nearest(name, known)!r}?")
+        return self

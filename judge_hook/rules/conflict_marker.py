@@ -3,42 +3,61 @@
 import re
 from collections.abc import Iterator
 
-from judge_hook.diffs import Change, FileChange
+from judge_hook.diffs import Line
 from judge_hook.records import Finding
-from judge_hook.rules.subject import Subject, quoted
+from judge_hook.rules.paths import is_fixture, is_test
+from judge_hook.rules.subject import Source, Subject
 
 NAME = "conflict-marker"
-_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.M)
-_PROSE = (".md", ".mdx", ".markdown")
+_SIGNS = tuple(sign * 7 for sign in "<>|")
+_DIVIDER = "=" * 7
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    """Lock files and generated files too: they conflict most often."""
     for file in subject.change.files:
-        if file.skipped == "excluded" or not _MARKER.search(file.added_text):
+        if file.skipped == "excluded" or not any(sign in file.added_text for sign in (*_SIGNS, _DIVIDER)):
             continue
-        examples = _fenced_lines(subject.change, file)
-        for line in file.added:
-            if _MARKER.match(line.text):
-                yield Finding(
-                    rule=NAME,
-                    severity="note" if line.number in examples else "block",
-                    path=file.path,
-                    line=line.number,
-                    quote=quoted(line.text),
-                    message="a merge conflict marker is left in the file",
-                    fix="finish resolving the conflict, and remove the markers",
-                )
-                if line.number not in examples:
-                    break
+        source = Source(subject, file)
+        markers = [line for line in source.fresh if _is_marker(line, source)]
+        shown = _shown_on_purpose(source, markers) if markers else set()
+        for line in ([line for line in markers if line.number not in shown] or markers)[:1]:
+            yield source.finding(
+                NAME,
+                "note" if line.number in shown else "block",
+                line,
+                "a merge conflict marker is left in the file",
+                "finish resolving the conflict, and remove the markers",
+            )
 
 
-def _fenced_lines(change: Change, file: FileChange) -> set[int]:
-    """Documentation may show what a conflict looks like."""
-    if not (change.is_answer or file.path.lower().endswith(_PROSE)):
-        return set()
-    fenced, inside = set(), False
-    for number, text in enumerate((change.new_text(file) or "").split("\n"), 1):
-        inside ^= text.lstrip().startswith(("```", "~~~"))
-        if inside:
-            fenced.add(number)
-    return fenced
+def _is_marker(line: Line, source: Source) -> bool:
+    if line.text == _DIVIDER and source.language and not source.is_prose and source.new:
+        from judge_hook.rules.trees import is_quoted  # in a comment it underlines a heading
+
+        return not is_quoted(source, line)
+    return line.text.startswith(_SIGNS) and line.text[7:8] in ("", " ")
+
+
+def _shown_on_purpose(source: Source, markers: list[Line]) -> set[int]:
+    """Documentation may show what a conflict looks like, and a test may hold one as its input."""
+    from judge_hook.rules.markdown import fenced_lines
+    from judge_hook.rules.trees import is_quoted
+
+    if source.language == "markdown":
+        is_example = (
+            "```" in source.lowered or "~~~" in source.lowered or "conflict" in (source.new or "").lower()
+        )
+        return fenced_lines(source.new or "") if is_example else set()
+    if (
+        source.file.status == "added"
+        and is_fixture(source.path)
+        and re.search("(?i)conflict|merge", source.path)
+    ):
+        return {line.number for line in markers}
+    # The edit blocks of coding tools borrow git's markers.
+    return {
+        line.number
+        for line in markers
+        if line.text[8:] in ("SEARCH", "REPLACE") or (is_test(source.path) and is_quoted(source, line))
+    }

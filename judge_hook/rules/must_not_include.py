@@ -2,34 +2,27 @@
 
 from collections.abc import Iterator
 
+from judge_hook.masking import mask
 from judge_hook.records import Finding
-from judge_hook.rules.subject import Subject, quoted
+from judge_hook.rules.subject import Source
 
 NAME = "must-not-include"
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    listed = subject.config.rules.must_not_include + subject.case.expected_constraints.must_not_include
-    if not (forbidden := [text for text in dict.fromkeys(listed) if text.strip()]):
+def check_file(source: Source) -> Iterator[Finding]:
+    subject, file = source.subject, source.file
+    if file.path in subject.gate_files:  # the config has to spell the text out
         return
-    for file in subject.change.judged:
-        if file.path in subject.gate_files:  # the config has to spell the text out
+    listed = subject.config.rules.must_not_include + subject.case.expected_constraints.must_not_include
+    added, removed = file.added_text.casefold(), file.removed_text.casefold()
+    for text in filter(str.strip, dict.fromkeys(listed)):
+        needle = text.casefold()
+        if added.count(needle) <= removed.count(needle):  # it was only moved or edited
             continue
-        added, removed = file.added_text.casefold(), file.removed_text.casefold()
-        for text in forbidden:
-            needle = text.casefold()
-            if added.count(needle) <= removed.count(needle):  # it was only moved or edited
-                continue
-            old = {line.text.strip() for line in file.removed}
-            holders = [line for line in file.added if needle.split("\n")[0] in line.text.casefold()]
-            line = next((line for line in holders if line.text.strip() not in old), holders[0])
-            yield Finding(
-                rule=NAME,
-                severity="block",
-                reason=f"forbidden:{text}",
-                path=file.path,
-                line=line.number,
-                quote=quoted(line.text),
-                message=f"the text {text!r} is forbidden",
-                fix="remove it",
-            )
+        start = needle.strip("\n").split("\n")[0]
+        fresh, every = (
+            [line for line in lines if start in line.text.casefold()] for lines in (source.fresh, file.added)
+        )
+        for line in fresh or every:
+            finding = source.finding(NAME, "block", line, f"the text {text!r} is forbidden", "remove it")
+            yield finding.model_copy(update={"reason": mask(f"forbidden:{text}")})

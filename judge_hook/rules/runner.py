@@ -1,25 +1,91 @@
-from judge_hook.errors import JudgeError
-from judge_hook.records import Finding
-from judge_hook.rules import conflict_marker, must_include, must_not_include, secret, sensitive
-from judge_hook.rules.subject import Rule, Subject
+"""Run the rules that are switched on, and apply the user's settings to what they find."""
 
-RULES: tuple[Rule, ...] = (secret, conflict_marker, must_include, must_not_include, sensitive)
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import import_module
+from types import ModuleType
+
+from judge_hook.config.rules import BUILT_IN_RULES, RulesConfig
+from judge_hook.globs import glob_matcher
+from judge_hook.records import Finding, Severity
+from judge_hook.rules import gate_files
+from judge_hook.rules.excuses import Excuses
+from judge_hook.rules.subject import RULE_ERROR, Source, Subject, guarded
+
+MAX_PER_FILE = 5  # of one rule and severity
+_RANKS: tuple[Severity, ...] = ("note", "review", "block")
 
 
 def run_rules(subject: Subject) -> list[Finding]:
-    findings: list[Finding] = []
-    for rule in RULES:
-        try:
-            findings.extend(rule.check(subject))
-        except JudgeError:
-            raise
-        except Exception as error:
-            findings.append(
-                Finding(
-                    rule=rule.NAME,
-                    severity="block" if rule.NAME == secret.NAME else "review",
-                    reason="rule_error",
-                    message=f"the rule could not finish: {type(error).__name__}: {error}",
-                )
-            )
-    return findings
+    own = list(guarded("sensitive", None, partial(gate_files.check, subject)))  # no setting reaches these
+    settings = _Settings(subject)
+    excuses = Excuses(subject)
+    findings, counts = [], Counter[tuple[str, str | None, str]]()
+    for found in _find(subject, settings):
+        if (finding := settings.apply(found)) and (finding := excuses.apply(finding)):
+            key = (finding.rule, finding.path, finding.severity)
+            counts[key] += 1
+            # An override holds for the secrets that were shown, so all of them are.
+            if counts[key] <= MAX_PER_FILE or finding.fingerprint or not finding.path:
+                findings.append(finding)
+    order = {name: index for index, name in enumerate(BUILT_IN_RULES)}
+    return sorted(findings + own, key=lambda finding: order.get(finding.rule, len(order)))
+
+
+def _find(subject: Subject, settings: "_Settings") -> Iterator[Finding]:
+    modules = {name: _module(name) for name in _needed(subject) if name not in settings.off}
+    checks = [(name, module.check_file) for name, module in modules.items() if hasattr(module, "check_file")]
+    for rule in subject.config.rules.pattern:
+        if rule.name not in settings.off:
+            checks.append((rule.name, _module("pattern").checker(rule)))
+    for file in subject.change.judged:
+        source = Source(subject, file)
+        for name, check in checks:
+            if not settings.excludes(name, file.path):
+                yield from guarded(name, file.path, partial(check, source))
+    for name, module in modules.items():
+        if hasattr(module, "check"):
+            yield from guarded(name, None, partial(module.check, subject))
+
+
+def _needed(subject: Subject) -> list[str]:
+    """Rules that have nothing to check are not even imported."""
+    rules, given = subject.config.rules, subject.case.expected_constraints
+    work = {
+        "must-include": rules.must_include or given.must_include,
+        "must-not-include": rules.must_not_include or given.must_not_include,
+        "required-fields": rules.required or given.required_headings or given.json_schema is not None,
+        "scope": rules.scope or given.scope,
+    }
+    return [name for name in BUILT_IN_RULES if work.get(name, True)]
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"judge_hook.rules.{name.replace('-', '_')}")
+
+
+class _Settings:
+    def __init__(self, subject: Subject) -> None:
+        rules: RulesConfig = subject.config.rules
+        self.off, self._severity = set(rules.off), dict(rules.severity)
+        self._usual = BUILT_IN_RULES | {rule.name: rule.severity for rule in rules.pattern}
+        self._excluded: dict[str, Callable[[str], bool]] = {
+            name: glob_matcher(globs) for name, globs in rules.exclude.items()
+        }
+        # The config in force may be this change's own, and a published secret cannot be taken back.
+        if gate_files.edits_config(subject):
+            self.off.discard("secret")
+            self._severity.pop("secret", None)
+            self._excluded.pop("secret", None)
+
+    def excludes(self, rule: str, path: str | None) -> bool:
+        return bool(path and rule in self._excluded and self._excluded[rule](path))
+
+    def apply(self, finding: Finding) -> Finding | None:
+        if self.excludes(finding.rule, finding.path):
+            return None
+        if (chosen := self._severity.get(finding.rule)) and finding.reason != RULE_ERROR:
+            is_doubtful = _RANKS.index(finding.severity) < _RANKS.index(self._usual[finding.rule])
+            finding.severity = min(finding.severity, chosen, key=_RANKS.index) if is_doubtful else chosen
+        return finding

@@ -1,48 +1,113 @@
 """Changes that a person should see, however good a model finds them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from judge_hook.diffs import FileChange
 from judge_hook.globs import glob_matcher
 from judge_hook.records import Finding
-from judge_hook.rules.subject import Subject
+from judge_hook.rules.clues import Clue, matches
+from judge_hook.rules.paths import PROSE, is_example, is_fixture, is_test, language_of
+from judge_hook.rules.subject import Source, Subject
 
 NAME = "sensitive"
-_GATE_FILE = re.compile(r"(?:^|/)(?:\.judge\.toml|CODEOWNERS)$|^\.judge/")
-_RUNS_THE_GATE = re.compile(
-    r"^\.pre-commit-config\.ya?ml$|^\.github/workflows/|^\.(?:claude|codex|gemini|cursor)/.*json$"
+_CRITICAL = frozenset(
+    "auth authn authz authentication authorization oauth oauth2 sso saml rbac iam crypto payment payments "
+    "compliance".split()
 )
-_NAMES_THE_GATE = re.compile(r"judge", re.I)
-_HIDES_CODE = re.compile(r"linguist-generated")
-_CRITICAL = re.compile(
-    r"(?:^|/)(?:auth[nz]?|authentication|authorization|oauth2?|sso|rbac|iam|crypto|payments?|compliance)(?:/|\.\w+$)",
-    re.I,
+_COMPLIANCE = Clue(
+    "regulated data",
+    "gdpr|hipaa|pci|ccpa|个人信息保护",
+    r"(?<![A-Za-z])(?:GDPR|HIPAA|PCI[ _-]?DSS|CCPA)(?![A-Za-z])|个人信息保护法",
 )
-_NOT_LIVE = re.compile(r"(?:^|/)(?:tests?|specs?|docs?|examples?)/|\.(?:md|rst|txt)$", re.I)
+_TOPICS = (
+    Clue(
+        "switching off certificate or signature checks",
+        "verif|unauthorized|cert_none|check_hostname|invalid_certs",
+        r"\bverify(?:_ssl|_signature)?[\"']? ?[=:] ?False|InsecureSkipVerify: +true"
+        r"|rejectUnauthorized: ?false"
+        r"|NODE_TLS_REJECT_UNAUTHORIZED\W{1,6}0|= ?(?:ssl\.CERT_NONE|OpenSSL::SSL::VERIFY_NONE)"
+        r"|check_hostname ?= ?False|accept_invalid_certs\(true|_create_unverified_context|VERIFYPEER, ?"
+        r"(?:false|0)",
+    ),
+    Clue(
+        "password hashing or token signing",
+        "bcrypt|argon2|pbkdf2|password_hash|jwt.",
+        r"\b(?:bcrypt|argon2)\.\w{1,40}\(|\bpbkdf2\w{0,9}\(|password_hash\(|\bjwt\.(?:sign|verify|encode"
+        r"|decode)\(",
+    ),
+    Clue(
+        "lifting a guard on requests",
+        "csrf|authenticity|allowany|permitall|allowanonymous",
+        r"@csrf_exempt|csrf\(\)\.disable|CSRF_ENABLED\W{1,6}False|skip_before_action :verify_authenticity"
+        r"|permission_classes.{1,20}AllowAny|\.permitAll\(\)|\[AllowAnonymous\]",
+    ),
+    Clue(
+        "wide permissions",
+        "action|principal|public-read|privileged|write-all|pull_request_target|grant all|nopasswd",
+        r"\b(?:Action|Principal)\"? ?[:=] ?\[?[\"']\*[\"']|[\"']public-read(?:-write)?[\"']|privileged: true"
+        r"|permissions: write-all|^\W{0,9}(?:on: \[?)?pull_request_target\b|\bGRANT ALL\b|NOPASSWD:",
+    ),
+    Clue(
+        "card or identity numbers",
+        "card_number|cardnumber|social_security|passport_number",
+        r"\b(?:(?:credit_)?card_number|cardNumber|social_security_number|passport_number)\b",
+    ),
+    _COMPLIANCE,
+)
+_ACCESS_CHECK = Clue(
+    "removing an access check",
+    "_required|authorize|@secured|authenticate_",
+    r"^\s*+(?:@(?:\w{1,20}\.)?(?:login|permission|admin|auth|jwt|staff_member)_required|@PreAuthorize"
+    r"|@Secured"
+    r"|\[Authorize\b|before_action :authenticate_)",
+)
 
 
 def check(subject: Subject) -> Iterator[Finding]:
     is_listed = glob_matcher(subject.config.sensitive)
     for file in subject.change.files:
-        if why := _why(subject, file, is_listed):
-            yield Finding(rule=NAME, severity="review", path=file.path, message=why)
+        paths = {file.path, file.old_path}
+        if any(map(is_listed, paths)):
+            yield _review("the config lists this path as sensitive", file.path)
+        elif not file.skipped and any(map(_is_critical, paths)):
+            yield _review("the path suggests security- or compliance-critical code", file.path)
+    task = f"{subject.case.input}\n{subject.case.acceptance}"
+    for topic in _listed_topics(subject) if subject.change.files else ():
+        if re.search(topic.pattern, task):
+            yield _review(f"the task is about {topic.meaning}")
 
 
-def _why(subject: Subject, file: FileChange, is_listed: Callable[[str], bool]) -> str | None:
-    paths = {file.path, file.old_path}
-    if any(_is_gate_file(subject, file, path) for path in paths):
-        return "this changes the gate's own set-up"
-    if any(map(is_listed, paths)):
-        return "the config lists this path as sensitive"
-    if not file.skipped and any(_CRITICAL.search(path) and not _NOT_LIVE.search(path) for path in paths):
-        return "the path suggests security- or compliance-critical code"
-    return None
+def check_file(source: Source) -> Iterator[Finding]:
+    if source.path in source.subject.gate_files:
+        return
+    topics = _listed_topics(source.subject)
+    found = list(matches(topics, source.fresh + source.file.removed))
+    if source.subject.change.is_answer:
+        found += matches([_COMPLIANCE], source.fresh)
+    elif _is_live(source.path):
+        found += matches(_TOPICS, source.fresh)
+        lost = list(matches([_ACCESS_CHECK], source.file.removed)) if source.file.status != "deleted" else []
+        if lost and len(lost) > len(list(matches([_ACCESS_CHECK], source.file.added))):
+            found += lost
+    for topic, line in found:
+        yield source.finding(NAME, "review", line, f"this touches a sensitive topic: {topic.meaning}")
 
 
-def _is_gate_file(subject: Subject, file: FileChange, path: str) -> bool:
-    if _GATE_FILE.search(path) or any(f"{path}/".startswith(f"{own}/") for own in subject.gate_files):
-        return True
-    if _RUNS_THE_GATE.search(path):
-        return any(_NAMES_THE_GATE.search(row) for hunk in file.hunks for row in hunk.rows)
-    return path.endswith(".gitattributes") and bool(_HIDES_CODE.search(file.added_text))
+def _listed_topics(subject: Subject) -> list[Clue]:
+    """A topic matches from the start of a word, so `refund` finds `refunds` and `issueRefund`."""
+    words = filter(None, map(str.strip, subject.config.rules.sensitive_topics))
+    start = "(?:(?<![A-Za-z])|(?<=[a-z])(?![a-z]))"
+    return [Clue(repr(word), word.lower(), f"{start}(?i:{re.escape(word)})") for word in words]
+
+
+def _is_critical(path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    return not _CRITICAL.isdisjoint([*folders, name.partition(".")[0]]) and _is_live(path)
+
+
+def _is_live(path: str) -> bool:
+    return not (language_of(path) in PROSE or is_test(path) or is_fixture(path) or is_example(path))
+
+
+def _review(message: str, path: str | None = None) -> Finding:
+    return Finding(rule=NAME, severity="review", path=path, message=message)

@@ -1,0 +1,1 @@
+"""What `broken-reference` knows of each language: a module each, fitting `side.Language`."""
