@@ -18,6 +18,7 @@ from judge_hook.text import decode
 NAME = "broken-reference"
 _MODULES = {"python": "python", "markdown": "links"} | dict.fromkeys(JAVASCRIPT, "javascript")
 _IMPORTED_ASSETS = (".css", ".scss", ".json", ".svg", ".png", ".vue", ".svelte")
+_BUNDLED = (".min.", "/node_modules/", "/dist/", "/vendor/", "/.yarn/")
 _MAX_SEARCHED = 100  # words; git searches for each in turn
 
 
@@ -74,7 +75,8 @@ class _Search:
         is_excluded = glob_matcher(self._subject.config.exclude)
         users = self._users()
         for path in sorted(self._suspects | users):
-            if not is_excluded(path) and ".min." not in path and "node_modules/" not in path:
+            is_bundled = path not in self._suspects and any(part in f"/{path}" for part in _BUNDLED)
+            if not is_excluded(path) and not is_bundled:
                 yield from guarded(NAME, path, partial(self._check, path, path in users))
 
     def _reads(self, path: str) -> bool:

@@ -44,20 +44,16 @@ def _shown_on_purpose(source: Source, markers: list[Line]) -> set[int]:
     from judge_hook.rules.markdown import fenced_lines
     from judge_hook.rules.trees import is_quoted
 
+    is_the_subject = bool(re.search("(?i)conflict|merge|冲突", f"{source.path} {source.new}"))
     if source.language == "markdown":
-        is_example = (
-            "```" in source.lowered or "~~~" in source.lowered or "conflict" in (source.new or "").lower()
-        )
+        is_example = is_the_subject or "```" in source.lowered or "~~~" in source.lowered
         return fenced_lines(source.new or "") if is_example else set()
-    if (
-        source.file.status == "added"
-        and is_fixture(source.path)
-        and re.search("(?i)conflict|merge", source.path)
-    ):
+    if is_the_subject and source.file.status == "added" and is_fixture(source.path):
         return {line.number for line in markers}
-    # The edit blocks of coding tools borrow git's markers.
+    may_quote = is_the_subject and is_test(source.path)
     return {
         line.number
         for line in markers
-        if line.text[8:] in ("SEARCH", "REPLACE") or (is_test(source.path) and is_quoted(source, line))
+        # The edit blocks of coding tools borrow git's markers.
+        if line.text[8:] in ("SEARCH", "REPLACE") or (may_quote and is_quoted(source, line))
     }

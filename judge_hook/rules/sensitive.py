@@ -85,7 +85,8 @@ def check_file(source: Source) -> Iterator[Finding]:
     if source.subject.change.is_answer:
         found += matches([_COMPLIANCE], source.fresh)
     elif _is_live(source.path):
-        found += matches(_TOPICS, source.fresh)
+        # A pattern that names these things, as the ones above do, does not do them.
+        found += matches(_TOPICS, [line for line in source.fresh if not line.text.lstrip().startswith('r"')])
         lost = list(matches([_ACCESS_CHECK], source.file.removed)) if source.file.status != "deleted" else []
         if lost and len(lost) > len(list(matches([_ACCESS_CHECK], source.file.added))):
             found += lost

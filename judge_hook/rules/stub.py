@@ -55,7 +55,7 @@ def check_file(source: Source) -> Iterator[Finding]:
         for index, line in enumerate(lines):
             if line.text.startswith(("class ", "def ", "async def ")):
                 in_interface = line.text[0] == "c" and bool(re.search(_ABSTRACT, line.text))
-            if line.number not in fresh:
+            if line.number not in fresh or line.text.lstrip().startswith(('"', "'", 'r"')):
                 continue
             said = found.get(line.number, (line, None))[1] or _empty_body(lines, index)
             if not said:

@@ -30,6 +30,21 @@ def test_conflict_markers_but_not_headings_or_documentation(repo):
     assert reasons(repo, {"b.rst": "Heading\n=======\n", "c.md": f"```\n{CONFLICT}```\n"}) == ["rules_only"]
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new", "severity"),
+    [
+        ("a.md", "```\na\n" + "b\n" * 9 + "```\n", f"```\n{CONFLICT}" + "b\n" * 9 + "```\n", "block"),
+        ("yarn.lock", "a\n", CONFLICT, "block"),
+        ("a.yml", "a: 1\n", f"a: 1\n{'=' * 7}\n", "block"),
+        ("tests/test_merge.py", "", f'TEXT = """\n{CONFLICT}"""\n', "note"),
+    ],
+    ids=range(4),
+)
+def test_conflict_markers_by_place(found, path, old, new, severity):
+    findings = found({path: old}, {path: new})
+    assert [one.severity for one in findings if one.rule == "conflict-marker"] == [severity]
+
+
 def test_constraints_ignore_case():
     constraints = {"must_include": ["Rollback", "backup"], "must_not_include": ["GUESS"]}
     case = Case(input="Plan", model_output="I guess a ROLLBACK", expected_constraints=constraints)

@@ -68,7 +68,7 @@ def resolve(side: Side, path: str, reference: Reference) -> Answer:
             is_file
             and not target.startswith("/")
             and not path.startswith(".github/")
-            and not _has_macros(side, path)
+            and not re.match("_(?!index)", basename(path))  # a part, included elsewhere
         )
         return Answer(problem=f"the link to `{target}` leads nowhere", certain=is_certain)
     if not reference.name or language_of(file) != "markdown":
@@ -80,7 +80,7 @@ def resolve(side: Side, path: str, reference: Reference) -> Answer:
     if re.fullmatch(r"L\d+(?:-L\d+)?|[/:!].*", reference.name):
         return UNKNOWN
     problem = f"`{target or basename(path)}` has no heading or anchor `#{reference.name}`"
-    return Answer(problem=problem, certain=not _is_site(side, file) and not _has_macros(side, file))
+    return Answer(problem=problem, certain=not _is_site(side, file) and not _includes_text(side, file))
 
 
 def _is_site(side: Side, path: str) -> bool:
@@ -88,9 +88,5 @@ def _is_site(side: Side, path: str) -> bool:
     return (side.text(path) or "").startswith("---") or bool(side.above(path, _SITE_CONFIGS))
 
 
-def _has_macros(side: Side, path: str) -> bool:
-    """Text that is included elsewhere, or includes other text, is not what a reader sees."""
-    text = side.text(path) or ""
-    return re.match("_(?!index)", basename(path)) is not None or any(
-        sign in text for sign in ("{%", "--8<--", "{include}", "\n::: ")
-    )
+def _includes_text(side: Side, path: str) -> bool:
+    return any(sign in (side.text(path) or "") for sign in ("{%", "--8<--", "{include}", "\n::: "))
