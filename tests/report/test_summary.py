@@ -125,3 +125,10 @@ def test_failures_are_grouped_by_term_once_a_change(summary):
         {"name": "judge-semantic", "changes": 2, "topics": [{"name": "edge case", "changes": 2}]},
         {"name": "speed", "changes": 1, "topics": []},
     ]
+
+
+def test_disputes_alone_do_not_condemn_the_judges(cli):
+    rejects = [judged("reject") for _ in range(12)]
+    text = cli("report", log(*rejects, *(overridden(one, "accept") for one in rejects))).out
+    assert text.splitlines()[1] == "Enforcement is not earned yet"
+    assert "all overrides" in text

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from judge_hook.harness.logs.agreement import NEEDED_RATE
+from judge_hook.harness.logs.conclusion import caveats, conclusion
 from judge_hook.harness.logs.summary import Listed, Summary
 from judge_hook.harness.logs.tallies import Cost, Verdicts
 from judge_hook.harness.logs.terraphim import TERRAPHIM
@@ -24,7 +25,6 @@ from judge_hook.reports.document import (
     Section,
     Stack,
     Table,
-    Tone,
     dollars,
     number,
     percent,
@@ -43,13 +43,13 @@ def opened_on_a_page(summary: Summary) -> list[str]:
 
 def describe(summary: Summary, command: str, outcomes: Mapping[str, Outcome] | None = None) -> Document:
     """`outcomes` is for a page, which lists more runs and opens each. `command` is how to run Judge."""
-    span = f", {summary.first:%Y-%m-%d} to {summary.last:%Y-%m-%d}" if summary.first and summary.last else ""
-    subtitle = f"{plural(summary.runs, 'run')} in {plural(summary.logs, 'log')}{span}"
-    remarks = list(_remarks(summary))
+    days = " to ".join(dict.fromkeys(f"{time:%Y-%m-%d}" for time in (summary.first, summary.last) if time))
+    subtitle = f"{plural(summary.runs, 'run')} in {plural(summary.logs, 'log')}, {days}".removesuffix(", ")
+    remarks = list(caveats(summary))
     if not summary.changes:
         headline = "No verdict was found" + (f" since {summary.since:%Y-%m-%d}" if summary.since else "")
         return Document("Judge report", subtitle, "plain", headline, remarks, [], [])
-    tone, headline, advice = _conclusion(summary)
+    tone, headline, advice = conclusion(summary)
     sections = [
         *_trend(summary),
         *_people(summary, command),
@@ -58,36 +58,6 @@ def describe(summary: Summary, command: str, outcomes: Mapping[str, Outcome] | N
         *_lists(summary, command, outcomes),
     ]
     return Document("Judge report", subtitle, tone, headline, [advice, *remarks], _figures(summary), sections)
-
-
-def _conclusion(summary: Summary) -> tuple[Tone, str, str]:
-    share = summary.enforcement.agreement
-    said = f"People upheld {share} of the current judges' verdicts."
-    if summary.enforcement.earned:
-        step = ' Set `mode = "enforce"` to let them block.' if summary.shadow else ""
-        return "accept", "Enforcement is earned", said + step
-    if not share.total:
-        said = "Nobody has reviewed a verdict of the current judges."
-    if share.high < NEEDED_RATE:
-        step = "" if summary.shadow else ' `mode = "shadow"` keeps them from blocking.'
-        return "reject", "Enforcement is not earned", said + step
-    needed = next(one.needed for one in summary.enforcement.conditions if not one.met)
-    return "escalate", "Enforcement is not earned yet", f"{said} Still needed: {needed}."
-
-
-def _remarks(summary: Summary) -> Iterator[str]:
-    unread = summary.unread
-    if skipped := unread.torn + unread.unknown:
-        places = ", ".join(unread.examples) + (", ..." if skipped > len(unread.examples) else "")
-        kinds = f"{unread.torn:,} torn, {unread.unknown:,} unknown"
-        yield f"Skipped {plural(skipped, 'line')} ({kinds}): {places}"
-    if summary.undated_runs:
-        where = "this report" if summary.since else "the trend"
-        yield f"Left out of {where} for lack of a date: {plural(summary.undated_runs, 'run')}."
-    if summary.unmatched_decisions:
-        decisions = plural(summary.unmatched_decisions, "decision")
-        yield f"Not counted: {decisions} on changes that this report does not cover."
-    yield from summary.notes
 
 
 def _figures(summary: Summary) -> list[Figure]:
