@@ -63,7 +63,8 @@ def is_quoted(source: Source, line: Line, comments: bool = True) -> bool:
     start = _line_starts(source.new)[line.number - 1] + len(line.text) - len(line.text.lstrip(" \t"))
     node = parse(source.language, source.new).root_node.descendant_for_byte_range(start, start + 1)
     kinds = (*_TEXT_NODES, "comment") if comments else _TEXT_NODES
-    return bool(node and any(kind in node.type for kind in kinds))
+    # YAML's grammar calls any bare word a string.
+    return bool(node and node.type != "string_scalar" and any(kind in node.type for kind in kinds))
 
 
 @lru_cache(maxsize=1)
