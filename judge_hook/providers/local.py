@@ -54,7 +54,12 @@ class Local(OwnHardware):
 
     def _serve(self, path: Path) -> ChatCompletions:
         """Asked over its loopback port, since closing the connection is the one way to stop a generation."""
-        import xllamacpp
+        # OpenMP's threads spin while they wait, which on a busy machine is many times slower.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        try:
+            import xllamacpp
+        except ImportError as error:  # on Linux it needs the system's libgomp
+            raise ProviderFault(f"llama.cpp cannot start: {error}", retry=False) from None
 
         key = os.urandom(24).hex()
         settings = xllamacpp.CommonParams()
