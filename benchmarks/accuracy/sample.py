@@ -1,6 +1,8 @@
 """Draw a tuning split and a test split, half bad each, with no group used twice.
 
 usage: python -m benchmarks.accuracy.sample WORK_FOLDER SET.jsonl:TUNE:TEST...
+
+A test split that has been looked at is spent: running this again moves it into the tuning split.
 """
 
 import json
@@ -12,11 +14,13 @@ from pathlib import Path
 def main(work: str, *wanted: str) -> None:
     rng = random.Random(0)
     splits: dict[str, list[dict[str, str]]] = {"tune": [], "test": []}
+    for earlier in filter(Path.exists, (Path(work, f"{split}.jsonl") for split in splits)):
+        splits["tune"] += map(json.loads, earlier.read_bytes().splitlines())
+    used = {case["group"] for case in splits["tune"]}
     for request in wanted:
         path, *counts = request.rsplit(":", 2)
         cases = [json.loads(line) for line in Path(path).read_bytes().splitlines()]
         rng.shuffle(cases)
-        used = set()
         for split, count in zip(splits, map(int, counts), strict=True):
             for label in ["good", "bad"] * (count // 2):
                 case = next(one for one in cases if one["label"] == label and one["group"] not in used)

@@ -99,7 +99,10 @@ class Panel:
         if not round_.fault:
             replies = [answer.value for answer in answers if isinstance(answer.value, Reply)]
             self._score(
-                round_, brief, [replies[at : at + len(groups)] for at in range(0, len(replies), len(groups))]
+                round_,
+                brief,
+                earlier,
+                [replies[at : at + len(groups)] for at in range(0, len(replies), len(groups))],
             )
         return round_
 
@@ -124,7 +127,9 @@ class Panel:
             self.cache.put(key, answer.value.to_json())
         return answer
 
-    def _score(self, round_: Round, brief: Brief, samples: list[list[Reply]]) -> None:
+    def _score(
+        self, round_: Round, brief: Brief, earlier: Sequence[Round], samples: list[list[Reply]]
+    ) -> None:
         """Each sample is one reply, or one for each dimension. Scores are averaged over the samples."""
         rubric, layer = self.rubric, brief.case.layer
         scored = [
@@ -135,7 +140,9 @@ class Panel:
         round_.average = round(rubric.total(round_.scores), 2)
         chances = [reply.p_correct for reply in replies if reply.p_correct is not None]
         round_.p_correct = _mean(chances) if chances else None
-        round_.verdict = counted_verdict(rubric.verdict(round_.scores, layer), round_.mode, round_.p_correct)
+        round_.verdict = counted_verdict(
+            rubric.verdict(round_.scores, layer), round_.mode, round_.p_correct, earlier
+        )
         if len(samples) > 1:
             totals = [rubric.total(scores) for scores in scored]
             round_.variance = _mean([(total - _mean(totals)) ** 2 for total in totals])

@@ -17,9 +17,16 @@ class Decision(NamedTuple):
     reason: str | None = None
 
 
-def counted_verdict(verdict: RoundVerdict, mode: Mode, p_correct: float | None) -> RoundVerdict:
-    """After the quick round, an accept that its own judge doubts is none."""
-    doubted = mode != "quick" and p_correct is not None and p_correct < LATER_ACCEPT
+def counted_verdict(
+    verdict: RoundVerdict, mode: Mode, p_correct: float | None, earlier: Sequence[Round]
+) -> RoundVerdict:
+    """After the quick round, an accept that its own judge doubts is none.
+
+    No tiebreaker follows an "improve", so an accept that overrules its quoted defect must be firm.
+    """
+    overrules = mode == "deep" and any(one.verdict == "improve" and _shows_a_defect(one) for one in earlier)
+    needed = FIRM_ACCEPT if overrules else LATER_ACCEPT
+    doubted = mode != "quick" and p_correct is not None and p_correct < needed
     return "improve" if verdict == "accept" and doubted else verdict
 
 
@@ -48,8 +55,11 @@ def _is_firm(quick: Round, confirm: Confirm, suspect: bool) -> bool:
         return True
     if quick.verdict == "accept":
         return quick.p_correct is None or quick.p_correct >= FIRM_ACCEPT
-    shown = any(defect.found_in in ("change", "task") for defect in quick.improvements)
-    return shown and (quick.p_correct is None or quick.p_correct <= FIRM_REJECT)
+    return _shows_a_defect(quick) and (quick.p_correct is None or quick.p_correct <= FIRM_REJECT)
+
+
+def _shows_a_defect(round_: Round) -> bool:
+    return any(defect.found_in in ("change", "task") for defect in round_.improvements)
 
 
 def _in_dispute(quick: RoundVerdict | None, deep: RoundVerdict) -> bool:
