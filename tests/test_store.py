@@ -1,5 +1,8 @@
+from pathlib import Path
+
 from judge_hook.records import Outcome
 from judge_hook.store.cache import Cache
+from judge_hook.store.files import write_atomically
 from judge_hook.store.log import Log
 
 
@@ -24,3 +27,24 @@ def test_a_damaged_cache_entry_is_not_believed(tmp_path):
     entry = cache.folder / "key"
     entry.write_text(entry.read_text().replace("score 1", "score 5"))
     assert cache.get("key") is None
+
+
+def test_a_file_that_another_program_holds_open_is_replaced_once_it_lets_go(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(), PermissionError()], Path.replace
+
+    def as_on_windows(draft, path):
+        if refusals:
+            raise refusals.pop()
+        replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    write_atomically(tmp_path / "state", b"new")
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("state", b"new")]
+
+
+def test_a_reader_does_not_hold_up_a_writer(tmp_path):
+    log = Log(tmp_path)
+    log.append([outcome(run_id="first"), outcome(run_id="second")])
+    for found in log.newest(Outcome, '"outcome"'):
+        log.append([outcome(run_id=f"after {found.run_id}")])
+    assert log.outcome().run_id == "after first"

@@ -1,14 +1,13 @@
 """What Judge remembers of one conversation with an agent, in one work tree."""
 
 import json
-import shutil
 import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from judge_hook.agents.snapshot import Snapshot, Status, WorkTree
 from judge_hook.store.cache import cache_key
-from judge_hook.store.files import write_atomically
+from judge_hook.store.files import remove_tree, write_atomically
 
 MAX_MESSAGES = 6
 _FORGOTTEN_AFTER_SECONDS = 7 * 86_400
@@ -107,4 +106,4 @@ class Session:
         for other in self._folder.parent.iterdir():
             with suppress(OSError):
                 if other.stat().st_mtime < time.time() - _FORGOTTEN_AFTER_SECONDS:
-                    shutil.rmtree(other)
+                    remove_tree(other)

@@ -13,7 +13,9 @@ from typing import IO, NamedTuple, cast
 
 from judge_hook.diffs import MAX_FILE_BYTES, Hit
 from judge_hook.errors import JudgeError
+from judge_hook.store.files import remove_tree
 
+OLDEST_GIT = "2.25"
 _ENVIRONMENT = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_DIFF_OPTS": "", "GIT_LITERAL_PATHSPECS": "0"}
 _GREP = ("grep", "--no-color", "--no-column", "--no-recurse-submodules", "--text", "-z")
 _NO_DOWNLOADS = {"GIT_NO_LAZY_FETCH": "1"}  # a partial clone would fetch each searched file on its own
@@ -50,6 +52,8 @@ class Repository:
                 raise NotARepository(f"{folder} is not in a git repository") from None
             raise
         algorithm, common, up, *_ = [*facts.split("\n"), ""]
+        if algorithm.startswith("--"):  # git repeats an option that it does not know
+            raise JudgeError(f"Judge needs git {OLDEST_GIT} or later, and this is {self.text('version')}")
         self.empty_tree = hashlib.new(algorithm, b"tree 0\0").hexdigest()
         self.common_dir = (folder / common).resolve()
         self.root = (folder / up).resolve()
@@ -110,11 +114,11 @@ class Repository:
                 self._reader = None
                 raise JudgeError(f"git could not read {name}: {cause}")
             object_id, object_type, size = header.decode().split()
-            data = replies.read(min(int(size), MAX_FILE_BYTES + 1))
-            left = int(size) - len(data) + 1
-            while left and (dropped := replies.read(min(left, 2**20))):
-                left -= len(dropped)
-            if left:
+            data = replies.read(wanted := min(int(size), MAX_FILE_BYTES + 1))
+            if len(data) < wanted or int(size) > wanted or not replies.read(1):
+                self._stop_reader()  # sooner than wait for the rest of a huge file
+                self._reader = None
+            if len(data) < wanted:
                 raise JudgeError(f"git could not read {name}: the object is cut short")
             return GitObject(object_id, object_type, data)
 
@@ -145,13 +149,12 @@ class Repository:
 
     def use_scratch(self) -> Path:
         """A temporary folder. From now on new objects go there, and not into the repository."""
-        import shutil
         import tempfile
 
         if self._scratch:
             return self._scratch
         folder = self._scratch = Path(tempfile.mkdtemp(prefix="judge-"))
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        weakref.finalize(self, remove_tree, folder)
         (folder / "objects/info").mkdir(parents=True)
         objects = self.root / self.text("rev-parse", "--git-path", "objects")
         (folder / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")

@@ -1,5 +1,9 @@
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
+
+_WAITS = (0.01, 0.05, 0.2, 0.5)
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
@@ -9,6 +13,27 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
-        draft.replace(path)
+        _replace(path, draft)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(path: Path, draft: Path) -> None:
+    for wait in _WAITS:
+        with suppress(PermissionError):  # Windows, while a reader or a virus scanner has either open
+            draft.replace(path)
+            return
+        time.sleep(wait)
+    draft.replace(path)
+
+
+def remove_tree(folder: Path) -> None:
+    """As much of it as can be removed."""
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    for path in folder.rglob("*"):  # git's objects are read-only, and Windows deletes no such file
+        with suppress(OSError):
+            if not path.is_symlink():
+                path.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from io import FileIO
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 from judge_hook.errors import JudgeError
 from judge_hook.records import Entry, Outcome, Override
 
+_BLOCK = 4096
 SomeEntry = TypeVar("SomeEntry", bound=Entry)
 
 
@@ -31,14 +33,14 @@ class Log:
             raise JudgeError(f"cannot write the log {self.path}: {error.strerror}") from None
 
     def check_writable(self) -> None:
-        with self._opened():
-            pass
+        """A full disk still opens the log, so something is written beside it."""
+        with self._opened(), TemporaryFile(dir=self.path.parent, buffering=0) as probe:
+            probe.write(bytes(_BLOCK))
 
     def append(self, entries: Sequence[Entry]) -> None:
         """All of the entries or none."""
         data = "".join(entry.model_dump_json() + "\n" for entry in entries).encode()
-        with self._opened() as file:
-            _lock(file)
+        with self._opened() as file, _locked(file):
             if size := file.seek(0, os.SEEK_END):
                 file.seek(-1, os.SEEK_END)
                 if file.read(1) != b"\n":  # a writer was killed in mid-line
@@ -53,7 +55,9 @@ class Log:
     def newest(self, kind: type[SomeEntry], holding: str) -> Iterator[SomeEntry]:
         """Entries whose line holds this text, the newest first. Only those lines are parsed."""
         with self._opened() as file:
-            if not (end := file.seek(0, os.SEEK_END)):
+            with _locked(file):  # a write that fails is taken back, and to map its bytes would be fatal
+                end = file.seek(0, os.SEEK_END)
+            if not end:
                 return
             with mmap.mmap(file.fileno(), end, access=mmap.ACCESS_READ) as data:
                 while (found := data.rfind(holding.encode(), 0, end)) >= 0:
@@ -74,14 +78,22 @@ class Log:
         return last if last and (last.verdict == "reject" or set(secrets) <= set(last.secrets)) else None
 
 
-def _lock(file: FileIO) -> None:
-    """Held until the file is closed."""
+@contextmanager
+def _locked(file: FileIO) -> Iterator[None]:
     if sys.platform == "win32":
         import msvcrt
 
-        file.seek(2**31 - 2)  # Windows locks bar readers, so lock a byte that none reaches
-        msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+        def set_lock(on: bool) -> None:
+            file.seek(2**31 - 2)  # Windows locks bar readers, so lock a byte that none reaches
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if on else msvcrt.LK_UNLCK, 1)
     else:
         import fcntl
 
-        fcntl.flock(file, fcntl.LOCK_EX)
+        def set_lock(on: bool) -> None:
+            fcntl.flock(file, fcntl.LOCK_EX if on else fcntl.LOCK_UN)
+
+    set_lock(True)
+    try:
+        yield
+    finally:
+        set_lock(False)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from judge_hook.store.cache import cache_key
@@ -17,7 +18,8 @@ class Receipt:
         self._settings = cache_key(*settings)
 
     def leave(self, heads: Sequence[str | None], exit_code: int) -> None:
-        write_atomically(self._path, json.dumps([self._settings, heads, exit_code, time.time()]).encode())
+        with suppress(OSError):  # the push is then judged twice
+            write_atomically(self._path, json.dumps([self._settings, heads, exit_code, time.time()]).encode())
 
     def redeem(self, head: str | None) -> int | None:
         """Once: the plain hook's exit code, if it has just judged this commit with the same settings."""
