@@ -53,3 +53,44 @@ def test_a_submodule_is_listed_outside_and_judged_inside(repo, model, tmp_path):
     repo.git("add", "--force", "lib")
     repo.git("commit", "-q", "--allow-empty", "-m", "Take the newer library")
     assert skipped(repo.check()) == {"lib": "submodule"}
+
+
+def needs_git(repo, *version):
+    if tuple(map(int, repo.git("version").split()[2].split(".")[:2])) < version:
+        pytest.skip(f"needs git {version[0]}.{version[1]}")
+
+
+@pytest.mark.parametrize(("option", "since"), [("--object-format=sha256", 29), ("--ref-format=reftable", 45)])
+def test_other_formats_in_a_linked_worktree(repo, model, tmp_path, option, since):
+    needs_git(repo, 2, since)
+    model.says(finds_the_bug)
+    other, linked = Repo.create(tmp_path / "other", option), Repo(tmp_path / "linked")
+    other.land({"old.py": BAD})
+    other.judge("install")
+    other.git("worktree", "add", "-q", "-b", "feature", linked.path)
+    linked.commit({"stats.py": GOOD})
+    assert linked.push().returncode == 0
+    linked.write({"stats.py": BAD})
+    assert linked.check("--worktree")["verdict"] == "reject"
+    linked.commit({})
+    assert "stats.py:2" in linked.push().output
+    assert [outcome["coverage"]["judged"] for outcome in other.log()] == [["stats.py"]] * 3
+
+
+def test_beside_a_hook_from_gits_config(hooked, model):
+    needs_git(hooked, 2, 54)
+    model.says(finds_the_bug)
+    hooked.git("config", "hook.other.event", "pre-push")
+    hooked.git("config", "hook.other.command", "cat > .git/seen #")
+    hooked.commit({"stats.py": BAD})
+    assert "stats.py:2" in hooked.push().output
+    assert "refs/heads/main" in (hooked.path / ".git/seen").read_text()
+
+
+def test_lfs_content_is_listed_and_text_beside_a_pointer_is_read(repo, model):
+    model.says(finds_the_bug)
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize {}\n".format
+    repo.land({"weights.bin": pointer("a" * 64, 9)})
+    repo.commit({"weights.bin": pointer("b" * 64, 10), "stats.txt": pointer("a" * 64, 9) + BAD})
+    outcome = repo.check()
+    assert (outcome["verdict"], skipped(outcome)) == ("reject", {"weights.bin": "LFS pointer"})

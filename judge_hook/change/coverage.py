@@ -8,10 +8,13 @@ from functools import cache
 from posixpath import dirname, join
 
 from judge_hook.change.binary import is_binary
+from judge_hook.change.diff import TOO_LARGE
 from judge_hook.diffs import SUBMODULE_MODE, Change, FileChange, Files
 from judge_hook.globs import glob_matcher
 from judge_hook.text import decode
 
+MAX_JUDGED_CHARS = 8 * 2**20  # some seconds of work for the rules
+MAX_JUDGED_FILES = 10_000
 _LOCK_FILE = re.compile(
     r"(?:^|/)(?:(?:Cargo|Gemfile|Pipfile|Podfile|bun|composer|deno|flake|mix|pdm|pixi|poetry|pubspec|uv|yarn)\.lock"
     r"|package-lock\.json|npm-shrinkwrap\.json|packages\.lock\.json|pnpm-lock\.yaml|go\.(?:work\.)?sum"
@@ -39,8 +42,19 @@ def mark_skipped(change: Change, exclude: Sequence[str], attributes: Files) -> C
         why = by_policy(file.path)
         if not why and file.status == "renamed" and by_policy(file.old_path):
             file = _as_new(change, file)
-        files.append(replace(file, skipped=why or file.skipped or _by_content(file)))
-    return change if change.is_answer else replace(change, files=files)
+        files.append(replace(file, skipped=why or file.skipped or _by_content(change, file)))
+    files = [replace(file) for file in change.files] if change.is_answer else files
+    _mark_too_large([file for file in files if not file.skipped])
+    return replace(change, files=files)
+
+
+def _mark_too_large(files: list[FileChange]) -> None:
+    """A file that is too large by itself does not keep the others from being read."""
+    sizes = [sum(len(row) for hunk in file.hunks for row in hunk.rows if row[0] != " ") for file in files]
+    together = sum(size for size in sizes if size <= MAX_JUDGED_CHARS)
+    for file, size in zip(files, sizes, strict=True):
+        if max(size, together) > MAX_JUDGED_CHARS or len(files) > MAX_JUDGED_FILES:
+            file.skipped = TOO_LARGE
 
 
 def _as_new(change: Change, file: FileChange) -> FileChange:
@@ -53,14 +67,16 @@ def _as_new(change: Change, file: FileChange) -> FileChange:
     )
 
 
-def _by_content(file: FileChange) -> str | None:
+def _by_content(change: Change, file: FileChange) -> str | None:
     if SUBMODULE_MODE in (file.old_mode, file.new_mode):
         return "submodule"
     if file.status == "renamed" and not file.hunks and file.old_mode == file.new_mode:
         return "pure rename"
     rows = [row for hunk in file.hunks for row in hunk.rows]
-    if file.path.lower().endswith(".pdf"):
-        return "binary"
+    if file.path.lower().endswith(".pdf"):  # many hold no NUL, so git takes them for text
+        text = change.new_text(file) or change.old_text(file) or ""
+        if text.startswith("%PDF-"):
+            return "binary"
     if 3 <= len(rows) <= 6 and all(_LFS_LINE.fullmatch(row[1:]) for row in rows):
         return "LFS pointer"
     return None

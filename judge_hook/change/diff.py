@@ -10,7 +10,8 @@ from judge_hook.change.repository import GitTree, Repository
 from judge_hook.diffs import MAX_FILE_BYTES, SUBMODULE_MODE, Change, Commit, FileChange, Hunk, Version
 from judge_hook.text import decode
 
-MAX_PATCH_BYTES = 32 * 2**20
+MAX_PATCH_BYTES = MAX_FILE_BYTES
+MAX_PATCH_LINES = 1_000_000
 MAX_UNMARKED_LINES = 20_000  # of a file that git will not diff; Python's differ is slow past this
 TOO_LARGE = "too large"
 _PLUMBING = (
@@ -25,9 +26,23 @@ _PLUMBING = (
 _RAW = (*_PLUMBING, "--raw", "-z", "--no-abbrev")
 
 
+class _Room:
+    """How much more text one change may bring into memory. A short line costs far more than its bytes."""
+
+    def __init__(self) -> None:
+        self._bytes, self._lines = MAX_PATCH_BYTES, MAX_PATCH_LINES
+
+    def take(self, *texts: bytes) -> bool:
+        size, lines = sum(map(len, texts)), sum(text.count(b"\n") for text in texts)
+        if fits := size <= self._bytes and lines <= self._lines:
+            self._bytes, self._lines = self._bytes - size, self._lines - lines
+        return fits
+
+
 def diff_trees(repository: Repository, base: str, target: str, commits: Sequence[Commit] = ()) -> Change:
     patch = repository.run(*_PLUMBING, "-p", "-U3", "--full-index", base, target, limit=MAX_PATCH_BYTES)
-    if len(patch) > MAX_PATCH_BYTES:
+    room = _Room()
+    if not room.take(patch):
         files = [entry for _, entry, _ in _raw_entries(repository.run(*_RAW, base, target))]
         for file in files:
             file.skipped = TOO_LARGE
@@ -35,7 +50,7 @@ def diff_trees(repository: Repository, base: str, target: str, commits: Sequence
         files = parse_patch(patch)
         for file in files:
             if file.skipped or any("\0" in row for hunk in file.hunks[:1] for row in hunk.rows):
-                _diff_as_text(repository, file)
+                _diff_as_text(repository, file, room)
     return Change(
         files,
         base=base,
@@ -46,7 +61,7 @@ def diff_trees(repository: Repository, base: str, target: str, commits: Sequence
     )
 
 
-def _diff_as_text(repository: Repository, file: FileChange) -> None:
+def _diff_as_text(repository: Repository, file: FileChange, room: _Room) -> None:
     """Git also says "binary" of UTF-16, of source with a NUL and of anything marked `-diff`."""
     from difflib import SequenceMatcher
 
@@ -55,7 +70,7 @@ def _diff_as_text(repository: Repository, file: FileChange) -> None:
     if is_binary(file.path, new or old):
         file.skipped = "binary"
         return
-    if max(len(old), len(new)) > MAX_FILE_BYTES:
+    if not room.take(new, b"" if is_binary(file.path, old) else old):
         file.skipped = TOO_LARGE
         return
     before, after = (_lines(file.path, data) for data in (old, new))

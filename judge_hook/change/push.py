@@ -6,11 +6,13 @@ from typing import NamedTuple
 from judge_hook.change.diff import diff_trees
 from judge_hook.change.push_input import PushedRef
 from judge_hook.change.repository import Repository
-from judge_hook.change.sources import commits_change
+from judge_hook.change.sources import commits_change, rev_list
 from judge_hook.diffs import Change, Commit, FileChange
 from judge_hook.errors import JudgeError
 from judge_hook.masking import find_secrets
 from judge_hook.text import decode
+
+MAX_REFS = 50  # with new commits; each may cost a whole budget of model calls
 
 
 class Pushed(NamedTuple):
@@ -56,12 +58,31 @@ def pushed_changes(repository: Repository, remote: str, refs: Sequence[PushedRef
     for ref in sorted(refs, key=lambda ref: ref.remote_ref.startswith("refs/tags/")):
         target, tags = _peel(repository, ref.local)
         targets.setdefault(target, (ref, []))[1].extend(tags)
+    settled = _needing_no_verdict(repository, {target: ref for target, (ref, _) in targets.items()}, known)
+    if (count := len(targets) - len(settled)) > MAX_REFS:
+        raise JudgeError(
+            f"{count:,} refs bring new commits, and the limit is {MAX_REFS}: push them in smaller groups"
+        )
     for target, (ref, tags) in targets.items():
-        change = _change_of_object(repository, target, known)
+        if target in settled:
+            change = Change([], base=target, head=target)
+        else:
+            change = _change_of_object(repository, target, known)
         # Tags are not work to judge, but their messages are published like any other.
         change.commits = [*change.commits, *(tag for tag in tags if find_secrets(tag.message))]
         if change.commits or change.files:
             yield Pushed(ref, change)
+
+
+def _needing_no_verdict(repository: Repository, refs: dict[str, PushedRef], known: Sequence[str]) -> set[str]:
+    """Commits that the remote has, and tags on the way to another pushed ref: its change holds them."""
+    if len(refs) == 1:
+        return set()
+    commits = [target for target in refs if repository.commit_id(target)]
+    rows = [row.split() for row in rev_list(repository, ["--parents"], commits, known).decode().splitlines()]
+    new, passed = {row[0] for row in rows}, {parent for row in rows for parent in row[1:]}
+    tags = {target for target, ref in refs.items() if ref.remote_ref.startswith("refs/tags/")}
+    return (set(commits) - new) | (tags & passed)
 
 
 def _peel(repository: Repository, revision: str) -> tuple[str, list[Commit]]:

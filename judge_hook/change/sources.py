@@ -1,7 +1,7 @@
 """Where a change comes from: commits, the index, the work tree, files or a case's text."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from judge_hook.change.binary import is_binary
@@ -16,10 +16,20 @@ ANSWER_PATH = "output"
 _NOBODY = {f"GIT_{role}_{part}": "judge" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 
 
+def rev_list(
+    repository: Repository, options: Sequence[str], heads: Iterable[str], known: Sequence[str]
+) -> bytes:
+    """Ids go by standard input: Windows' command line holds only some hundred."""
+    ids = [*heads, *(f"^{one}" for one in known if not one.startswith("-"))]
+    groups = (one for one in known if one.startswith("-"))
+    stdin = os.fsencode("".join(f"{one}\n" for one in ids))
+    return repository.run("rev-list", *options, "--stdin", "--not", *groups, "--", stdin=stdin)
+
+
 def list_commits(repository: Repository, head: str, known: Sequence[str]) -> list[Commit]:
     """The commits of `head` that `known` (ids, or rev-list options such as --remotes) lacks, oldest first."""
     options = ("--topo-order", "--reverse", "--encoding=UTF-8", "--format=%P%n%B%x00")
-    output = repository.run("rev-list", *options, head, "--not", *known, "--").decode("utf-8", "replace")
+    output = rev_list(repository, options, [head], known).decode("utf-8", "replace")
     records = (record.split("\n", 2) for record in output.split("\0\n")[:-1])
     return [Commit(name.split()[1], tuple(parents.split()), text.strip()) for name, parents, text in records]
 

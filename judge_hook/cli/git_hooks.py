@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from judge_hook.change.push import push_remote, pushed_changes, remote_name
+from judge_hook.change.push import Pushed, policy_branch, push_remote, pushed_changes, remote_name
 from judge_hook.change.push_input import PushedRef
 from judge_hook.change.repository import Repository
 from judge_hook.change.sources import staged_change
@@ -26,7 +26,7 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
     repository = Repository()
     named = arguments.remote or os.environ.get("PRE_COMMIT_REMOTE_NAME")
     remote = remote_name(repository, named) if named else push_remote(repository)
-    default_branch = _default_branch(repository, remote)
+    default_branch = policy_branch(repository, remote)
     task = task_from(arguments)
     with LiveProgress() as progress:
         setup = setup_from(arguments, repository, progress, default_branch, in_hook=True)
@@ -54,26 +54,34 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
             outcome for batch in batches for outcome in run_all(lambda case: judge(case, setup), batch)
         ]
     code = _conclude(outcomes, setup.config, "push", arguments.format)
-    for (ref, change), outcome in zip(pushed, outcomes, strict=True):
-        if not code and ref.remote_ref.startswith("refs/heads/"):
-            link.escalate(ref.name, change, outcome)
+    if not code:
+        _call_people(link, pushed, outcomes)
     if "PRE_COMMIT_RUNNING_LEGACY" in os.environ:
         receipt.leave([repository.commit_id(ref.local) for ref in refs], code)
     return code
 
 
+def _call_people(link: Link, pushed: Sequence[Pushed], outcomes: Sequence[Outcome]) -> None:
+    calls = [
+        (ref.name, change, outcome)
+        for (ref, change), outcome in zip(pushed, outcomes, strict=True)
+        if ref.remote_ref.startswith("refs/heads/") and link.would_escalate(outcome)
+    ]
+    if calls:
+        from judge_hook.cli.dry_run import is_dry_run
+
+        for call in [] if is_dry_run() else calls:
+            link.escalate(*call)
+
+
 def judge_commit(arguments: Namespace) -> int:
     repository = Repository()
     task = task_from(arguments)
-    default_branch = _default_branch(repository, push_remote(repository))
+    default_branch = policy_branch(repository)
     with LiveProgress() as progress:
         setup = setup_from(arguments, repository, progress, default_branch, in_hook=True)
         outcome = judge(case_for(staged_change(repository), task, repository.branch), setup)
     return _conclude([outcome], setup.config, "commit", arguments.format)
-
-
-def _default_branch(repository: Repository, remote: str) -> str | None:
-    return repository.default_branch(remote) or repository.default_branch("origin")
 
 
 def blocks(outcome: Outcome, config: Config) -> bool:

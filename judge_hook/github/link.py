@@ -27,7 +27,7 @@ Value = TypeVar("Value")
 class Link:
     def __init__(self, url: str, setup: Setup, say: Callable[[str], None]) -> None:
         self._remote, self._setup, self._say = github_remote(url), setup, say
-        self._down = False
+        self._down, self._timeouts = False, 0
 
     def _errand(self, to: str, seconds: int, work: Callable[["Client"], Value]) -> Value | None:
         remote = self._remote
@@ -39,6 +39,7 @@ class Link:
             client = Client(remote.api_url, remote.repository, token, timeout=seconds, patience=0)
             return Job(lambda: work(client)).result(seconds)
         except TimeoutError:
+            self._timeouts += 1
             self._say(f"could not {to}: GitHub did not answer within {seconds} s")
         except Exception as error:
             self._say(mask(f"could not {to}: {error if isinstance(error, JudgeError) else repr(error)}"))
@@ -58,14 +59,19 @@ class Link:
                 cache.put(key, json.dumps([time.time(), fields := found]))
         return Task(fields[0], task.id or fields[1], fields[2], whole=False) if fields else task
 
+    def would_escalate(self, outcome: Outcome) -> bool:
+        wanted = outcome.verdict == "escalate" and not outcome.shadow and "no_model" not in outcome.reasons
+        return bool(wanted and outcome.head and self._remote)
+
     def escalate(self, branch: str, change: Change, outcome: Outcome) -> None:
         def call(client: "Client") -> str:
             from judge_hook.github.hook import call_for_review
 
             return call_for_review(client, self._setup, branch, change, outcome)
 
-        wanted = outcome.verdict == "escalate" and not outcome.shadow and "no_model" not in outcome.reasons
-        if wanted and outcome.head and (done := self._errand("ask for a review", POST_SECONDS, call)):
+        if self._timeouts > 1:  # or a push of many branches would wait once for each
+            self._say(f"did not ask for a review of {branch}: GitHub does not answer")
+        elif done := self._errand("ask for a review", POST_SECONDS, call):
             self._say(done)
 
 

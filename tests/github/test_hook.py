@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+import shutil
 
 import pytest
 
@@ -19,11 +20,11 @@ def push(site, hooked, monkeypatch):
     header = "Authorization: Basic " + base64.b64encode(f"x:{AUTHOR_TOKEN}".encode()).decode()
     hooked.git("config", "http.extraheader", header)
 
-    def push(files, branch="work", message="Add the mean of a list"):
+    def push(files, branch="work", message="Add the mean of a list", options=()):
         hooked.git("switch", "-qC", branch)
         hooked.commit(files, message)
         hooked.git("remote", "set-url", "origin", f"{site.server.url}/{NAME}.git")
-        return hooked.push()
+        return hooked.push(*options, "HEAD")
 
     return push
 
@@ -40,6 +41,15 @@ def test_an_escalation_opens_one_issue_with_no_code_and_the_action_settles_it(si
     push({"a.py": GOOD})
     push({"b.py": GOOD})
     assert len(site.own_issues()) == 1
+
+
+@pytest.mark.parametrize(("option", "issues"), [("--dry-run", 0), ("-un", 0), ("--no-thin", 1)])
+def test_a_dry_run_calls_nobody(site, model, push, monkeypatch, tmp_path, option, issues):
+    (tmp_path / "ps").symlink_to(shutil.which("ps", path=os.defpath) or pytest.skip("there is no ps"))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    model.says(IMPROVE)
+    assert "not accepted" in push({"a.py": GOOD}, options=[option]).output
+    assert len(site.own_issues()) == issues
 
 
 def test_an_escalation_on_a_pull_request_asks_for_a_review(site, model, push):
