@@ -68,6 +68,12 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        CONFIG: ${{ inputs.config }}
+        MODELS: >-
+          ${{ inputs.model || env.JUDGE_MODEL }}
+          ${{ inputs.quick-model || env.JUDGE_QUICK_MODEL }}
+          ${{ inputs.deep-model || env.JUDGE_DEEP_MODEL }}
+          ${{ inputs.tiebreaker-model || env.JUDGE_TIEBREAKER_MODEL }}
       run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/action/environment.py" locate'
 
     - id: environment
@@ -104,6 +110,13 @@ runs:
         key: judge-calibration-${{ steps.own.outputs.nonce }}
         restore-keys: judge-calibration-
 
+    - name: Restore the local model
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.own.outputs.store }}/models
+        key: judge-models-${{ steps.own.outputs.models }}-${{ steps.own.outputs.nonce }}
+        restore-keys: judge-models-${{ steps.own.outputs.models }}-
+
     - id: judge
       name: Judge
       shell: bash
@@ -114,6 +127,7 @@ runs:
         JUDGE_QUICK_MODEL: ${{ inputs.quick-model || env.JUDGE_QUICK_MODEL }}
         JUDGE_DEEP_MODEL: ${{ inputs.deep-model || env.JUDGE_DEEP_MODEL }}
         JUDGE_TIEBREAKER_MODEL: ${{ inputs.tiebreaker-model || env.JUDGE_TIEBREAKER_MODEL }}
+        HF_HUB_CACHE: ${{ env.HF_HUB_CACHE || format('{0}/models', steps.own.outputs.store) }}
         JUDGE_INPUT_API_KEY: ${{ inputs.api-key }}
         JUDGE_INPUT_BASE_URL: ${{ inputs.base-url }}
         JUDGE_INPUT_CONFIG: ${{ inputs.config }}
@@ -138,6 +152,13 @@ runs:
       with:
         path: ${{ steps.own.outputs.store }}/calibration
         key: judge-calibration-${{ steps.own.outputs.nonce }}
+
+    - name: Save the local model
+      if: always() && steps.judge.outputs.new-model == 'true'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.own.outputs.store }}/models
+        key: judge-models-${{ steps.own.outputs.models }}-${{ steps.own.outputs.nonce }}
 
     - name: Upload the log
       if: always() && steps.judge.outputs.new-log == 'true'

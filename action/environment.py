@@ -24,6 +24,10 @@ def locate() -> None:
     """Say where things go, as outputs of the step."""
     (STORE / "verdicts.jsonl").unlink(missing_ok=True)  # an earlier use in this job has uploaded it
     outputs = {"folder": FOLDER, "python": PYTHON, "store": STORE, "key": KEY, "nonce": os.urandom(6).hex()}
+    # A downloaded model is restored only while the settings that may name it stay the same.
+    config = Path(os.environ.get("CONFIG") or ".judge.toml")
+    settings = [os.environ.get("MODELS"), config.is_file() and config.read_bytes()]
+    outputs["models"] = hashlib.sha256(repr(settings).encode()).hexdigest()[:32]
     with open(os.environ["GITHUB_OUTPUT"], "a", encoding="utf-8") as file:
         file.writelines(f"{name}={value}\n" for name, value in outputs.items())
 

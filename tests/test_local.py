@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from judge_hook.github.runner import store_contents
 from tests.support.samples import GOOD
 
 
@@ -43,17 +44,18 @@ class Hub(BaseHTTPRequestHandler):
         pass
 
 
-def test_a_download_shows_progress_and_happens_once(repo):
+def test_a_download_shows_progress_and_happens_once(repo, tmp_path):
     repo.commit({"stats.py": GOOD})
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
-        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path / "models")}
         first, second, absent = (
             repo.judge("check", "--model", f"local/owner/repo:{file}", env=env)
             for file in ("m.gguf", "m.gguf", "x")
         )
         hub.shutdown()
     assert "downloading m.gguf (once): 100%" in first.stderr
+    assert store_contents(tmp_path)["new-model"], "the Action would not keep it"
     assert "downloading" not in second.output
     assert "llama.cpp cannot load" in second.stdout
     assert (absent.returncode, "cannot download x" in absent.stdout) == (2, True)

@@ -113,6 +113,7 @@ def _load_setup(arguments: Namespace, repository: "Repository", policy: "Policy"
         local=arguments.local,
         cache=not arguments.no_cache,
     )
+    _refuse_models_in(repository.root, setup)
     if arguments.reviewers:
         named = {"reviewers": re.findall(r"[^\s,]+", arguments.reviewers)}
         github = validate(GitHubConfig, setup.config.github.model_dump() | named, "inputs")
@@ -123,6 +124,19 @@ def _load_setup(arguments: Namespace, repository: "Repository", policy: "Policy"
         given = {service.key_variable: _input("API_KEY"), service.endpoint_variable: _input("BASE_URL")}
         os.environ.update({name: value for name, value in given.items() if value})
     return setup
+
+
+def _refuse_models_in(checkout: Path, setup: "Setup") -> None:
+    from judge_hook.providers.local import source_of
+
+    for provider, _, name in (model.partition("/") for model in setup.panel.models.values()):
+        if provider != "local" or not isinstance(source := source_of(name), Path):
+            continue
+        if any(path.is_relative_to(checkout) for path in (Path(os.path.abspath(source)), source.resolve())):
+            raise JudgeError(
+                f"the model {name} is in the checkout, where a change could replace its own judge; "
+                "keep it elsewhere, or name it as local/OWNER/REPO:FILE"
+            )
 
 
 def _show(job: "Run", results: list["Result"], format_name: str) -> None:

@@ -86,6 +86,7 @@ def write_outcome(outcome: Outcome, store: Path) -> None:
 def store_contents(store: Path) -> dict[str, set[tuple[Path, int]]]:
     """To tell which parts a run has added to, and so which the Action has to save."""
     parts = {"new-replies": "cache/*", "new-calibration": "calibration/*", "new-log": "verdicts.jsonl"}
+    parts["new-model"] = "models/*/snapshots/**/*.gguf"  # Hugging Face puts only whole files there
     return {
         name: {(path, facts.st_mtime_ns) for path in store.glob(files) if (facts := path.stat()).st_size}
         for name, files in parts.items()

@@ -56,8 +56,4 @@ def availability(model: str) -> Availability:
 def _program_destination(program: str, name: str) -> str:
     if program != "opencode":
         return f"the vendor that your `{program}` program is signed in to"
-    if not name:
-        return (
-            "the model that opencode is set to (if you set none, opencode picks one, maybe a free hosted one)"
-        )
     return f"opencode's provider `{name.partition('/')[0] if '/' in name else 'opencode'}`"

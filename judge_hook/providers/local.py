@@ -17,23 +17,26 @@ CONTEXT_TOKENS = 24_576
 _SETTINGS = {"max_tokens": 2000, "temperature": 0.2, "chat_template_kwargs": {"enable_thinking": False}}
 
 
+def source_of(name: str) -> Path | tuple[str, str]:
+    """A file here, or a repository on Hugging Face and a file in it."""
+    repository, colon, file = (name or DEFAULT_MODEL).partition(":")
+    return (repository, file) if colon and repository.count("/") == 1 else Path(name).expanduser()
+
+
 class Local(OwnHardware):
     def __init__(self, name: str) -> None:
         if not find_spec("xllamacpp"):
             raise NoModel(INSTALL_THE_EXTRA)
         name = name or DEFAULT_MODEL
         self.model, self.endpoint = f"local/{name}", "local"
-        self._source: Path | tuple[str, str] = Path(name).expanduser()
-        repository, colon, file = name.partition(":")
-        if colon and repository.count("/") == 1:
-            self._source = (repository, file)
-        elif self._source.is_file():
+        self._source = source_of(name)
+        if isinstance(self._source, Path):
+            if not self._source.is_file():
+                raise NoModel(
+                    f"there is no model file {name}; name one as local/PATH.gguf or local/OWNER/REPO:FILE"
+                )
             status = self._source.stat()
             self.endpoint = f"local:{status.st_size}:{status.st_mtime_ns}"
-        else:
-            raise NoModel(
-                f"there is no model file {name}; name one as local/PATH.gguf or local/OWNER/REPO:FILE"
-            )
         self._lock = threading.Lock()
         self._client: ChatCompletions | None = None
         self._failure: ProviderFault | None = None

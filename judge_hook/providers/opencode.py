@@ -35,7 +35,7 @@ class Opencode(Program):
         arguments = [
             *("run", "--format", "json", "--agent", _AGENT, "--pure"),
             *("--title", "judge"),  # or a second model is sent the prompt, to make one up
-            *(("--model", model) if self.name else ()),
+            *("--model", model),
             *(("--variant", self.effort) if self.effort else ()),
         ]
         return Invocation(arguments, _SETTINGS | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})

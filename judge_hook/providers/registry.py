@@ -25,6 +25,10 @@ def resolve(name: str, tier: Mode) -> str:
             f"unknown model {name!r}; use a preset ({', '.join(presets)}), none, "
             f"or PROVIDER/NAME with one of {', '.join([*SERVICES, *PROGRAMS, 'local'])}"
         )
+    if provider == "opencode" and not model:  # it would pick one itself, maybe a free hosted one
+        raise JudgeError(
+            f"{name!r} names no model; use opencode/PROVIDER/NAME, as `opencode models` lists it"
+        )
     # The name comes from a repository and becomes an argument, which on Windows a shell may read.
     if model and not re.fullmatch(r"\w[\w.:/@+\[\]-]*", model, re.A):
         raise JudgeError(f"{model!r} is not the name of a model that {provider} could know")

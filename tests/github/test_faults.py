@@ -170,3 +170,10 @@ def test_a_flood_of_hostile_findings_fits_and_stays_text(site, model):
     assert "##[" not in run.stdout
     site.say(number, "reviewer", "/judge accept all wrong")
     assert site.status(number) == "success"
+
+
+def test_a_change_cannot_supply_the_model_that_judges_it(site, monkeypatch):
+    monkeypatch.setenv("JUDGE_MODEL", "local/models/judge.gguf")
+    number = site.open_pull({"models/judge.gguf": b"GGUF\0\1"})
+    assert "is in the checkout" in site.judge(number).output
+    assert site.status(number) == "error"

@@ -47,7 +47,7 @@ def server(monkeypatch, tmp_path):
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url.removesuffix("/v1"))
         monkeypatch.setenv("ANTHROPIC_API_KEY", "loopback")
         monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=os.pathsep)
-        monkeypatch.setenv("JUDGE_MODEL", PROGRAM.name)
+        monkeypatch.setenv("JUDGE_MODEL", PROGRAM.name.replace("opencode", "opencode/mine/m"))
         (tmp_path / ".judge.toml").write_text("[timeouts]\nquick = 120")
         yield server
     assert not (tmp_path / "mark").exists()

@@ -27,7 +27,7 @@ def program(tmp_path, monkeypatch):
     def install(name, events=None, **behaviour):
         stand_in = StandIn(name, tmp_path, monkeypatch)
         stand_in.prints(ANSWERS[name](ACCEPT) if events is None else events, **behaviour)
-        monkeypatch.setenv("JUDGE_MODEL", name)
+        monkeypatch.setenv("JUDGE_MODEL", "opencode/mine/m" if name == "opencode" else name)
         return stand_in
 
     return install
