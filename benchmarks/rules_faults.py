@@ -29,6 +29,7 @@ _SKIPS = {
     ".go": '{}\n\tt.Skip("later")',
     ".rs": "{}\n#[ignore]",
     ".kt": "{}\n@Ignore",
+    ".rb": "{}\nskip 'later'",
 }
 _TEST_START = r"def test_|func Test|#\[test\]|@Test|(?:it|test)[( ]['\"]"
 _ASSERTION = r"(?:assert|expect\(|t\.(?:Error|Fatal))[^\n]*[^,({\[\n]$"

@@ -85,6 +85,8 @@ COMMON = {"c.js": "module.exports = {\n  a: 1,\n  f() {},\n};\n", "u.js": "const
         (COMMON, {"c.js": "module.exports = {\n  a: 1,\n};\n"}, BLOCK),
         (COMMON, {"c.js": "module.exports = make();\n"}, CLEAN),
         ({}, {"u.js": "require('./nothing');\n"}, BLOCK),
+        ({".gitignore": "*.js\n"}, {"u.ts": "import './nothing.js';\n"}, BLOCK),
+        ({".gitignore": "out/\n"}, {"u.ts": "import './out';\n"}, CLEAN),
         ({}, {"u.ts": "import { h } from './lib/tools';\n"}, BLOCK),
         (
             {},

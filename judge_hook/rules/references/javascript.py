@@ -172,7 +172,7 @@ def resolve(side: Side, path: str, reference: Reference) -> Answer:
     if (
         side.text(join(place, "package.json"))
         or side.has_prefix(f"{place}/index.")
-        or side.is_built(place, f"{place}.js", f"{place}.ts")
+        or side.is_built(*_sources_of(place, splitext(path)[1]))
     ):
         return UNKNOWN
     if place.startswith("..") or (side.may_hold(place) and not side.has_prefix(f"{place}/")):
@@ -180,6 +180,14 @@ def resolve(side: Side, path: str, reference: Reference) -> Answer:
     # A config decides what an alias means, and frameworks write `./$types` and `./+types` themselves.
     is_certain = target.startswith(".") and not re.search(r"/[$+]|\.node$|!", target)
     return Answer(problem=f"there is no module `{target}`", certain=is_certain)
+
+
+def _sources_of(place: str, own_suffix: str) -> list[str]:
+    """TypeScript imports `a.ts` as `a.js`, and git often ignores every compiled `.js`."""
+    bare, suffix = splitext(place)
+    if suffix in _SUFFIXES:
+        return [bare + own_suffix]
+    return [place, place + own_suffix, f"{place}/index{own_suffix}"]
 
 
 def _places(path: str, target: str) -> list[str]:

@@ -77,7 +77,8 @@ def resolve(side: Side, path: str, reference: Reference) -> Answer:
         parsable(side.text(file) or "")
     ):
         return FOUND
-    if re.fullmatch(r"L\d+(?:-L\d+)?|[/:!].*", reference.name):
+    is_symlink = re.fullmatch(r"\S{1,300}\.md", side.text(file) or "")
+    if is_symlink or re.fullmatch(r"L\d+(?:-L\d+)?|[/:!].*", reference.name):
         return UNKNOWN
     problem = f"`{target or basename(path)}` has no heading or anchor `#{reference.name}`"
     return Answer(problem=problem, certain=not _is_site(side, file) and not _includes_text(side, file))
