@@ -59,7 +59,7 @@ def memory(folder: Path, model: ModelServer) -> None:
         again = [*JUDGE, "eval", "--merge", report, "--baseline", report]
         for row in (
             Timed("run", command, folder, expect=failed),
-            Timed("saved, beside a baseline", again, folder, expect="eval passed"),
+            Timed("saved, beside a baseline", again, folder, expect="Passed: "),
         ):
             row.run()
             print(f"{count:,} cases, {row.name}: {row.megabytes:.0f} MB, {row.seconds[0]:.1f} s", flush=True)
