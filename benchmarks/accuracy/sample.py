@@ -23,7 +23,9 @@ def main(work: str, *wanted: str) -> None:
         rng.shuffle(cases)
         for split, count in zip(splits, map(int, counts), strict=True):
             for label in ["good", "bad"] * (count // 2):
-                case = next(one for one in cases if one["label"] == label and one["group"] not in used)
+                unused = (one for one in cases if one["label"] == label and one["group"] not in used)
+                if not (case := next(unused, None)):
+                    sys.exit(f"{path} has too few unused groups")
                 used.add(case["group"])
                 splits[split].append(case | {"set": Path(path).stem})
     for split, cases in splits.items():
