@@ -11,7 +11,7 @@ from judge_hook.diffs import FileChange
 from judge_hook.globs import glob_matcher
 from judge_hook.records import Finding, Severity
 from judge_hook.rules.paths import JAVASCRIPT, is_example, is_fixture, language_of
-from judge_hook.rules.references.side import Language, Loss, Side
+from judge_hook.rules.references.side import Language, Loss, Reference, Side
 from judge_hook.rules.subject import Source, Subject, guarded
 from judge_hook.text import decode
 
@@ -66,18 +66,17 @@ class _Search:
         self._subject, self._module, self._before, self._after = subject, module, before, after
         self._language = cast("Language", import_module(f"judge_hook.rules.references.{module}"))
         self._changed = {file.path: file for file in subject.change.files}
-        self._losses: set[Loss] = set()
+        self._losses: dict[str, set[Loss]] = defaultdict(set)  # by the word to search for
         self._suspects: set[str] = set()
 
     def run(self, files: list[FileChange]) -> Iterator[Finding]:
         for file in files:
             yield from guarded(NAME, file.path, partial(self._survey, file))
         is_excluded = glob_matcher(self._subject.config.exclude)
-        users = self._users()
-        for path in sorted(self._suspects | users):
+        for path in sorted(self._suspects | self._users()):
             is_bundled = path not in self._suspects and any(part in f"/{path}" for part in _BUNDLED)
             if not is_excluded(path) and not is_bundled:
-                yield from guarded(NAME, path, partial(self._check, path, path in users))
+                yield from guarded(NAME, path, partial(self._check, path))
 
     def _reads(self, path: str) -> bool:
         return _MODULES.get(language_of(path)) == self._module
@@ -85,7 +84,9 @@ class _Search:
     def _survey(self, file: FileChange) -> list[Finding]:
         source = Source(self._subject, file)
         losses = set(self._language.losses(source)) if file.status != "added" else set()
-        self._losses |= losses
+        for loss in losses:
+            if words := re.findall(r"\w+", loss.word):
+                self._losses[max(words, key=len)].add(loss)
         is_read = file.status != "deleted" and self._reads(file.path) and file.new_mode != "120000"
         if is_read and (losses or self._language.may_add(source)):
             self._suspects.add(file.path)
@@ -93,11 +94,7 @@ class _Search:
 
     def _users(self) -> set[str]:
         """The files that name something which is gone."""
-        wanted: dict[str, list[Loss]] = defaultdict(list)
-        for loss in self._losses:
-            if words := re.findall(r"\w+", loss.word):
-                wanted[max(words, key=len)].append(loss)
-        if not wanted:
+        if not (wanted := self._losses):
             return set()
         tree = self._after.tree
         paths = tree.paths() if len(wanted) > _MAX_SEARCHED else tree.grep(wanted, self._language.GLOBS)
@@ -109,17 +106,22 @@ class _Search:
                 users.add(path)
         return users
 
-    def _check(self, path: str, is_user: bool) -> Iterator[Finding]:
+    def _names_a_loss(self, reference: Reference) -> bool:
+        """Resolving reads the target, so a file's other references are left alone."""
+        words = re.findall(r"\w+", f"{reference.target} {reference.name}")
+        return not reference.target.strip("./") or not self._losses.keys().isdisjoint(words)
+
+    def _check(self, path: str) -> Iterator[Finding]:
         language, file = self._language, self._changed.get(path)
         new = language.references(path, self._after.text(path) or "")
         old, old_path = new, file.old_path if file else path
         if file and new:
             old = language.references(old_path, self._before.text(old_path) or "")
         source = Source(self._subject, FileChange(path, path))
-        may_break = is_user or old_path != path or language_of(path) == "markdown"
+        may_break = old_path != path or language_of(path) == "markdown"
         reported = set()
         for reference, line in sorted(new.items(), key=lambda item: item[1]):
-            if reference in old and not may_break:
+            if reference in old and not may_break and not self._names_a_loss(reference):
                 continue
             answer = language.resolve(self._after, path, reference)
             if not answer.problem or answer.problem in reported:

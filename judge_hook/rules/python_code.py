@@ -29,7 +29,7 @@ class Invalid(NamedTuple):
     message: str
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=256)
 def compiled(text: str) -> Module | Invalid:
     # Without this future, the names in annotations reach the bytecode too.
     eager = parsable(text).replace("from __future__ import annotations", "from __future__ import division")

@@ -110,7 +110,7 @@ def _expects_failure(file: _File, node: Node) -> bool:
     return node.type == "try_statement"
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=256)
 def _exports(path: str, text: str) -> _Exports:
     file = _File(path, text)
     names, stars, kind = set(re.findall(r"\bexports\.([\w$]++) ?=", text)), [], ""

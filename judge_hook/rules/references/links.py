@@ -17,7 +17,7 @@ _SITE_CONFIGS = (
     "docusaurus.config.js "
     "docusaurus.config.ts .vitepress/config.ts .vitepress/config.mts astro.config.mjs docs.json _sidebar.md"
 ).split()
-_anchors = lru_cache(maxsize=16)(markdown.anchors)
+_anchors = lru_cache(maxsize=256)(markdown.anchors)
 
 
 def may_add(source: Source) -> bool:
