@@ -49,7 +49,7 @@ _TOPICS = (
     ),
     Clue(
         "card or identity numbers",
-        "card_number|cardnumber|social_security|passport_number",
+        "_number|cardnumber",
         r"\b(?:(?:credit_)?card_number|cardNumber|social_security_number|passport_number)\b",
     ),
     _COMPLIANCE,
