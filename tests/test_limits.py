@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.repositories import build
+from judge_hook import Case, judge
 from judge_hook.change.push import MAX_REFS
 from judge_hook.cli.main import main
 from tests.support.repo import skipped
@@ -34,6 +35,14 @@ def test_one_huge_file_does_not_hide_a_bug_in_another(repo, model):
     repo.commit({"data.txt": "1," * 5 * 2**20, "stats.py": BAD})
     outcome = repo.check()
     assert (outcome["verdict"], skipped(outcome)) == ("reject", {"data.txt": "too large"})
+
+
+def test_a_case_or_a_file_of_too_many_lines(repo, model):
+    text = "\n" * 1_000_001
+    assert judge(Case(input="Count", model_output=text)).reasons == ["too_large"]
+    assert judge(Case(input="Count", model_output=text + github_token())).reasons == ["secret"]
+    repo.write({"long.txt": text})
+    assert "limit of 1,000,000 lines" in repo.judge("check", "--file", "long.txt").stderr
 
 
 def test_git_is_still_read_after_a_huge_binary(repo, model):

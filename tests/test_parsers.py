@@ -13,6 +13,7 @@ from judge_hook.change.patch import parse_patch
 from judge_hook.change.push_input import PushedRef, parse_push_input
 from judge_hook.change.sources import text_change
 from judge_hook.masking import find_secrets, mask
+from tests.parser_checks import PARSERS
 from tests.support.tokens import github_token, private_key
 
 tricky = [
@@ -103,3 +104,14 @@ def test_a_saved_diff_reads_like_the_clean_one(newline):
     patch = "diff --git a/x b/x\n" + patch_of(["a", "", "b"], ["a", "", "c"])
     saved = "\ufeff" + patch.replace("\n \n", "\n\n").replace("\n", newline) + newline
     assert text_change(saved).files == text_change(patch).files
+
+
+@pytest.mark.parametrize("parser", PARSERS)
+@given(st.data())
+def test_what_the_fuzzer_checks(parser, data):
+    check, samples, words = PARSERS[parser]
+    text = data.draw(st.sampled_from(samples))
+    for word in data.draw(st.lists(st.sampled_from(words) | st.text(max_size=3), max_size=3)):
+        at = data.draw(st.integers(0, len(text)))
+        text = text[:at] + word + text[at:]
+    check(text.encode())

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from judge_hook.change.diff import diff_trees
+from judge_hook.change.diff import MAX_PATCH_LINES, diff_trees
 from judge_hook.change.push_input import PushedRef
 from judge_hook.change.repository import Repository
-from judge_hook.change.sources import commits_change, rev_list
-from judge_hook.diffs import Change, Commit, FileChange
+from judge_hook.change.sources import commits_change, rev_list, unread_change
+from judge_hook.diffs import MAX_FILE_BYTES, Change, Commit, FileChange
 from judge_hook.errors import JudgeError
 from judge_hook.masking import find_secrets
 from judge_hook.text import decode
@@ -99,6 +99,8 @@ def _peel(repository: Repository, revision: str) -> tuple[str, list[Commit]]:
 def _change_of_object(repository: Repository, target: str, known: Sequence[str]) -> Change:
     found = repository.object(target)
     if found and found.type == "blob":
+        if len(found.data) > MAX_FILE_BYTES or found.data.count(b"\n") > MAX_PATCH_LINES:
+            return unread_change(target[:12], found.data)
         return Change([FileChange.of_text(target[:12], decode(found.data))])
     if found and found.type == "tree":
         return diff_trees(repository, repository.empty_tree, target)

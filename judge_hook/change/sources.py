@@ -1,14 +1,15 @@
 """Where a change comes from: commits, the index, the work tree, files or a case's text."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from judge_hook.change.binary import is_binary
-from judge_hook.change.diff import diff_trees
+from judge_hook.change.diff import MAX_PATCH_LINES, TOO_LARGE, diff_trees
 from judge_hook.change.patch import NotAPatch, parse_patch
 from judge_hook.change.repository import Repository
-from judge_hook.diffs import MAX_FILE_BYTES, Change, Commit, FileChange
+from judge_hook.diffs import MAX_FILE_BYTES, Change, Commit, FileChange, Version
 from judge_hook.errors import JudgeError
 from judge_hook.text import decode
 
@@ -132,14 +133,26 @@ def files_change(paths: Sequence[Path], root: Path) -> Change:
             raise JudgeError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
         if is_binary(name, data):
             raise JudgeError(f"{path} is not a text file")
+        if data.count(b"\n") > MAX_PATCH_LINES:
+            raise JudgeError(f"{path} is longer than the limit of {MAX_PATCH_LINES:,} lines")
         files.append(FileChange.of_text(name, decode(data)))
     return Change(files)
+
+
+def unread_change(path: str, data: bytes) -> Change:
+    """Text with too many lines to take apart. Only the secret scan reads it."""
+    name = hashlib.sha256(data).hexdigest()
+    version = Version(path, decode(data) if len(data) <= MAX_FILE_BYTES else None, blob=name)
+    file = FileChange(path, path, "added", new_blob=name, skipped=TOO_LARGE)
+    return Change([file], history=lambda: iter([version]))
 
 
 def text_change(text: str) -> Change:
     """A diff is read file by file. Anything else, a broken diff too, is judged whole as text."""
     if len(text) > MAX_FILE_BYTES:
         raise JudgeError(f"the output is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    if text.count("\n") > MAX_PATCH_LINES:
+        return unread_change(ANSWER_PATH, text.encode())
     try:
         files = parse_patch(text.removeprefix("\ufeff").encode())
     except NotAPatch:
