@@ -3,7 +3,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from markdown_it import MarkdownIt
+from cmarkgfm import github_flavored_markdown_to_html
+from cmarkgfm.cmark import Options
 
 from judge_hook.harness.run import evaluate
 from judge_hook.records import Case
@@ -172,7 +173,7 @@ def test_hostile_text_stays_text(cli, model):
     for text in (done.out, markdown, xml, saved):
         assert token not in text and "\x1b" not in text
         assert not any(line.lstrip().startswith("::") for line in text.split("\n"))
-    page = MarkdownIt().enable("table").render(markdown)
+    page = github_flavored_markdown_to_html(markdown, options=Options.CMARK_OPT_UNSAFE)
     assert not any(tag in page for tag in ("<img", "<a ", "<strong>b"))
     assert "<img src=x>" in ElementTree.fromstring(xml).find(".//testsuite[2]//failure").text
     assert json.loads(saved)["rejected_count"] == 1
