@@ -56,4 +56,4 @@ def availability(model: str) -> Availability:
 def _program_destination(program: str, name: str) -> str:
     if program != "opencode":
         return f"the vendor that your `{program}` program is signed in to"
-    return f"opencode's provider `{name.partition('/')[0] if '/' in name else 'opencode'}`"
+    return f"opencode's provider `{name.partition('/')[0]}`" if "/" in name else "opencode's own service"

@@ -17,6 +17,7 @@ from tests.support.model_server import ACCEPT, error
 from tests.support.samples import GOOD
 
 PROGRAM = Path(os.environ["PYTEST_OFFLINE_PROGRAM"])
+MODEL = "opencode/mine/m" if PROGRAM.name == "opencode" else PROGRAM.name
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +48,7 @@ def server(monkeypatch, tmp_path):
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url.removesuffix("/v1"))
         monkeypatch.setenv("ANTHROPIC_API_KEY", "loopback")
         monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=os.pathsep)
-        monkeypatch.setenv("JUDGE_MODEL", PROGRAM.name.replace("opencode", "opencode/mine/m"))
+        monkeypatch.setenv("JUDGE_MODEL", MODEL)
         (tmp_path / ".judge.toml").write_text("[timeouts]\nquick = 120")
         yield server
     assert not (tmp_path / "mark").exists()
@@ -69,7 +70,7 @@ def test_a_verdict_with_no_tools_and_no_file_attached(server, tmp_path):
 
 def test_a_long_prompt_arrives_whole(server):
     prompt = "\n".join(f"line {number} of a long change" for number in range(6000))
-    registry.connect(PROGRAM.name).complete(Request("Judge it.", prompt, {"type": "object"}), 120)
+    registry.connect(MODEL).complete(Request("Judge it.", prompt, {"type": "object"}), 120)
     assert json.dumps(prompt)[1:-1] in json.dumps(server.requests[0])
 
 
@@ -98,6 +99,6 @@ def test_its_own_retries_end_at_the_time_limit(server, trouble):
     if trouble == "refused connection":
         server.shutdown()
         server.server_close()
-    caller = Caller(registry.connect(PROGRAM.name), Deadline(8), Progress())
+    caller = Caller(registry.connect(MODEL), Deadline(8), Progress())
     answer = caller.ask(Request("Judge it.", "A change.", {"type": "object"}), str, 8, "asking")
     assert answer.value.code in ("timeout", "provider_error")

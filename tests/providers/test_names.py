@@ -40,7 +40,6 @@ def test_the_manual_shows_the_presets_as_they_are():
         ("gpt-6-luna", "use a preset (local, anthropic"),
         ("mistral/large", "PROVIDER/NAME with one of anthropic"),
         ("azure", "use azure/NAME"),
-        ("opencode", "use opencode/PROVIDER/NAME"),
         ("opencode@low", "use opencode/PROVIDER/NAME"),
         ("anthropic/", "use anthropic/NAME"),
         ("claude/--dangerously-skip-permissions", "not the name of a model"),

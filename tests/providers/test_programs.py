@@ -27,7 +27,7 @@ def program(tmp_path, monkeypatch):
     def install(name, events=None, **behaviour):
         stand_in = StandIn(name, tmp_path, monkeypatch)
         stand_in.prints(ANSWERS[name](ACCEPT) if events is None else events, **behaviour)
-        monkeypatch.setenv("JUDGE_MODEL", "opencode/mine/m" if name == "opencode" else name)
+        monkeypatch.setenv("JUDGE_MODEL", name)
         return stand_in
 
     return install
@@ -73,6 +73,7 @@ def test_a_verdict_from_an_empty_folder(program, name):
     [
         ("claude", ["--tools  --safe-mode --strict-mcp-config", "--model haiku --effort low"]),
         ("codex", ["--sandbox read-only", "features.shell_tool=false", "features.hooks=false", "effort=low"]),
+        ("opencode", ["--model opencode/claude-haiku-5-5 --variant low"]),
         ("opencode/gpt-5-nano", ["--agent judge-hook --pure", "--model opencode/gpt-5-nano"]),
         ("opencode/github-copilot/m@high", ["--model github-copilot/m --variant high"]),
     ],
