@@ -44,6 +44,6 @@ jobs:
       - uses: ./ # zizmor: ignore[self-repository] that would be the change's own
         with:
           api-key: ${{ secrets.JUDGE_API_KEY }}
-          model: ${{ vars.JUDGE_MODEL || 'none' }}
+          model: ${{ vars.JUDGE_MODEL }}
           mode: shadow
           calibrate: ${{ github.event.schedule == '47 4 * * 1' }}
