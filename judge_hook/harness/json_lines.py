@@ -41,7 +41,9 @@ def _parse(line: str, place: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
         raise JudgeError(f"{place}: not valid JSON ({problem}); each line must hold one object") from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise JudgeError(f"{place}: the line is nested too deeply") from None
+    except ValueError as error:
         raise JudgeError(f"{place}: {error}") from None
     if not isinstance(found, dict):
         raise JudgeError(f"{place}: each line must hold one JSON object")

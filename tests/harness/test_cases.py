@@ -22,7 +22,7 @@ LINES = [json.dumps(one, ensure_ascii=False) for one in TWO]
     [
         (b'{"case_id": "x", "inp', "not valid JSON"),
         (b"[1]", "one JSON object"),
-        (b"[" * 100_000, "recursion"),
+        pytest.param(b"[" * 1_000_000, "nested too deeply", id="deep"),
         (b'{"case_id": "caf\xe9"}', "not UTF-8"),
         (b'{"case_id": "x", "label": "good", "label": "bad"}', "'label' is given twice"),
         (case("case-0"), "case_id 'case-0' is repeated; it is also at cases.jsonl:1"),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 from judge_hook.change.context.outline import family
@@ -20,7 +20,7 @@ class Found(NamedTuple):
 
 def closeness(path: str, others: Sequence[str]) -> int:
     """The most leading folders, and then letters, that a path shares with one of the others."""
-    return max(len(commonprefix([path, other])) for other in others[:10])  # noqa: RUF071
+    return max(sum(takewhile(bool, map(str.__eq__, path, other))) for other in others[:10])
 
 
 def search(tree: Tree, names: Sequence[str], near: Sequence[str]) -> Found:
