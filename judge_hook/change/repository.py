@@ -15,10 +15,11 @@ from judge_hook.diffs import MAX_FILE_BYTES, Hit
 from judge_hook.errors import JudgeError
 from judge_hook.store.files import remove_tree
 
-OLDEST_GIT = "2.25"
+OLDEST_GIT = "2.31"  # for settings in the environment, which keep tokens and hooks in check
 _ENVIRONMENT = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_DIFF_OPTS": "", "GIT_LITERAL_PATHSPECS": "0"}
 _GREP = ("grep", "--no-color", "--no-column", "--no-recurse-submodules", "--text", "-z")
-_NO_DOWNLOADS = {"GIT_NO_LAZY_FETCH": "1"}  # a partial clone would fetch each searched file on its own
+# A partial clone would fetch each searched file on its own. Older gits know only the second variable.
+_NO_DOWNLOADS = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _MAX_HIT_BYTES = 2**21
 _DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
@@ -46,7 +47,8 @@ class Repository:
         self._scratch: Path | None = None
         self._lock = threading.Lock()
         try:
-            facts = self.text("rev-parse", "--show-object-format", "--git-common-dir", "--show-cdup")
+            wanted = ("--show-object-format", "--git-common-dir", "--show-cdup")
+            facts = self.text("rev-parse", "--path-format=absolute", *wanted)
         except JudgeError as error:
             if "not a git repository" in str(error):
                 raise NotARepository(f"{folder} is not in a git repository") from None
@@ -55,7 +57,7 @@ class Repository:
         if algorithm.startswith("--"):  # git repeats an option that it does not know
             raise JudgeError(f"Judge needs git {OLDEST_GIT} or later, and this is {self.text('version')}")
         self.empty_tree = hashlib.new(algorithm, b"tree 0\0").hexdigest()
-        self.common_dir = (folder / common).resolve()
+        self.common_dir = Path(common).resolve()
         self.root = (folder / up).resolve()
         self._git = Git(self.root)
         self._git.update_environment(**_ENVIRONMENT)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from judge_hook.change.binary import is_binary
 from judge_hook.change.diff import MAX_PATCH_LINES, TOO_LARGE, diff_trees
+from judge_hook.change.merging import merged
 from judge_hook.change.patch import NotAPatch, parse_patch
 from judge_hook.change.repository import Repository
 from judge_hook.diffs import MAX_FILE_BYTES, Change, Commit, FileChange, Version
@@ -14,7 +15,6 @@ from judge_hook.errors import JudgeError
 from judge_hook.text import decode
 
 ANSWER_PATH = "output"
-_NOBODY = {f"GIT_{role}_{part}": "judge" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 
 
 def rev_list(
@@ -58,25 +58,7 @@ def range_change(repository: Repository, revisions: str) -> Change:
 def _starting_point(repository: Repository, commits: Sequence[Commit]) -> str:
     new = {commit.id for commit in commits}
     borders = [parent for commit in commits for parent in commit.parents if parent not in new]
-    return _merged(repository, list(dict.fromkeys(borders)))
-
-
-def _merged(repository: Repository, tips: list[str]) -> str:
-    """What git alone would make of merging `tips`, conflict markers and all."""
-    if len(tips) > 1:
-        independent = repository.text("merge-base", "--independent", *tips).split()
-        tips = [tip for tip in tips if tip in independent]
-    merged = tips[0] if tips else repository.empty_tree
-    for tip in tips[1:]:
-        repository.use_scratch()
-        try:
-            options = ("--write-tree", "--no-messages", "--allow-unrelated-histories")
-            tree = repository.text("merge-tree", *options, merged, tip, ok=(0, 1)).split()[0]
-        except JudgeError:
-            return tips[0]  # git before 2.38: judge the merged-in work too, rather than less
-        arguments = ("--no-gpg-sign", "-m", "base", "-p", merged, "-p", tip, tree)
-        merged = repository.run("commit-tree", *arguments, environment=_NOBODY).decode().strip()
-    return merged
+    return merged(repository, list(dict.fromkeys(borders)))
 
 
 def staged_change(repository: Repository) -> Change:
@@ -99,7 +81,7 @@ def worktree_change(repository: Repository, known: Sequence[str] | None = None, 
 
 def _next_parent(repository: Repository) -> str:
     tips = [repository.commit_id(name) for name in ("HEAD", "MERGE_HEAD")]
-    return _merged(repository, [tip for tip in tips if tip])
+    return merged(repository, [tip for tip in tips if tip])
 
 
 def _snapshot(repository: Repository, with_edits: bool) -> str:

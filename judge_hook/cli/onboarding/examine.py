@@ -16,8 +16,6 @@ from judge_hook.progress import Progress
 from judge_hook.setup import Setup, store_folder
 from judge_hook.store.log import Log
 
-_MERGES_FROM = (2, 38)
-
 
 def examine(arguments: Namespace, progress: Progress) -> Iterator[Check]:
     try:
@@ -36,12 +34,7 @@ def examine(arguments: Namespace, progress: Progress) -> Iterator[Check]:
 
 
 def _check_git(repository: Repository) -> Iterator[Check]:
-    version = repository.text("version").removeprefix("git version ")
-    if tuple(map(int, version.split(".")[:2])) < _MERGES_FROM:
-        message = f"with version {version}, work that was merged in is judged as if it were yours"
-        yield Check("warning", "git", message, "install git 2.38 or later")
-    else:
-        yield Check("ok", "git", f"version {version}")
+    yield Check("ok", "git", repository.text("version").removeprefix("git "))
     remote = push_remote(repository)
     if repository.setting(f"remote.{remote}.url") and not policy_branch(repository):
         yield Check(
