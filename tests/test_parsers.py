@@ -106,6 +106,11 @@ def test_a_saved_diff_reads_like_the_clean_one(newline):
     assert text_change(saved).files == text_change(patch).files
 
 
+def test_a_diff_cannot_hide_its_hunks_behind_a_binary_header():
+    change = text_change("diff --git a/x b/x\nBinary files a/x and b/x differ\n@@ -0,0 +1 @@\n+the_bug\n")
+    assert ["the_bug" in file.added_text for file in change.judged] == [True]
+
+
 @pytest.mark.parametrize("parser", PARSERS)
 @given(st.data())
 def test_what_the_fuzzer_checks(parser, data):

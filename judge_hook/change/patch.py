@@ -33,6 +33,8 @@ def parse_patch(patch: bytes) -> list[FileChange]:
             files.append(FileChange("", ""))
             _read_header(files[-1], os.fsdecode(line))
         elif files and (header := _HUNK.match(line)):
+            if files[-1].skipped:
+                raise NotAPatch(f"line {position} of the diff starts a hunk in a binary file")
             hunk, position = _read_hunk(header, lines, position)
             files[-1].hunks.append(hunk)
         elif files and not files[-1].hunks and line:
