@@ -133,7 +133,12 @@ class Site:
         return {"action": "checks_requested", "merge_group": group | {"base_ref": "refs/heads/main"}}
 
     def run(self, name, event, checkout="refs/heads/main", token=WORKFLOW_TOKEN, secrets=True, **options):
-        """On a fresh runner, after what checkout does by default: one commit, and no credentials kept."""
+        runner = self.new_runner(event, checkout)
+        options.pop("prepare", lambda clone: None)(Repo(runner / "work"))
+        return self.execute(runner, name, token, secrets, **options)
+
+    def new_runner(self, event, checkout):
+        """After what checkout does by default: one commit, and no credentials kept."""
         self.runs += 1
         runner = self.folder / f"runner-{self.runs}"
         (runner / "work").mkdir(parents=True)
@@ -142,13 +147,12 @@ class Site:
         clone.git("fetch", "-q", "--depth=1", Path(self.api.git_folder).as_uri(), checkout)
         clone.git("checkout", "-q", "FETCH_HEAD")
         clone.git("remote", "add", "origin", f"{self.server.url}/{NAME}")
-        options.pop("prepare", lambda clone: None)(clone)
         event = {"repository": self.api.repository, "sender": user("author")} | event
         (runner / "event.json").write_text(json.dumps(event))
-        return self.execute(runner, name, token, secrets, **options)
+        return runner
 
-    def execute(self, runner, name, token, secrets, arguments=(), **inputs):
-        variables = {
+    def variables(self, runner, name, token=WORKFLOW_TOKEN, secrets=True, **inputs):
+        return {
             "GITHUB_EVENT_NAME": name,
             "GITHUB_EVENT_PATH": str(runner / "event.json"),
             "GITHUB_REPOSITORY": NAME,
@@ -162,6 +166,9 @@ class Site:
             **{f"JUDGE_INPUT_{name.upper()}": value for name, value in (self.inputs | inputs).items()},
             **({} if secrets else {"OPENAI_API_KEY": "", "OPENAI_BASE_URL": ""}),
         }
+
+    def execute(self, runner, name, token, secrets, arguments=(), **inputs):
+        variables = self.variables(runner, name, token, secrets, **inputs)
         sent, out, errors = len(self.server.requests), io.StringIO(), io.StringIO()
         environment = patch.dict(os.environ, variables | {"JUDGE_DEBUG": "1"})
         with environment, chdir(runner / "work"), redirect_stdout(out), redirect_stderr(errors):
