@@ -44,6 +44,8 @@ def find_secrets(text: str) -> list[Secret]:
             value = text[start:end]
             if shape.kind == "url-password" and re.fullmatch(_VARIABLE, value):
                 continue
+            if shape.may_be_a_name and _reads_as_code(value):
+                continue
             certain = shape.certain and not _is_made_up(shape, value, text[end : end + 100])
             found.append(Secret(shape.kind, start, value, certain))
     secrets: list[Secret] = []
@@ -55,6 +57,15 @@ def find_secrets(text: str) -> list[Secret]:
         namer = secret if secret.certain and not last.certain else last
         secrets[-1] = namer._replace(start=last.start, value=last.value + secret.value[end - secret.start :])
     return secrets
+
+
+def _reads_as_code(value: str) -> bool:
+    """Names, paths and numbers are made of words. Random text changes case or kind every few letters."""
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
+    if len(pieces) <= 2 * len(re.findall(r"[_./*+-]+", value)) + 1:
+        return True
+    has_numbers = len(re.findall(r"\d+", value)) > 1 or re.search(r"\d{4}", value)
+    return not has_numbers and sum(map(len, pieces)) >= 3 * len(pieces)
 
 
 def _is_made_up(shape: Shape, value: str, following: str) -> bool:

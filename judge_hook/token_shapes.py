@@ -12,11 +12,15 @@ class Shape(NamedTuple):
     pattern: str  # the secret is the group `value`, or else the whole match
     shortest: int  # no real secret of this kind has fewer characters
     certain: bool = True  # False for guesses and test keys: masked and noted, never blocked
+    may_be_a_name: bool = False  # it has no quotes, so it counts only if it does not read as code
 
 
 _ALNUM, _HEX, _URL, _BASE64 = "[A-Za-z0-9]", "[0-9a-f]", "[A-Za-z0-9_-]", "[A-Za-z0-9+/]"
 _END = "(?![A-Za-z0-9])"
 _ASSIGNED = r"""["'`\]\s:=>,]{1,12}+"""
+_PASSWORD_WORDS = ("password", "passwd", "secret", "token", "api_key", "apikey", "api-key")
+_PASSWORD_KEY = r"(?i:passw(?:or)?d|secret(?:_?key)?|token|api[_-]?key)"
+_BARE_VALUE = r"(?P<value>[\w+/][\w+/=!@#%^*.~-]{11,999}+)"
 _KEY_GAP = r"""(?:[\s"',+#>]|\\{1,2}[nr])"""
 
 
@@ -154,8 +158,8 @@ SHAPES = (
     *_prefixed("jwt", "eyJ", r"[\w-]{10,400}+\.eyJ[\w-]{10,4000}+\.[\w-]{20,1400}+", 45, certain=False),
     Shape(
         "password",
-        ("password", "passwd", "secret", "token", "api_key", "apikey", "api-key"),
-        r"(?i:passw(?:or)?d|secret(?:_?key)?|token|api[_-]?key)[\"']?[ \t]{0,4}(?::=|=>|[:=])[ \t]{0,4}"
+        _PASSWORD_WORDS,
+        rf"{_PASSWORD_KEY}[\"']?[ \t]{{0,4}}(?::=|=>|[:=])[ \t]{{0,4}}"
         r"[\"'](?=[^\s\"']{0,200}\d)(?P<value>[^\s\"'$<{\[][^\s\"']{7,199}+)[\"']",
         8,
         certain=False,
@@ -167,6 +171,22 @@ SHAPES = (
         r"(?=[\w+/=!@#%^*.-]{0,200}\d)(?P<value>[\w+/][\w+/=!@#%^*.-]{11,199}+)(?!\S)",
         12,
         certain=False,
+    ),
+    Shape(  # as in YAML, INI, XML or a connection string
+        "password",
+        _PASSWORD_WORDS,
+        rf"(?a){_PASSWORD_KEY}(?:>|[ \t]{{0,4}}[:=][ \t]{{0,4}}){_BARE_VALUE}(?=[\s;&\"'`]|</|$)",
+        12,
+        certain=False,
+        may_be_a_name=True,
+    ),
+    Shape(
+        "password",
+        ("bearer ", "basic "),
+        rf"(?a)(?:Bearer|Basic) {_BARE_VALUE}(?=[\s\"'`]|$)",
+        12,
+        certain=False,
+        may_be_a_name=True,
     ),
     # A hunk can show the middle of a key without the header that gives it away.
     Shape(

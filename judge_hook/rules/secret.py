@@ -13,7 +13,7 @@ from judge_hook.rules.subject import Subject, guarded, quoted
 
 NAME = "secret"
 _MESSAGE = "(commit message)"
-_SELF_MADE = ("private-key", "age-key", "url-password")  # no vendor issues these, so tests make their own
+_SELF_MADE = ("private-key", "age-key")  # no vendor issues these, so tests make their own
 _APP_CONFIGS = ("google-services.json", "GoogleService-Info.plist")
 
 

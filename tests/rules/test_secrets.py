@@ -64,6 +64,43 @@ def test_variables_and_hashes_are_left_alone():
     assert mask(text) == text
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "  POSTGRES_PASSWORD: {}\n",
+        "api_key = {}",
+        "Server=db;Password={};",
+        "<password>{}</password>",
+        "curl -H 'Authorization: Bearer {}'",
+        "https://a.io/?access_token={}&page=2",
+    ],
+)
+@pytest.mark.parametrize(
+    "value", [noise(24), noise(32, 1, "0123456789abcdef"), "Winter2027rocks"], ids=range(3)
+)
+def test_a_password_without_quotes_is_masked(layout, value):
+    masked = mask(layout.format(value))
+    assert masked == mask(masked) == layout.format("[masked password]")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "token = self.oauth2_token",
+        "token = base64EncodedToken;",
+        "password = DEFAULT_PASSWORD_V2",
+        "token: CancellationToken",
+        "secret: /var/run/secrets/k8s/token",
+        "secret: my-app-db-secret-v2",
+        "token = getXsrfTokenById2(request)",
+        "max_token = 1000000000000",
+        "Basic authentication is off",
+    ],
+)
+def test_code_beside_such_a_key_stays_readable(code):
+    assert mask(code) == code
+
+
 def test_no_pattern_has_an_open_ended_repeat_that_backtracks():
     for shape in SHAPES:
         assert not re.search(r"[\])](?:[*+]|\{\d+,\})(?!\+)", shape.pattern), shape.kind
@@ -80,11 +117,12 @@ def test_any_encoding(said, encoding):
         ("tests/certs/key.pem", private_key(), "review"),
         ("deploy/key.pem", private_key(), "block"),
         ("tests/fixtures/token.txt", github_token(), "block"),
+        ("tests/test_db.py", f"URL = 'postgres://app:{PASSWORD}@db.prod.acme.io/a'", "block"),
         ("docs/a.md", github_token(), "block"),
         ("yarn.lock", github_token(), "block"),
         ("google-services.json", f'"AIza{noise(35)}"', "review"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_folder_softens_only_what_tests_make_themselves(said, path, text, severity):
     assert said({}, {path: text}) == {f"{severity} secret"}
