@@ -37,6 +37,8 @@ def waits(monkeypatch):
         (completion(ACCEPT, "length"), "invalid_reply", "cut short", 2),
         (completion(None, refusal="I cannot"), "invalid_reply", "I cannot", 2),
         ("Prose alone", "invalid_reply", "no JSON", 2),
+        ("{}", "invalid_reply", "no JSON", 2),
+        (ACCEPT.replace("4", "true"), "invalid_reply", "not a number", 2),
     ],
 )
 def test_fault(model, response, reason, cause, attempts):

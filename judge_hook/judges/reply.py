@@ -62,10 +62,12 @@ def _object(**properties: object) -> dict[str, object]:
 def parse_reply(text: str, rubric: Rubric, dimensions: Collection[str]) -> Reply:
     if len(text) > MAX_REPLY_CHARS:
         raise InvalidReply(f"the reply is longer than {MAX_REPLY_CHARS:,} characters")
-    reply = _the_one_object(text)
+    reply, afterword = _the_one_object(text)
     if not isinstance(given := reply.get("scores"), dict) or not isinstance(reply.get("reasoning"), str):
         raise InvalidReply("the reply lacks scores or reasoning")
     scores = {name: _number(given.get(name), rubric.lowest, rubric.highest, name) for name in dimensions}
+    if _takes_back(afterword, scores, rubric):
+        raise InvalidReply("the reply holds two verdicts that differ")
     chance = None if reply.get("p_correct") is None else _number(reply["p_correct"], 0, 100, "p_correct")
     listed = reply.get("improvements") or []
     defects = [_defect(one) for one in (listed if isinstance(listed, list) else [listed])[:MAX_IMPROVEMENTS]]
@@ -74,11 +76,24 @@ def parse_reply(text: str, rubric: Rubric, dimensions: Collection[str]) -> Reply
     )
 
 
-def _the_one_object(text: str) -> dict[str, Any]:
+def _takes_back(afterword: str, scores: Scores, rubric: Rubric) -> bool:
+    """The object may be one that the model only quoted from the work, before giving its own view."""
+    passes = min(scores.values()) >= (rubric.lowest + rubric.highest) / 2
+    if passes and re.search(r"(?i)\breject|\bverdict\W{1,6}(?:improve|fail)", afterword):
+        return True
+    return any(
+        float(again) != score
+        for name, score in scores.items()
+        for again in re.findall(rf"(?i)\b{re.escape(name)}\W{{1,6}}(\d{{1,3}}(?:\.\d+)?)", afterword)
+    )
+
+
+def _the_one_object(text: str) -> tuple[dict[str, Any], str]:
+    """The object, and the text after it."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_contradictions, strict=False)
     objects: list[dict[str, Any]] = []
     unfinished = False
-    position = false_starts = 0
+    position = false_starts = end = 0
     while landmark := _LANDMARK.search(text, position):
         position = landmark.end()
         if landmark[0].startswith("</"):  # all before it was thinking
@@ -97,13 +112,14 @@ def _the_one_object(text: str) -> dict[str, Any]:
             else:
                 if '"scores"' in text[landmark.start() : position].lower():
                     objects.append(found)
+                    end = position
     if unfinished:
         raise InvalidReply("the reply is cut short or is not valid JSON")
     if not objects:
         raise InvalidReply("the reply holds no JSON object with scores")
     if any(other != objects[0] for other in objects):
         raise InvalidReply("the reply holds two verdicts that differ")
-    return objects[0]
+    return objects[0], text[end:]
 
 
 def _without_contradictions(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
