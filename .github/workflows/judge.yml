@@ -7,7 +7,7 @@ on:
   pull_request_review:
     types: [submitted, dismissed]
   issue_comment: # zizmor: ignore[dangerous-triggers] a pull request's code is read, never run
-    types: [created]
+    types: [created, edited, deleted]
   merge_group:
   push:
     branches: [main]
@@ -25,7 +25,9 @@ permissions: {}
 jobs:
   judge:
     name: Judge
-    if: github.event_name != 'issue_comment' || startsWith(github.event.comment.body, '/judge')
+    if: >-
+      github.event_name != 'issue_comment' || startsWith(github.event.comment.body, '/judge') ||
+      startsWith(github.event.changes.body.from, '/judge')
     runs-on: ubuntu-latest
     timeout-minutes: 30
     concurrency:

@@ -42,7 +42,9 @@ def _handle_one(run: Run) -> Result | None:
     if name == "pull_request_review" and event.pull_request:
         return judge_pull(run, event.pull_request.number, Occasion())
     if name == "issue_comment" and event.issue and event.comment:
-        return _command(run, event.issue) if parse_command(event.comment.body) else None
+        before_edit = str(event.changes.get("body", {}).get("from", ""))
+        is_command = parse_command(event.comment.body) or parse_command(before_edit)
+        return _command(run, event.issue) if is_command else None
     if name == "workflow_dispatch" and (number := named_pull(run)):
         return judge_pull(run, number, Occasion(refresh=True, again=True))
     if name == "merge_group" and event.merge_group:

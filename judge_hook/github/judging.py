@@ -70,6 +70,8 @@ def verdict_on(
     elif outcome.verdict != "reject" and needs_model:
         outcome = before_model(outcome) or judge(case, replace(setup, log=None, find_override=None))
         outcome = _without_dismissed(outcome, dismissals)
+        if not occasion.again and not dismissals:
+            outcome = _unless_rejected_before(outcome, talk.ledger.entries)
     log(run, outcome)
     return Judged(outcome, basis, started)
 
@@ -132,6 +134,15 @@ def _without_dismissed(outcome: Outcome, dismissals: Sequence[Dismissal]) -> Out
     if came_back and outcome.verdict == "reject" and not any(one.found_in for one in outcome.defects()):
         reviews = [one.reason or one.rule for one in outcome.findings if one.severity == "review"]
         outcome.verdict, outcome.reasons = "escalate", list(dict.fromkeys(["dismissed", *reviews]))
+    return outcome
+
+
+def _unless_rejected_before(outcome: Outcome, entries: Sequence[Entry]) -> Outcome:
+    """New words for the same diff may be a fair correction, or another roll of the dice: a person says."""
+    decided = [one for one in entries if one.digest == outcome.digest and one.verdict != "escalate"]
+    by_judges = decided and any(reason.startswith("low_") for reason in decided[-1].reasons)
+    if outcome.verdict == "accept" and by_judges:
+        return outcome.model_copy(update={"verdict": "escalate", "reasons": ["rejected_before"]})
     return outcome
 
 

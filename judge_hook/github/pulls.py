@@ -3,6 +3,7 @@
 Every event does all of it, so that a run that was cancelled or never started loses nothing.
 """
 
+from contextlib import nullcontext
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -104,7 +105,8 @@ def _case(run: Run, pull: Pull, change: Change, occasion: Occasion) -> ChangeCas
     number, closes = issue_link(pull, messages, run.client.repository)
     issue, notes = None, []
     if number and not given.text and not occasion.rules_only:
-        with run.trying("read the linked issue"):
+        # An outage must not end in a verdict on another task.
+        with nullcontext() if closes else run.trying("read the linked issue"):
             issue = read_issue(run.client, number)
         if closes and not issue:
             notes.append(f"issue {number} could not be read, so the pull request's own text is the task")
@@ -165,6 +167,8 @@ def _call_people(run: Run, thread: Thread, change: Change, final: Outcome) -> No
             ledger.called = final.digest
     with run.trying("label the pull request"):
         label = escalation.RETRY_LABEL if failed else escalation.REVIEW_LABEL if calling else None
+        if pull.from_fork and final.override:
+            label = escalation.DECIDED_LABEL
         escalation.set_label(run.client, pull, label)
     with run.trying("update the issue"):
         if failed:

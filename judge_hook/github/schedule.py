@@ -3,7 +3,7 @@
 import random
 
 from judge_hook.errors import JudgeError
-from judge_hook.github.escalation import RETRY_LABEL, REVIEW_LABEL, model_failed
+from judge_hook.github.escalation import DECIDED_LABEL, RETRY_LABEL, REVIEW_LABEL, model_failed
 from judge_hook.github.issues import OUTAGE
 from judge_hook.github.judging import Occasion
 from judge_hook.github.ledger import Push
@@ -46,7 +46,8 @@ def sweep(run: Run) -> list[Result]:
         elif (failures := failures + 1) == _FAILURES_IN_A_ROW:
             break
     for pull in pulls:
-        if pull.from_fork and pull.has(REVIEW_LABEL):  # the run that a review starts there cannot write
+        # The run that a review starts on a fork cannot write.
+        if pull.from_fork and (pull.has(REVIEW_LABEL) or pull.has(DECIDED_LABEL)):
             attempt(pull, Occasion())
 
     with run.trying("update the issues"):

@@ -22,6 +22,7 @@ REASONS = {
     "draft": "it is a draft, so only the rules ran",
     "fork": "it comes from a fork, so only the rules ran",
     "dismissed": "the judges hold only dismissed findings against it",
+    "rejected_before": "the judges rejected the same diff under another description or config",
     "taken_over": "its pull request was accepted",
     "not_accepted": "its pull request was not accepted",
 }

@@ -220,3 +220,38 @@ def test_a_review_on_a_fork_is_picked_up_by_the_schedule(site, model):
     assert site.status(number) == "pending"
     site.run("schedule", {"repository": None})
     assert site.status(number) == "success"
+
+
+def test_the_schedule_sees_a_forks_approval_withdrawn(site, model):
+    model.says(IMPROVE)
+    number = site.open_pull(author="stranger", fork=True)
+    site.say(number, "reviewer", "/judge run")
+    for review, status in (("APPROVED", "success"), ("CHANGES_REQUESTED", "failure")):
+        site.review(number, "reviewer", review)
+        site.run("schedule", {"repository": None})
+        assert site.status(number) == status
+
+
+@pytest.mark.parametrize("action", ["deleted", "edited"])
+def test_taking_a_command_back_starts_a_run_that_withdraws_it(site, model, action):
+    model.says(REJECT)
+    site.judge(number := site.open_pull())
+    site.say(number, "reviewer", "/judge accept it is meant")
+    assert site.status(number) == "success"
+    comment = site.api.comments[number].pop()
+    event = {"action": action, "issue": site.api.issues[number], "comment": comment}
+    if action == "edited":
+        event |= {"comment": comment | {"body": "No."}, "changes": {"body": {"from": comment["body"]}}}
+    site.run("issue_comment", event)
+    assert site.status(number) == "failure"
+
+
+def test_rewording_the_description_cannot_clear_a_reject(site, model):
+    model.says(REJECT)
+    site.judge(number := site.open_pull())
+    model.says(ACCEPT)
+    for body in ("Once more.", "And again."):
+        site.api.issues[number]["body"] = body
+        assert site.judge(number, site.pull_event(number, "edited")).outputs["reasons"] == "rejected_before"
+    site.review(number, "reviewer")
+    assert site.status(number) == "success"

@@ -177,3 +177,10 @@ def test_a_change_cannot_supply_the_model_that_judges_it(site, monkeypatch):
     number = site.open_pull({"models/judge.gguf": b"GGUF\0\1"})
     assert "is in the checkout" in site.judge(number).output
     assert site.status(number) == "error"
+
+
+def test_an_outage_does_not_swap_the_issue_for_the_authors_words(site, model):
+    site.api.add_issue("admin", "Write the mean", "")
+    number = site.open_pull(body="Fixes #1")
+    site.server.fail("GET .*issues/1$", 502, times=2)
+    assert (site.judge(number).code, site.status(number), model.requests) == (3, "error", [])

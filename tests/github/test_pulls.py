@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from judge_hook.github.ledger import unpack
 from tests.github.stand_in_api import WORKFLOW_TOKEN
 from tests.support.model_server import ACCEPT, IMPROVE, KEY, REJECT, verdict
 from tests.support.samples import BAD, GOOD, finds_the_bug
@@ -266,3 +267,17 @@ def test_a_run_by_hand_judges_a_pull_request_again(site, model):
     site.run("workflow_dispatch", {"inputs": {"pull-request": f"#{number}"}})
     assert site.status(number) == "failure"
     assert "should be a number" in site.run("workflow_dispatch", {"inputs": {"pull-request": "x"}}).output
+
+
+def test_a_forks_run_still_annotates_what_the_rules_find(site):
+    run = site.judge(site.open_pull({"key.txt": github_token()}, author="stranger", fork=True))
+    assert (run.code, "::error file=key.txt" in run.stdout, "key.txt" in run.summary) == (1, True, True)
+
+
+def test_tokens_that_the_change_only_touches_stay_out_of_the_comment(site, model):
+    kept, removed = github_token(1), github_token(2)
+    site.repo.land({"keys.txt": f"{kept}\n{removed}\n"})
+    model.says(verdict(1, quote=removed, issue=f"{kept} stays", reasoning=f"{kept} {removed}"))
+    site.judge(number := site.open_pull({"keys.txt": f"{kept}\nnone\n"}))
+    shown = "".join([site.comment(number), unpack(site.comment(number)).model_dump_json(), *model.prompts])
+    assert site.status(number) == "failure" and kept not in shown and removed not in shown
