@@ -96,6 +96,8 @@ def load_setup(
         if os.path.isabs(rubric):
             rubric_files = Folder(root)
     config = load_config(data or b"", f"{policy.branch}:{path}" if policy.branch else path, flags)
+    if in_hook and not policy.branch:  # nobody has reviewed this config, and a leak cannot be taken back
+        config = config.model_copy(update={"rules": config.rules.at_default("secret")})
     if local and not flags.get("model") and not (config.model or "").startswith("local/"):
         config = config.model_copy(update={"model": "local"})
     if local:

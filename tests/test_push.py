@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from tests.support.model_server import IMPROVE, error
-from tests.support.repo import Repo
+from tests.support.repo import PROJECT, Repo
 from tests.support.samples import BAD, GOOD, finds_the_bug
 from tests.support.tokens import github_token
 
@@ -230,3 +230,40 @@ def test_earlier_commits_of_the_branch_are_background(hooked, model):
     hooked.push()
     assert "Lay the groundwork" in model.prompts[0].partition("<background-")[2]
     assert "one step of a larger task" in model.prompts[0]
+
+
+@pytest.mark.parametrize(
+    "setting", ['off = ["secret"]', 'severity.secret = "note"', 'exclude.secret = ["*"]']
+)
+def test_only_the_default_branch_can_loosen_the_secret_rule(hooked, setting):
+    config = {".judge.toml": f"[rules]\n{setting}\n"}
+    hooked.commit({"key.txt": github_token()})
+    hooked.write(config)
+    assert "error[secret]" in hooked.push().output
+    hooked.git("reset", "-q", "--hard", "HEAD^")
+    hooked.land(config)
+    hooked.commit({"key.txt": github_token()})
+    assert hooked.push().returncode == 0
+
+
+def test_a_change_that_edits_the_rubric_is_judged_by_the_old_one(hooked):
+    rubric = (PROJECT / "prompts/rubrics/kls.toml").read_text("utf-8")
+    hooked.land({".judge.toml": 'rubric = "ours.toml"\n', "ours.toml": rubric})
+    hooked.commit({"ours.toml": rubric.replace("reject_below = 2", "reject_below = 1"), "stats.py": BAD})
+    assert hooked.push().returncode
+    assert "low_semantic" in hooked.log()[-1]["reasons"]
+
+
+def test_a_deletion_alone_is_judged(hooked, model):
+    hooked.land({"stats.py": GOOD})
+    hooked.commit({"stats.py": None})
+    assert hooked.push().returncode == 0
+    assert (hooked.log()[-1]["coverage"]["judged"], len(model.requests)) == (["stats.py"], 1)
+
+
+def test_the_plain_hook_obeys_the_args_of_pre_commits_entry(hooked, model):
+    entry = "repos:\n- repo: local\n  hooks:\n  - {id: judge, args: [--model, openai/private]}\n"
+    hooked.land({".pre-commit-config.yaml": entry})
+    hooked.commit({"stats.py": GOOD})
+    assert hooked.push().returncode == 0
+    assert [body["model"] for body in model.requests] == ["private"]

@@ -16,6 +16,7 @@ _KEPT = (
     "start",
     "began",
     "signature",
+    "config",
     "earlier",
     "current",
     "undone",
@@ -49,6 +50,7 @@ class Session:
         self.start = Snapshot(*state["start"]) if state.get("start") else None  # where the turn's work begins
         self.began: float = state.get("began", 0)
         self.signature: str = state.get("signature", "")  # of the last status that was dealt with
+        self.config: str = state.get("config", "")  # a hash of the work tree's, when the turn began
         self.earlier: list[str] = state.get("earlier", [])
         self.current: list[str] = state.get("current", [])
         self.undone: int = state.get("undone", MAX_MESSAGES)  # earlier messages since the last work
@@ -69,8 +71,17 @@ class Session:
     def begin(self, status: Status) -> None:
         """What is there now is not the agent's work for this turn."""
         self.start, self.signature, self.began = None, status.signature, time.time()
+        self.config = self._config_hash()
         self.take_snapshot(status)
         self.start = self.latest
+
+    def config_changed(self) -> bool:
+        """Snapshots leave out ignored files, and the work tree's config may be one."""
+        return self.announced and self.config not in ("", self._config_hash())
+
+    def _config_hash(self) -> str:
+        path = self.work_tree.root / ".judge.toml"
+        return cache_key(path.read_bytes().hex() if path.is_file() else "")
 
     def take_snapshot(self, status: Status) -> None:
         self._make_folder()

@@ -25,7 +25,7 @@ def agent_case(repository: Repository, session: Session, given: Task) -> ChangeC
     change = worktree_change(repository, session.work_tree.known(start), now.tree)
     pushed_some = False
     if start:
-        pushed_some = _pushed_since(repository, now, start, session.began)
+        pushed_some = pushed_since(repository, now, start, session.began)
         change = _since(repository, change, start, now)
     change.files = [*change.files, *_oversized(repository, start, now)]
 
@@ -68,7 +68,7 @@ def _grew_from(repository: Repository, base: str, start: Snapshot, now: Snapshot
     )
 
 
-def _pushed_since(repository: Repository, now: Snapshot, start: Snapshot, began: float) -> bool:
+def pushed_since(repository: Repository, now: Snapshot, start: Snapshot, began: float) -> bool:
     """Then a part of the work is not in the change, and must not be missed."""
     if not now.head:
         return False

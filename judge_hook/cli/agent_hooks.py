@@ -78,7 +78,7 @@ def _consider_stop(event: Event, session: Session, arguments: Namespace) -> Repl
         session.signature, session.sent_back = status.signature, None
         try:
             session.take_snapshot(status)
-            result = _judge(session, arguments) if session.has_work(status) else None
+            result = _judge(session, arguments) if session.has_work(status) else _if_pushed_unread(session)
         except Exception:
             session.settle(judged=True)  # so that the person is told once
             raise
@@ -106,12 +106,35 @@ def _catch_up(event: Event, session: Session) -> None:
         session.hear(messages[-1])
 
 
+def _if_pushed_unread(session: Session) -> Result | None:
+    """An agent that has pushed all its work leaves nothing here to judge. Did a push hook see it?"""
+    start, now = session.start, session.latest
+    if not start or not now or start.head == now.head:
+        return None
+    from judge_hook.agents.work import pushed_since
+    from judge_hook.change.repository import Repository
+    from judge_hook.cli.options import own_command
+    from judge_hook.records import Outcome
+    from judge_hook.setup import store_folder
+    from judge_hook.store.log import Log
+
+    repository = Repository(session.work_tree.root)
+    if not pushed_since(repository, now, start, session.began):
+        return None
+    if any(one.head == now.head for one in Log(store_folder(repository)).newest(Outcome, now.head)):
+        return None
+    command = f"{own_command()} check {start.head and f'{start.head[:12]}..'}{now.head[:12]}"
+    report = f"judge: not judged: this turn's commits were pushed, and no push hook read them. Run: {command}"
+    return Result(report, "", "", firm=False)
+
+
 def _judge(session: Session, arguments: Namespace) -> Result | None:
     from judge_hook.agents.feedback import result_of
     from judge_hook.agents.work import agent_case
     from judge_hook.change.push import policy_branch
     from judge_hook.change.repository import Repository
     from judge_hook.cli.options import setup_from, task_from
+    from judge_hook.config import CONFIG_FILE
     from judge_hook.gate import judge
 
     repository = Repository(session.work_tree.root)
@@ -119,4 +142,7 @@ def _judge(session: Session, arguments: Namespace) -> Result | None:
     if not (case.change.files or case.change.commits):
         return None
     setup = setup_from(arguments, repository, None, policy_branch(repository), in_hook=True)
+    seen = any(file.path == CONFIG_FILE for file in case.change.files)
+    if not setup.policy.branch and not seen and session.config_changed():
+        raise JudgeError(f"{CONFIG_FILE} was changed during this turn, and git does not show the change")
     return result_of(judge(case, setup))

@@ -11,7 +11,9 @@ from judge_hook.change.repository import Repository
 from judge_hook.change.sources import staged_change
 from judge_hook.change.task import case_for, earlier_steps
 from judge_hook.cli.console import LiveProgress, override_hint, show
-from judge_hook.cli.options import setup_from, task_from
+from judge_hook.cli.main import Parser
+from judge_hook.cli.options import add_gate_options, setup_from, task_from
+from judge_hook.cli.pre_commit_config import entry_arguments
 from judge_hook.config import Config
 from judge_hook.gate import judge
 from judge_hook.github.link import Link
@@ -24,6 +26,7 @@ _REFS_AT_ONCE = 8
 
 def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
     repository = Repository()
+    _take_entry_arguments(arguments, repository, "pre-push")
     named = arguments.remote or os.environ.get("PRE_COMMIT_REMOTE_NAME")
     remote = remote_name(repository, named) if named else push_remote(repository)
     default_branch = policy_branch(repository, remote)
@@ -61,6 +64,15 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
     return code
 
 
+def _take_entry_arguments(arguments: Namespace, repository: Repository, hook: str) -> None:
+    """The plain hook must not send code to a model that pre-commit's entry has replaced."""
+    from_pre_commit = "PRE_COMMIT" in os.environ and "PRE_COMMIT_RUNNING_LEGACY" not in os.environ
+    if not from_pre_commit and (words := entry_arguments(repository.root, hook)):
+        parser = Parser(prog=f"judge-hook hook {hook}")
+        add_gate_options(parser)
+        parser.parse_args(words, arguments)
+
+
 def _call_people(link: Link, pushed: Sequence[Pushed], outcomes: Sequence[Outcome]) -> None:
     calls = [
         (ref.name, change, outcome)
@@ -76,6 +88,7 @@ def _call_people(link: Link, pushed: Sequence[Pushed], outcomes: Sequence[Outcom
 
 def judge_commit(arguments: Namespace) -> int:
     repository = Repository()
+    _take_entry_arguments(arguments, repository, "pre-commit")
     task = task_from(arguments)
     default_branch = policy_branch(repository)
     with LiveProgress() as progress:

@@ -43,6 +43,21 @@ def uses_local_hook(root: Path) -> bool:
     return "judge-local" in listed_hooks(root)
 
 
+def entry_arguments(root: Path, hook: str) -> list[str]:
+    """The `args` of Judge's entry for this git hook."""
+    text = UserFile(root, FILE).text
+    if "args" not in text or not _LISTED.search(text):
+        return []
+    import yaml
+
+    try:
+        entries = [one for repo in yaml.safe_load(text)["repos"] for one in repo["hooks"]]
+        ours = [one for one in entries if one["id"] in HOOK_IDS[hook]]
+        return [str(word) for one in ours[:1] for word in one.get("args", [])]
+    except (yaml.YAMLError, ValueError, RecursionError, LookupError, TypeError):
+        raise JudgeError(f"{FILE} is not a valid pre-commit config, so Judge's `args` are unknown") from None
+
+
 def entry_for(hook: str, origin: Origin | None, local_model: bool) -> str:
     """With an origin, pre-commit installs Judge for every teammate."""
     if not origin:

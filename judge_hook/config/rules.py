@@ -68,3 +68,12 @@ class RulesConfig(Table):
             if name not in known:
                 raise ValueError(f"unknown rule {name!r}; did you mean {nearest(name, known)!r}?")
         return self
+
+    def at_default(self, rule: str) -> Self:
+        """These settings, without any for that rule."""
+        kept = {
+            "off": [name for name in self.off if name != rule],
+            "severity": {name: level for name, level in self.severity.items() if name != rule},
+            "exclude": {name: globs for name, globs in self.exclude.items() if name != rule},
+        }
+        return self.model_copy(update=kept)

@@ -98,6 +98,9 @@ def test_a_failing_model_lets_the_agent_go(repo, model, agent, earlier):
     assert not heard.agent
     assert "no such model" in heard.person
     assert agent.stops() == Heard()
+    for attempt in range(4):
+        repo.write({"stats.py": f"{BAD}x = {attempt}\n"})
+        assert not agent.stops().agent
 
 
 def test_a_broken_config_is_reported_once(repo, agent):

@@ -250,3 +250,19 @@ def test_too_many_files_are_refused_once(repo, agent, monkeypatch):
     assert ".gitignore" in agent.stops().person
     agent.is_asked("What happened?")
     assert agent.stops() == Heard()
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+def test_the_person_hears_of_pushed_work_that_no_hook_read(repo, agent, hooked):
+    if hooked:
+        repo.judge("install")
+    agent.is_asked(TASK)
+    repo.commit({"stats.py": GOOD})
+    assert repo.push().returncode == 0
+    assert ("not judged" in agent.stops().person) != hooked
+
+
+def test_an_ignored_config_cannot_be_written_to_hide_the_work(repo, agent):
+    agent.is_asked(TASK)
+    repo.write({".git/info/exclude": ".judge.toml\n", ".judge.toml": 'exclude = ["*"]\n', "stats.py": BAD})
+    assert "not judged: .judge.toml was changed" in agent.stops().person
