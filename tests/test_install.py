@@ -46,3 +46,21 @@ def test_the_commit_hook_sees_gits_temporary_index(repo, model, how):
     commit = repo.run("git", "commit", "-m", "Change the mean", *how)
     assert commit.returncode
     assert "The commit is blocked" in commit.output
+
+
+def test_husky_keeps_judge_when_it_rewrites_its_hooks(repo, model):
+    ours = "cat > .git/seen\n"
+    repo.land({".husky/pre-push": ours, ".gitignore": "_\n"})
+    repo.git("config", "core.hooksPath", ".husky/_")
+    for _ in range(2):
+        repo.judge("install")
+    add_hook(repo, ".husky/_/pre-push", '#!/bin/sh\nsh -e .husky/pre-push "$@"\n')
+    model.says(finds_the_bug)
+    head = repo.commit({"stats.py": GOOD})
+    assert repo.push("main").returncode == 0
+    assert (repo.path / ".git/seen").read_text().startswith(f"refs/heads/main {head} ")
+    repo.commit({"stats.py": BAD})
+    assert (repo.push().returncode, len(repo.log())) == (1, 2)
+    assert "run by husky" in repo.judge("doctor").output
+    repo.judge("uninstall")
+    assert (repo.path / ".husky/pre-push").read_text() == ours

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from judge_hook.agents.settings import AGENTS, SettingsFile
 from judge_hook.change.repository import Repository
+from judge_hook.cli.husky import husky_script
 from judge_hook.cli.pre_commit_config import listed_hooks
 
 ALIAS = "alias.judge-hook"
@@ -41,6 +42,7 @@ def install_agent(repository: Repository, name: str, options: Sequence[str] = ()
 def uninstall_agent(repository: Repository, name: str) -> str:
     agent = AGENTS[name]
     removed = SettingsFile(repository.root, agent).remove()
-    if not installed_agents(repository) and not listed_hooks(repository.root):
+    others = installed_agents(repository) or listed_hooks(repository.root)
+    if not others and not husky_script(repository, "pre-push"):
         repository.run("config", "--local", "--unset-all", ALIAS, ok=(0, 5))
     return f"removed Judge's hooks from {agent.file}" if removed else f"{agent.file} has no hook of Judge's"

@@ -42,6 +42,7 @@ def install_hook(repository: "Repository", hook_type: str) -> str:
     from judge_hook.agents.settings import COMMAND
     from judge_hook.cli.agent_install import install_agent, set_alias
     from judge_hook.cli.hook_scripts import install_script
+    from judge_hook.cli.husky import add_call, husky_script
     from judge_hook.cli.pre_commit_config import FILE, uses_local_hook
     from judge_hook.store.user_file import UserFile
 
@@ -49,6 +50,9 @@ def install_hook(repository: "Repository", hook_type: str) -> str:
     options = ["--local"] if uses_local_hook(repository.root) else []
     if hook_type not in GIT_HOOKS:
         return install_agent(repository, hook_type, options)
+    if script := husky_script(repository, hook_type):
+        set_alias(repository)
+        return add_call(script, hook_type, options)
     if COMMAND in UserFile(repository.root, FILE).text:
         set_alias(repository)
     return install_script(repository, hook_type, options)

@@ -10,14 +10,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from judge_hook.change.repository import Repository
-    from judge_hook.cli.agent_install import uninstall_agent
-    from judge_hook.cli.hook_scripts import uninstall_script
+    from judge_hook.cli.agent_install import installed_agents, uninstall_agent
+    from judge_hook.cli.hook_scripts import is_installed, uninstall_script
+    from judge_hook.cli.husky import husky_script, remove_call
     from judge_hook.cli.pre_commit_config import FILE, HOOK_IDS, listed_hooks
 
     repository = Repository()
     for hook_type in hook_types(arguments):
-        done = (uninstall_script if hook_type in GIT_HOOKS else uninstall_agent)(repository, hook_type)
+        if hook_type not in GIT_HOOKS:
+            done = uninstall_agent(repository, hook_type)
+        elif script := husky_script(repository, hook_type):
+            done = remove_call(script)
+        else:
+            done = uninstall_script(repository, hook_type)
         print(f"judge: {printable(done)}")
         for hook_id in listed_hooks(repository.root) & set(HOOK_IDS.get(hook_type, ())):
-            print(f"judge: pre-commit still runs Judge: remove the hook `{hook_id}` from {FILE}")
+            print(f"judge: pre-commit may still run Judge: remove the hook `{hook_id}` from {FILE}")
+    if left := [
+        *(hook for hook in GIT_HOOKS if is_installed(repository, hook)),
+        *installed_agents(repository),
+    ]:
+        print(f"judge: still installed: {', '.join(left)}; name them with --hook-type to remove them")
     return 0

@@ -11,6 +11,7 @@ from judge_hook.agents.settings import AGENTS, COMMAND, SettingsFile
 from judge_hook.change.repository import Repository
 from judge_hook.cli.agent_install import installed_agents
 from judge_hook.cli.hook_scripts import hook_path, is_installed, runs_pre_commit
+from judge_hook.cli.husky import calls_judge, husky_script
 from judge_hook.cli.install import GIT_HOOKS
 from judge_hook.cli.onboarding.checks import Check
 from judge_hook.cli.options import own_command
@@ -33,6 +34,12 @@ def _install(hook_type: str) -> str:
 
 
 def _check_git_hook(repository: Repository, hook: str) -> Check | None:
+    if (script := husky_script(repository, hook)) and calls_judge(script):
+        if COMMAND in script.text and not _starts(repository):
+            return Check(
+                "fault", hook, f"{script.name} calls `{COMMAND}`, which does not start", _install(hook)
+            )
+        return Check("ok", hook, f"run by husky, from {script.name}")
     path = hook_path(repository, hook)
     listed = not listed_hooks(repository.root).isdisjoint(HOOK_IDS[hook])
     through_pre_commit = listed and runs_pre_commit(repository, hook)
