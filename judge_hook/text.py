@@ -3,12 +3,22 @@
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
+from judge_hook.errors import JudgeError
+
 UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-def decode(data: bytes) -> str:
-    return data.decode("utf-16" if data.startswith(UTF16_MARKS) else "utf-8-sig", "replace")
+def decode(data: bytes, errors: str = "replace") -> str:
+    return data.decode("utf-16" if data.startswith(UTF16_MARKS) else "utf-8-sig", errors)
+
+
+def decode_exactly(data: bytes, source: str) -> str:
+    """For what the user wrote to Judge, where a lost letter would change the meaning."""
+    try:
+        return decode(data, "strict")
+    except UnicodeDecodeError:
+        raise JudgeError(f"{source} is not UTF-8; save it as UTF-8") from None
 
 
 def encodable(text: str) -> str:

@@ -108,3 +108,13 @@ def test_every_log_line_fits_the_schema(repo, model):
     for entry in repo.log(None):
         jsonschema.validate(entry, schema)
     assert [entry["kind"] for entry in repo.log(None)] == ["round", "round", "outcome", "override", "outcome"]
+
+
+@pytest.mark.parametrize(
+    ("option", "text"),
+    [("--config", '[rules]\nmust_not_include = ["café"]\n'), ("--task-file", "List cafés")],
+)
+def test_a_file_in_a_windows_code_page_is_refused(repo, model, option, text):
+    repo.write({"saved": text.encode("cp1252")})
+    done = repo.judge("check", "--file", "README.md", option, "saved")
+    assert (done.returncode, "saved is not UTF-8" in done.stderr, model.requests) == (3, True, [])

@@ -83,10 +83,24 @@ def run(arguments: Namespace) -> int:
     thresholds = Thresholds(*(getattr(arguments, name) for name in Thresholds._fields))
     report = settle(compare(report, baseline) if baseline else report, thresholds)
     for path in arguments.output:
-        with path.open("w", encoding="utf-8", newline="\n") as file:
+        with _sparing_a_baseline(path, report).open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(render(BY_SUFFIX[path.suffix.lower()], report))
     sys.stdout.writelines(render(arguments.format, report, wants_color(sys.stdout)))
     return EXIT_CODES[report.status]
+
+
+def _sparing_a_baseline(path: Path, report: "Report") -> Path:
+    from judge_hook.harness.baseline import load_baseline
+
+    if report.status not in ("incomplete", "advisory") or path.suffix.lower() != ".json":
+        return path
+    try:
+        load_baseline(path)
+    except JudgeError:
+        return path
+    beside = path.with_suffix(f".{report.status}.json")
+    print(printable(f"judge: {path} is kept; this {report.status} run is in {beside}"), file=sys.stderr)
+    return beside
 
 
 def _judge(arguments: Namespace, progress: "Progress") -> "Report | Batch":

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from judge_hook.progress import Progress
     from judge_hook.setup import Setup
 
+_MAX_TASK_BYTES = 2**20
+
 
 def add_task_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("the task (default: the commit messages)")
@@ -45,15 +47,18 @@ def add_gate_options(parser: ArgumentParser) -> None:
 
 def task_from(arguments: Namespace) -> "Task":
     from judge_hook.change.task import Task
-    from judge_hook.text import decode
+    from judge_hook.text import decode_exactly
 
     text = arguments.task
     if arguments.task_file:
         try:
             with open(arguments.task_file, "rb") as file:
-                text = decode(file.read(2**20)).replace("\r\n", "\n")
+                data = file.read(_MAX_TASK_BYTES + 1)
         except OSError as error:
             raise JudgeError(f"cannot read the task file {arguments.task_file}: {error.strerror}") from None
+        if len(data) > _MAX_TASK_BYTES:
+            raise JudgeError(f"{arguments.task_file} is far longer than a task's 100,000 characters")
+        text = decode_exactly(data, arguments.task_file).replace("\r\n", "\n")
     if text is not None and not text.strip():
         raise JudgeError(f"the task in {arguments.task_file or '--task'} is empty")
     return Task((text or "").strip(), arguments.task_id or "", "\n".join(arguments.acceptance or ()))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from judge_hook.errors import JudgeError
-from judge_hook.text import decode
+from judge_hook.text import decode_exactly
 
 
 class Table(BaseModel):
@@ -34,7 +34,7 @@ def nearest(word: str, known: list[str]) -> str:
 
 def parse_toml(data: bytes, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(data))
+        return tomllib.loads(decode_exactly(data, source))
     except tomllib.TOMLDecodeError as error:
         raise JudgeError(f"{source} is not valid TOML: {error}") from None
 

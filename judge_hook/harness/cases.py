@@ -5,6 +5,7 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from judge_hook.errors import JudgeError
 from judge_hook.harness.json_lines import read_objects, validated
 from judge_hook.masking import mask
 from judge_hook.records import Case, ChangeCase, Constraints
+from judge_hook.rules.required_fields import checked_validator
 
 SomeCase = TypeVar("SomeCase", bound=Case)
 _OPEN_REPOSITORIES = 16  # each holds a git process
@@ -83,7 +85,13 @@ class CaseIds(dict[str, str]):
 
 
 def parse_case(kind: type[SomeCase], values: dict[str, Any], place: str) -> SomeCase:
-    """Unknown fields are dropped, but not a misspelt constraint, whose check would silently not run."""
+    """Unknown fields are dropped, but not a misspelt one, whose check would silently not run."""
+    absent = [name for name in Case.model_fields if name not in values]
+    for key in values.keys() - kind.model_fields.keys():
+        if key in Constraints.model_fields:
+            raise JudgeError(f"{place}: {key!r} belongs inside 'expected_constraints'")
+        for meant in get_close_matches(key.lower(), absent, 1, 0.8):
+            raise JudgeError(f"{place}: unknown field {key!r}; did you mean {meant!r}?")
     values = {key: value for key, value in values.items() if value is not None}
     for key in ("case_id", "layer"):
         if type(values.get(key)) is int:
@@ -99,4 +107,10 @@ def parse_case(kind: type[SomeCase], values: dict[str, Any], place: str) -> Some
         for key in constraints.keys() - known:
             raise JudgeError(f"{place}: unknown constraint {key!r}; did you mean {nearest(key, known)!r}?")
         values["expected_constraints"] = {key: one for key, one in constraints.items() if one is not None}
-    return validated(kind, values, place)
+    case = validated(kind, values, place)
+    if (schema := case.expected_constraints.json_schema) is not None:
+        try:
+            checked_validator(schema)
+        except JudgeError as error:
+            raise JudgeError(f"{place}: {error}") from None
+    return case

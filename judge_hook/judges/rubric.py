@@ -39,10 +39,10 @@ class Rubric(Table):
     def _check_scale(self) -> Self:
         if not 0 <= self.lowest < self.highest <= 100:
             raise ValueError("the scale needs 0 <= lowest < highest <= 100")
-        if not all(
-            self.lowest < total <= self.highest for total in (self.accept_total, *self.thresholds.values())
-        ):
-            raise ValueError(f"a threshold must be above {self.lowest} and at most {self.highest}")
+        totals = {f"the threshold of {layer}": total for layer, total in self.thresholds.items()}
+        for name, total in ({"accept_total": self.accept_total} | totals).items():
+            if not self.lowest < total <= self.highest:
+                raise ValueError(f"{name} must be above {self.lowest} and at most {self.highest}")
         if not all(name.isidentifier() and name == name.lower() for name in self.dimensions):
             raise ValueError("a dimension's name must be one lower-case word, such as risk_awareness")
         return self
@@ -83,4 +83,4 @@ def load_rubric(name: str, policy: Files, thresholds: Mapping[str, float]) -> Ru
     version = rubric.version
     if name not in BUILT_IN or thresholds:  # an edit must show in the log even if nobody raises the version
         version += "+" + hashlib.sha256(ascii((values, layers)).encode()).hexdigest()[:6]
-    return validate(Rubric, values | {"thresholds": layers, "version": version}, name)
+    return validate(Rubric, values | {"thresholds": layers, "version": version}, f"[thresholds] for {name}")

@@ -84,9 +84,7 @@ def _read_schema(subject: Subject, path: str) -> Any:
         raise JudgeError(f"rules.required: {path} is not valid JSON: {error}") from None
 
 
-def _schema_problems(text: str, language: str, schema: Any) -> list[str]:
-    if schema is None:
-        return []
+def checked_validator(schema: Any) -> Any:
     from jsonschema import Draft202012Validator, SchemaError
     from jsonschema.validators import validator_for
     from referencing import Registry
@@ -96,12 +94,19 @@ def _schema_problems(text: str, language: str, schema: Any) -> list[str]:
         validator.check_schema(schema)
     except SchemaError as error:
         raise JudgeError(f"the JSON Schema is not valid: {quoted(error.message)}") from None
+    # With an empty registry, a `$ref` to another address is an error instead of a download.
+    return validator(schema, registry=Registry())
+
+
+def _schema_problems(text: str, language: str, schema: Any) -> list[str]:
+    if schema is None:
+        return []
+    validator = checked_validator(schema)
     try:
         value = _load(parsable(text, _MAX_TEXT).removeprefix("\ufeff"), language)
     except ValueError as error:
         return [f"it cannot be read as data: {quoted(str(error))}"]
-    # With an empty registry, a `$ref` to another address is an error instead of a download.
-    errors = validator(schema, registry=Registry()).iter_errors(value)
+    errors = validator.iter_errors(value)
     return [f"{error.json_path} breaks the schema: {quoted(error.message)}" for error in errors]
 
 

@@ -198,3 +198,12 @@ def test_hostile_text_stays_text(cli, model):
 def test_bad_options_cost_nothing(cli, model, options, message):
     done = run(cli, MIXED, *options)
     assert (done.code, message in done.err, done.out, model.requests) == (3, True, "", [])
+
+
+def test_an_outage_does_not_overwrite_a_baseline(cli, judge_model):
+    run(cli, distinct(2), "--output", "baseline.json")
+    saved = Path("baseline.json").read_bytes()
+    judge_model.says(error(401, "bad key"))
+    assert "is kept" in run(cli, distinct(2), "--output", "baseline.json", "--no-cache").err
+    assert Path("baseline.json").read_bytes() == saved
+    assert json.loads(Path("baseline.incomplete.json").read_bytes())["status"] == "incomplete"

@@ -12,10 +12,11 @@ def counted(share):
 
 def test_a_change_judged_twice_counts_once_but_for_its_cost(summary):
     first = judged("reject", days=1)
+    mark = marked(first)
     again = judged("reject", digest=first.digest, said=CACHED)
     decision = overridden(again, "accept")
     after = judged("accept", None, digest=first.digest, reasons=["override"], override=decision)
-    found = summary(log(first, marked(first), again, decision, after))
+    found = summary(log(first, mark, again, decision, after))
     assert (found["runs"], found["changes"]) == (3, 1)
     assert found["verdicts"] == {"accept": 0, "reject": 1, "escalate": 0, "mean_score": 1}
     assert counted(found["agreement"]["overall"]) == (0, 1)
