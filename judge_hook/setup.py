@@ -95,7 +95,12 @@ def load_setup(
         flags["rubric"] = rubric = _from_root(str(rubric), root)
         if os.path.isabs(rubric):
             rubric_files = Folder(root)
-    config = load_config(data or b"", f"{policy.branch}:{path}" if policy.branch else path, flags)
+    try:
+        config = load_config(data or b"", f"{policy.branch}:{path}" if policy.branch else path, flags)
+    except JudgeError as error:
+        if in_hook and policy.branch and str(error).startswith(policy.branch):
+            raise JudgeError(f"{error}. Hooks obey that branch, so push its fix with --no-verify") from None
+        raise
     if in_hook and not policy.branch:  # nobody has reviewed this config, and a leak cannot be taken back
         config = config.model_copy(update={"rules": config.rules.at_default("secret")})
     if local and not flags.get("model") and not (config.model or "").startswith("local/"):
@@ -114,7 +119,7 @@ def load_setup(
         progress or Progress(),
     )
     log = Log(store)
-    return Setup(config, path, policy, panel, store, log, log.override, Calibrations(store))
+    return Setup(config, path, policy, panel, store, log, log.override, Calibrations(store, config.rubric))
 
 
 def _from_root(path: str | Path, root: Path) -> str:

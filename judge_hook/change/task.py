@@ -30,12 +30,12 @@ class Task(NamedTuple):
     is_claim: bool = False  # the change's author wrote it
 
 
-def closed_issue(text: str) -> int | None:
-    return int(found[1]) if (found := _CLOSES.search(text)) else None
+def closed_issues(text: str) -> list[int]:
+    return list(dict.fromkeys(map(int, _CLOSES.findall(text))))
 
 
 def linked_issue(text: str) -> int | None:
-    return closed_issue(text) or (int(found[1]) if (found := _ISSUE.search(text)) else None)
+    return int(found[1]) if (found := _CLOSES.search(text) or _ISSUE.search(text)) else None
 
 
 def is_vague(text: str) -> bool:

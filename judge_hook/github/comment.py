@@ -10,7 +10,8 @@ _ROOM = 65_000 - MAX_CHARS - 12_000  # a post's limit, less the ledger and the w
 _WAITING = {
     "draft": "It will be judged when it is ready for review.",
     "fork": "To have a model judge it, somebody with write access comments `/judge run`.",
-    "no_model": "Once a model is set up, or for a fork, somebody with write access comments `/judge run`.",
+    "no_model": "The workflow passes a key on as the input `api-key`; a fork's own run never gets it. Once "
+    "the model and its key are set up, or for a fork, somebody with write access comments `/judge run`.",
     **dict.fromkeys(MODEL_FAULTS, "The next scheduled run tries again; `/judge run` does so now."),
 }
 
@@ -22,6 +23,10 @@ def report(
     parts = [headline(final)]
     if final.verdict == "escalate":
         parts += [hint for code_, hint in _WAITING.items() if code_ in final.reasons][:1]
+    if final.verdict == "reject" and final.secret_blocks():
+        parts.append(
+            "**Revoke the secret.** GitHub has it already, and keeps it even if you rewrite the commit."
+        )
     if talk and talk.ledger.last and (refusal := talk.refusal(talk.ledger.last)):
         parts.append(f"**The last command, by {code(refusal[0])}, does not count:** {refusal[1]}.")
     if final.override:
@@ -39,9 +44,12 @@ def report(
 
 def _how_to_decide(judged: Outcome, final: Outcome, on_pull: bool) -> str:
     by_review = on_pull and final.verdict == "escalate" and not {"draft", "fork"} & set(judged.reasons)
+    how = "approve or request changes in a review, or comment" if by_review else "comment"
+    if on_pull and final.verdict == "reject":
+        how = "write a comment (a review clears no reject, whatever it says)"
     return "\n".join(
         [
-            f"**To decide**, {'approve or request changes in a review, or ' if by_review else ''}comment:",
+            f"**To decide**, {how}:",
             "",
             "- `/judge accept REASON` or `/judge reject REASON`; it holds until the diff changes",
             "- `/judge dismiss ID REASON` to keep a wrong finding from coming back",

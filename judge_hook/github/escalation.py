@@ -15,6 +15,7 @@ from judge_hook.setup import Setup
 REVIEW_LABEL = "judge:review"
 RETRY_LABEL = "judge:retry"
 DECIDED_LABEL = "judge:decided"  # on forks, whose reviews only the schedule can follow
+SHADOW_LABEL = "judge:shadow"  # green only because of shadow mode
 MAX_REVIEWERS = 15  # GitHub's limit
 MAX_WAITING_PUSHES = 100
 
@@ -66,7 +67,7 @@ def _request(client: Client, number: int, key: str, names: Sequence[str]) -> boo
 def set_label(client: Client, pull: Pull, wanted: str | None) -> None:
     if wanted and not pull.has(wanted):
         client.write("POST", f"issues/{pull.number}/labels", labels=[wanted])
-    for label in (REVIEW_LABEL, RETRY_LABEL, DECIDED_LABEL):
+    for label in (REVIEW_LABEL, RETRY_LABEL, DECIDED_LABEL, SHADOW_LABEL):
         if label != wanted and pull.has(label):
             client.write("DELETE", f"issues/{pull.number}/labels/{quote(label)}")
 

@@ -8,12 +8,14 @@ from judge_hook.change.chunks import excerpt_of
 from judge_hook.config.settings import RULES_ONLY, Models
 from judge_hook.gate import judge
 from judge_hook.github.decisions import Talk
+from judge_hook.github.issues import DRIFT
 from judge_hook.github.ledger import Dismissal, Entry, secrets_of, short_hash
 from judge_hook.github.run import Run
 from judge_hook.judges.quotes import locate
 from judge_hook.records import ChangeCase, Outcome
 from judge_hook.reports.points import defect_id, finding_id
 from judge_hook.setup import Setup
+from judge_hook.store.calibration import Calibrations
 
 
 class Occasion(NamedTuple):
@@ -68,12 +70,21 @@ def verdict_on(
         reasons = [hold, *(outcome.reasons if outcome.verdict == "escalate" else [])]
         outcome = outcome.model_copy(update={"verdict": "escalate", "reasons": reasons})
     elif outcome.verdict != "reject" and needs_model:
-        outcome = before_model(outcome) or judge(case, replace(setup, log=None, find_override=None))
+        outcome = before_model(outcome) or _by_models(run, case)
         outcome = _without_dismissed(outcome, dismissals)
         if not occasion.again and not dismissals:
             outcome = _unless_rejected_before(outcome, talk.ledger.entries)
     log(run, outcome)
     return Judged(outcome, basis, started)
+
+
+def _by_models(run: Run, case: ChangeCase) -> Outcome:
+    """The Actions cache may be stale or gone, so failed calibrations are also read from their issue."""
+    setup, drift = run.setup, None
+    with run.trying("look for an issue about drift"):
+        drift = run.issues.find(DRIFT)
+    calibrations = Calibrations(setup.store, setup.config.rubric, drift.ledger.failures if drift else ())
+    return judge(case, replace(setup, log=None, find_override=None, calibrations=calibrations))
 
 
 def _remembered(

@@ -8,6 +8,7 @@ from typing import Literal
 
 from judge_hook.github.payloads import Sha
 from judge_hook.records import Outcome, Record, Verdict
+from judge_hook.store.calibration import StoredCalibration
 
 MAX_CHARS = 24_000
 MAX_ENTRIES = 40
@@ -67,6 +68,7 @@ class Ledger(Record):
     topic: str = ""  # there is one open issue for each
     pull: int | None = None  # whose comment holds the real ledger
     pushes: list[Push] = []  # a branch's unsettled work as one push; in an outage, all that wait
+    failures: list[StoredCalibration] = []  # in the issue about drift
 
     @property
     def last(self) -> Entry | None:

@@ -18,7 +18,7 @@ from judge_hook.github.ledger import Ledger, has_ledger, unpack
 from judge_hook.github.payloads import Comment, Pull, Review, User, read
 from judge_hook.github.people import whom_to_ask
 from judge_hook.github.run import Result, Run
-from judge_hook.github.tasks import description, issue_link, issue_task, read_issue
+from judge_hook.github.tasks import MAX_ISSUES, description, issue_links, issue_task, joined, read_issue
 from judge_hook.records import ChangeCase, Outcome
 from judge_hook.reports.markdown import HEADLINES, plain
 from judge_hook.reports.wording import explain_reasons
@@ -102,21 +102,24 @@ def _by_rules_only_author(run: Run, pull: Pull) -> bool:
 def _case(run: Run, pull: Pull, change: Change, occasion: Occasion) -> ChangeCase:
     given, said = run.task, description(pull)
     messages = "\n".join(commit.message for commit in change.commits)
-    number, closes = issue_link(pull, messages, run.client.repository)
-    issue, notes = None, []
-    if number and not given.text and not occasion.rules_only:
+    numbers, closes = issue_links(pull, messages, run.client.repository)
+    issues, notes = [], []
+    if len(numbers) > MAX_ISSUES:
+        notes.append(f"only the first {MAX_ISSUES} issues that it closes are the task")
+    for number in numbers[:MAX_ISSUES] if not given.text and not occasion.rules_only else ():
         # An outage must not end in a verdict on another task.
         with nullcontext() if closes else run.trying("read the linked issue"):
-            issue = read_issue(run.client, number)
-        if closes and not issue:
-            notes.append(f"issue {number} could not be read, so the pull request's own text is the task")
+            if issue := read_issue(run.client, number):
+                issues.append(issue)
+            elif closes:
+                notes.append(f"issue {number} could not be read, so it is not part of the task")
     task, background = Task(said, pull.head.ref, is_claim=True), ""
     if given.text:
         task = given
-    elif issue and closes:
-        task = issue_task(issue, whole=True, author=pull.user.login)
-    elif issue:
-        linked = issue_task(issue, whole=False)
+    elif issues and closes:
+        task = joined([issue_task(issue, whole=True, author=pull.user.login) for issue in issues])
+    elif issues:
+        linked = issue_task(issues[0], whole=False)
         task, background = task._replace(id=linked.id), f"{linked.text}\n\n{linked.acceptance}".strip()
     task = task._replace(id=given.id or task.id, acceptance=given.acceptance or task.acceptance)
     case = case_for(change, task, pull.head.ref, background)
@@ -169,6 +172,8 @@ def _call_people(run: Run, thread: Thread, change: Change, final: Outcome) -> No
         label = escalation.RETRY_LABEL if failed else escalation.REVIEW_LABEL if calling else None
         if pull.from_fork and final.override:
             label = escalation.DECIDED_LABEL
+        if final.shadow and final.verdict != "accept" and not pull.draft:
+            label = escalation.SHADOW_LABEL
         escalation.set_label(run.client, pull, label)
     with run.trying("update the issue"):
         if failed:
@@ -193,7 +198,7 @@ def _keep_issue(run: Run, thread: Thread, final: Outcome, names: list[str] | Non
             f"to ask for a review: {plain(explain_reasons(final))}.\n\nJudge's comment there says what each "
             "judge found and what to look at. Review it there, or comment `/judge accept REASON` or "
             "`/judge reject REASON` there or here. To have people asked directly, set `reviewers` under "
-            "`[github]` or add CODEOWNERS."
+            "`[github]` or add CODEOWNERS. To ask a team, the Action needs a `token` that can see it."
         )
         title = f"Judge: review {pull.head.ref}"
         ledger.issue = run.issues.put(old, Ledger(topic=topic, pull=pull.number), title, text).number

@@ -3,7 +3,7 @@
 import random
 
 from judge_hook.errors import JudgeError
-from judge_hook.github.escalation import DECIDED_LABEL, RETRY_LABEL, REVIEW_LABEL, model_failed
+from judge_hook.github.escalation import DECIDED_LABEL, RETRY_LABEL, REVIEW_LABEL, SHADOW_LABEL, model_failed
 from judge_hook.github.issues import OUTAGE
 from judge_hook.github.judging import Occasion
 from judge_hook.github.ledger import Push
@@ -47,7 +47,8 @@ def sweep(run: Run) -> list[Result]:
             break
     for pull in pulls:
         # The run that a review starts on a fork cannot write.
-        if pull.from_fork and (pull.has(REVIEW_LABEL) or pull.has(DECIDED_LABEL)):
+        maybe_reviewed = pull.from_fork and (pull.has(REVIEW_LABEL) or pull.has(DECIDED_LABEL))
+        if maybe_reviewed or (pull.has(SHADOW_LABEL) and not run.shadow):
             attempt(pull, Occasion())
 
     with run.trying("update the issues"):

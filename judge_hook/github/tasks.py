@@ -1,11 +1,13 @@
 """The task, from a linked issue or a pull request."""
 
 import re
+from collections.abc import Sequence
 
-from judge_hook.change.task import Task, closed_issue, linked_issue
+from judge_hook.change.task import Task, closed_issues, linked_issue
 from judge_hook.github.client import Client
 from judge_hook.github.payloads import Issue, Pull, read
 
+MAX_ISSUES = 20  # that one pull request closes
 _HEADING = re.compile(r" {0,3}(?:(#{1,6}) |\*\*[^*]+\*\*:?\s*$|\w[^:]{0,40}:\s*$)")
 _CRITERIA = re.compile(r"\W*(?:acceptance(?: criteria)?|definition of done|done when|验收标准)\W*", re.I)
 
@@ -46,13 +48,23 @@ def issue_task(issue: Issue, whole: bool, author: str = "") -> Task:
     return Task(f"{issue.title}\n\n{text}".strip(), f"issue-{issue.number}", criteria, whole, own)
 
 
+def joined(tasks: Sequence[Task]) -> Task:
+    return tasks[0]._replace(
+        text="\n\n---\n\n".join(task.text for task in tasks),
+        acceptance="\n".join(task.acceptance for task in tasks).strip(),
+        is_claim=any(task.is_claim for task in tasks),
+    )
+
+
 def description(pull: Pull) -> str:
     return f"{pull.title}\n\n{without_comments(pull.body)}".strip()
 
 
-def issue_link(pull: Pull, messages: str, repository: str) -> tuple[int | None, bool]:
-    """The linked issue, and whether the pull request says that it does all of it."""
+def issue_links(pull: Pull, messages: str, repository: str) -> tuple[list[int], bool]:
+    """The linked issues, and whether the pull request says that it does all of them."""
     own = re.escape(repository)
     text = re.sub(rf"https?://[\w.:-]+/{own}/issues/|(?<![\w/]){own}#", "#", description(pull), flags=re.I)
-    closed = closed_issue(text) or closed_issue(messages)
-    return closed or linked_issue(text) or linked_issue(messages), bool(closed)
+    if closed := closed_issues(f"{text}\n{messages}"):
+        return closed, True
+    mentioned = linked_issue(text) or linked_issue(messages)
+    return [mentioned] if mentioned else [], False

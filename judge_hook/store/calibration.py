@@ -33,17 +33,23 @@ class Standing(NamedTuple):
 
 
 class Calibrations:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder / "calibration"
+    """Those under one rubric, named as in the config: a draft rubric's failure says nothing of another."""
+
+    def __init__(self, folder: Path, rubric: str, elsewhere: Iterable[StoredCalibration] = ()) -> None:
+        """Results from `elsewhere` outrank the folder's."""
+        self._elsewhere = {one.model: one for one in elsewhere}
+        self.folder, self._rubric = folder / "calibration", rubric.removeprefix("./")
 
     def _path(self, model: str) -> Path:
-        return self.folder / f"{cache_key(mask(model))[:16]}.json"
+        return self.folder / f"{cache_key(mask(model), self._rubric)[:16]}.json"
 
     def save(self, calibration: StoredCalibration) -> None:
         write_atomically(self._path(calibration.model), calibration.model_dump_json(indent=2).encode())
 
     def load(self, model: str) -> StoredCalibration | None:
         """`model` is the name that a round records. Raises JudgeError if the file is damaged."""
+        if known := self._elsewhere.get(mask(model)):
+            return known
         try:
             data = self._path(model).read_bytes()
             return StoredCalibration.model_validate_json(data)

@@ -86,7 +86,7 @@ def test_a_failing_or_old_calibration(ready, model, passed, days, state):
     versions = {"judge_prompt_version": "1", "rubric_version": "1"}
     then = datetime.now(UTC) - timedelta(days=days)
     stored = StoredCalibration(model="openai/test", passed=passed, timestamp=then, summary="", **versions)
-    Calibrations(ready.path / ".git/judge").save(stored)
+    Calibrations(ready.path / ".git/judge", "kls").save(stored)
     assert only_trouble(ready, state, "calibration")["fix"].endswith("calibrate")
 
 

@@ -206,5 +206,11 @@ def test_real_pre_commit_runs_the_entry_and_a_push_is_judged_once(repo, model, s
     without_judge = {"PATH": str(system_programs)}
     assert repo.push(env=without_judge).returncode
     assert len(repo.log()) == 1
-    assert "pre-commit still runs Judge" in repo.judge("uninstall").output
+    assert "pre-commit may still run Judge" in repo.judge("uninstall").output
     assert "stats.py:2" in repo.push(env=without_judge).output
+
+
+def test_the_workflow_keeps_a_private_endpoint(repo, model):
+    init(repo, "--model", "openai/test", "--workflow", "--no-calibrate")
+    workflow = yaml.safe_load((repo.path / WORKFLOW_FILE).read_text())
+    assert workflow["jobs"]["judge"]["steps"][-1]["with"]["base-url"] == model.url

@@ -170,3 +170,8 @@ def test_drift_is_one_issue_and_sends_verdicts_to_a_person(site, model, tmp_path
 def test_rules_alone_need_no_calibration(site, monkeypatch):
     monkeypatch.setenv("JUDGE_MODEL", "none")
     assert site.run("schedule", {}, calibrate="true").code == 0
+
+
+def test_drift_outlives_the_runners_cache(site, model):
+    site.run("schedule", {}, calibrate="true")
+    assert site.judge(site.open_pull()).outputs["reasons"] == "judge_drift"

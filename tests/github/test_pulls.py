@@ -199,7 +199,7 @@ def test_shadow_mode_blocks_only_a_secret_and_calls_nobody(site, model):
     assert "::error" not in run.stdout and "Shadow mode" in site.status(number, field="description")
     site.add_commit(number, {"stats.py": GOOD})
     site.judge(number)
-    assert (site.api.requested[number], site.labels(number), site.own_issues()) == ([], [], [])
+    assert (site.api.requested[number], site.labels(number), site.own_issues()) == ([], ["judge:shadow"], [])
     site.add_commit(number, {"key.py": f"KEY = '{github_token()}'\n"})
     assert (site.judge(number).code, site.status(number)) == (1, "failure")
 
@@ -281,3 +281,18 @@ def test_tokens_that_the_change_only_touches_stay_out_of_the_comment(site, model
     site.judge(number := site.open_pull({"keys.txt": f"{kept}\nnone\n"}))
     shown = "".join([site.comment(number), unpack(site.comment(number)).model_dump_json(), *model.prompts])
     assert site.status(number) == "failure" and kept not in shown and removed not in shown
+
+
+def test_the_schedule_takes_back_what_shadow_mode_let_pass(site, model):
+    model.says(REJECT)
+    site.judge(number := site.open_pull(), mode="shadow")
+    model.requests.clear()
+    site.run("schedule", {})
+    assert (site.status(number), site.labels(number), model.requests) == ("failure", [], [])
+
+
+def test_every_issue_that_it_closes_is_the_task(site, model):
+    for title in ("Write the mean", "Write the median"):
+        site.api.add_issue("admin", title, f"## Done when\n{title} is tested")
+    site.judge(site.open_pull(body="Fixes #1, fixes #2"))
+    assert all(f"Write the {name} is tested" in model.prompts[0] for name in ("mean", "median"))

@@ -135,17 +135,17 @@ def test_drift_in_a_real_push(hooked, model):
 def test_an_outage_changes_nothing(cli, model, first):
     model.says(first)
     cli("calibrate")
-    before = Calibrations(store()).load("openai/test")
+    before = Calibrations(store(), "kls").load("openai/test")
     model.says(error(404, "no such model"))
     done = cli("calibrate")
     assert (done.code, "no such model" in done.out) == (3, True)
-    assert Calibrations(store()).load("openai/test") == before
+    assert Calibrations(store(), "kls").load("openai/test") == before
 
 
 @pytest.mark.parametrize(("days", "notes"), [(6, 0), (8, 1)])
 def test_an_old_calibration_is_mentioned(judge_model, days, notes):
     calibrate(load_setup(None))
-    calibrations, then = Calibrations(store()), datetime.now(UTC) - timedelta(days=days)
+    calibrations, then = Calibrations(store(), "kls"), datetime.now(UTC) - timedelta(days=days)
     calibrations.save(calibrations.load("openai/test").model_copy(update={"timestamp": then}))
     outcome = judge(RIGHT)
     assert (outcome.verdict, sum("is 8 days old" in note for note in outcome.notes)) == ("accept", notes)
@@ -200,3 +200,10 @@ def test_a_bad_anchor_is_named(cli, model, anchor, message):
 def test_no_model_is_no_pass(cli, options):
     done = cli("calibrate", *options)
     assert (done.code, "no model to calibrate" in done.err) == (3, True)
+
+
+def test_a_failure_under_another_rubric_leaves_the_gate_alone(cli, model):
+    model.says(lambda body: on_every_dimension(body, ACCEPT))
+    assert cli("calibrate", "--rubric", "hybrid").code == 1
+    model.says(fair)
+    assert judge(WRONG).verdict == "reject"

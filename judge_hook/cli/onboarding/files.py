@@ -39,8 +39,12 @@ def with_model(config: str, model: str) -> str:
     raise JudgeError(f"{CONFIG_FILE} was left as it is; set `model = {value}` in it by hand")
 
 
-def workflow_text(origin: Origin | None) -> str:
+def workflow_text(origin: Origin | None, endpoint: str = "") -> str:
     text = (files("judge_hook.github") / "workflow.yml").read_text("utf-8")
+    if endpoint:
+        text = re.sub(
+            r"( +)api-key: .*\n", lambda key: f"{key[0]}{key[1]}base-url: {json.dumps(endpoint)}\n", text
+        )
     if origin and (source := re.search(r"[/@]github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?$", origin.url)):
         return text.replace(UNKNOWN_ACTION, f"{source[1]}@{origin.commit}")
     return text

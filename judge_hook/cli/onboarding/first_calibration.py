@@ -13,7 +13,7 @@ from judge_hook.text import plural
 
 def calibrate_once(setup: Setup) -> Iterator[str]:
     """Yields what to tell the user, as it happens. A model that has a stored result is not paid again."""
-    panel, calibrations = setup.panel, Calibrations(setup.store)
+    panel, calibrations = setup.panel, Calibrations(setup.store, setup.config.rubric)
     first = panel.caller(panel.first_mode).provider.model
     if (standing := calibrations.standing([first])).notes or calibrations.load(first):
         yield from standing.notes

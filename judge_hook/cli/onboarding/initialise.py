@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from judge_hook.agents.settings import AGENTS, SettingsFile
 from judge_hook.change.push import policy_branch
@@ -22,6 +23,8 @@ from judge_hook.config.settings import RULES_ONLY, Config
 from judge_hook.config.table import parse_toml, validate
 from judge_hook.errors import JudgeError
 from judge_hook.providers.availability import availability
+from judge_hook.providers.names import split_model
+from judge_hook.providers.services import SERVICES
 from judge_hook.setup import Setup, load_setup
 from judge_hook.store.user_file import UserFile
 from judge_hook.text import printable
@@ -53,7 +56,7 @@ def initialise(repository: Repository, arguments: Namespace) -> None:
     with LiveProgress() as progress:
         local = pre_commit_config.uses_local_hook(repository.root)
         setup = load_setup(repository, local=local, progress=progress)
-        if _describe_models(setup, choices.model) and choices.calibrate:
+        if _describe_models(setup, choices.model) and choices.calibrate and choices.model != RULES_ONLY:
             for line in calibrate_once(setup):
                 progress.status("")
                 progress.say(line)
@@ -66,13 +69,13 @@ def _say(text: str) -> None:
 
 
 def _choose(repository: Repository, config: UserFile, arguments: Namespace) -> Choices:
-    named = validate(Config, parse_toml(config.text.encode(), CONFIG_FILE), CONFIG_FILE).model_for("quick")
+    named = _named(config)
     model = (arguments.model or ("" if named else os.environ.get("JUDGE_MODEL", ""))).strip()
     # A teammate's clone has the agents' settings, and still needs the alias that they call.
     hooks = list(dict.fromkeys([*hook_types(arguments), *installed_agents(repository)]))
     choices = Choices(model, hooks, arguments.workflow, not arguments.no_calibrate)
     if model or named:
-        questions.checked_model(model or named or "")
+        questions.checked_model(model or named)
         return choices
     if not questions.can_ask():
         questions.show_models()
@@ -97,21 +100,38 @@ def _edits(repository: Repository, config: UserFile, choices: Choices) -> Iterat
         yield config, with_model(config.text, choices.model)
     if (file := UserFile(repository.root, pre_commit_config.FILE)).exists:
         text, listed = file.text, pre_commit_config.listed_hooks(repository.root)
-        named = choices.model or str(parse_toml(config.text.encode(), CONFIG_FILE).get("model"))
+        named = choices.model or _named(config)
         for hook in GIT_HOOKS:
             if hook in choices.hooks and listed.isdisjoint(pre_commit_config.HOOK_IDS[hook]):
                 entry = pre_commit_config.entry_for(hook, find_origin(), named.split("/")[0] == "local")
                 text = pre_commit_config.with_entry(text, entry)
         yield file, text
     if choices.workflow and not (file := UserFile(repository.root, WORKFLOW_FILE)).exists:
-        yield file, workflow_text(find_origin())
+        yield file, workflow_text(find_origin(), _own_endpoint(choices.model or _named(config)))
+
+
+def _named(config: UserFile) -> str:
+    return (
+        validate(Config, parse_toml(config.text.encode(), CONFIG_FILE), CONFIG_FILE).model_for("quick") or ""
+    )
+
+
+def _own_endpoint(model: str) -> str:
+    """Without it, the workflow would send the code and a gateway's key to the vendor."""
+    if (
+        not (service := SERVICES.get(split_model(model).provider))
+        or service.endpoint() == service.default_endpoint
+    ):
+        return ""
+    address = urlsplit(service.endpoint())
+    return address._replace(netloc=address.netloc.rpartition("@")[2]).geturl()
 
 
 def _describe_models(setup: Setup, chosen: str) -> bool:
     """Says where code will go, as the hooks will really have it. Returns whether every model looks ready."""
     offers = [availability(model) for model in dict.fromkeys(setup.panel.models.values())]
     if not offers:
-        _say("the rules alone decide: no code leaves this machine")
+        _say("with this config the rules alone decide: no code leaves this machine")
     for destination in dict.fromkeys(offer.destination for offer in offers):
         models = ", ".join(offer.name for offer in offers if offer.destination == destination)
         _say(

@@ -38,6 +38,7 @@ def ask_model() -> str:
         try:
             if answer and (answer in numbered or not answer.isdecimal()):
                 return checked_model(numbered.get(answer, answer))
+            print(f"Choose from 1 to {len(numbered)}; there is no default.")
         except JudgeError as error:
             print(printable(str(error)))
 
