@@ -84,7 +84,7 @@ def calibration_act(scratch: Scratch, right: str) -> list[str]:
         return [f"Calibration: the model {'could not be reached' if code else 'passed'}"]
     return [
         "Calibration: the model failed, so from now on its verdicts only ask for a person [judge_drift]",
-        scratch.push("The fix again, after calibration", "mean-again", "stats.py", right, TASK),
+        scratch.push("The fix again, after calibration", "mean-again", "stats.py", right, f"{TASK}."),
     ]
 
 

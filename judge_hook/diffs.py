@@ -104,6 +104,7 @@ class Version(NamedTuple):
     commit: str | None = None
     blob: str = ""
     first_line: int = 1
+    is_strings: bool = False  # a binary's strings, or file names: no lines to point at
 
 
 @dataclass
@@ -116,6 +117,7 @@ class Change:
     after: Tree | None = None
     history: Callable[[], Iterator[Version]] | None = None
     is_answer: bool = False  # a case's plain text, standing in one made-up file
+    inherited: int = 0  # further commits, which are upstream's: only `history` holds them
 
     @property
     def judged(self) -> list[FileChange]:

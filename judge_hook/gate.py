@@ -13,6 +13,7 @@ from judge_hook.records import Case, ChangeCase, Coverage, Finding, Outcome, Ove
 from judge_hook.rules import Subject, run_rules
 from judge_hook.setup import Setup, find_repository, load_setup
 from judge_hook.store.calibration import Calibrations
+from judge_hook.text import plural
 
 
 def judge(
@@ -54,12 +55,14 @@ def judge(
         outcome.override = setup.find_override(outcome.digest, secrets)
     ruling = _rule(case, change, outcome.findings, outcome.override, setup)
     notes = [*ruling.notes, *_policy_notes(change, setup)]
+    if change.inherited:
+        notes.append(f"{plural(change.inherited, 'commit')} from upstream: only scanned for secrets")
     if isinstance(case, ChangeCase) and ruling.rounds:
         notes += case.notes
     notes += setup.terms.enrich(ruling.rounds, setup.panel.rubric.dimensions)
     outcome = _with_ruling(outcome, ruling, change, notes)
     outcome.usage.seconds = round(time.monotonic() - began, 3)
-    if setup.log and (change.files or change.commits):
+    if setup.log and (change.files or change.commits or change.inherited):
         setup.log.append([*outcome.rounds, outcome])
     return outcome
 

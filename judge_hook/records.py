@@ -95,6 +95,7 @@ class Improvement(Record):
     )
     path: Masked | None = None
     line: int | None = None
+    removed: bool = Field(default=False, description="The change removes the quoted line")
 
 
 class Usage(Record):

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.support.model_server import verdict
 from tests.support.repo import Repo, skipped
 from tests.support.samples import BAD, BUG, GOOD, finds_the_bug, numbered
 from tests.support.tokens import github_token, private_key
@@ -210,3 +211,11 @@ def test_hostile_text_stays_text(repo, model):
     output = repo.judge("check").output
     assert not any(text in output for text in ("\x1b", "\u202e", "##["))
     assert not any(line.lstrip().startswith("::") for line in output.split("\n"))
+
+
+def test_a_quote_of_a_removed_line_is_shown_as_one(repo, model):
+    repo.land({"a.txt": "first\nthe guard\nlast\n"})
+    repo.commit({"a.txt": "first\nlast\n"})
+    model.says(verdict(1, quote="the guard"))
+    assert "a.txt:2 (a removed line)" in repo.judge("check").output
+    assert "Of a removed line" in repo.judge("check", "--format", "markdown").output

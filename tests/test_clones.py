@@ -94,3 +94,9 @@ def test_lfs_content_is_listed_and_text_beside_a_pointer_is_read(repo, model):
     repo.commit({"weights.bin": pointer("b" * 64, 10), "stats.txt": pointer("a" * 64, 9) + BAD})
     outcome = repo.check()
     assert (outcome["verdict"], skipped(outcome)) == ("reject", {"weights.bin": "LFS pointer"})
+
+
+def test_the_oldest_commit_of_a_shallow_clone_is_not_taken_for_a_root(repo, model, tmp_path):
+    repo.land({"stats.py": GOOD})
+    done = clone(repo, tmp_path / "clone", "--depth=1").judge("check", "HEAD")
+    assert (done.returncode, "git fetch --deepen=1" in done.stderr, model.requests) == (3, True, [])

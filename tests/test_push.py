@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from tests.support.model_server import IMPROVE, error
+from tests.support.model_server import ACCEPT, IMPROVE, error
 from tests.support.repo import PROJECT, Repo
 from tests.support.samples import BAD, GOOD, finds_the_bug
 from tests.support.tokens import github_token
@@ -267,3 +267,63 @@ def test_the_plain_hook_obeys_the_args_of_pre_commits_entry(hooked, model):
     hooked.commit({"stats.py": GOOD})
     assert hooked.push().returncode == 0
     assert [body["model"] for body in model.requests] == ["private"]
+
+
+@pytest.fixture
+def fork(hooked, tmp_path):
+    """A clone of the project's source, in which to land work that `origin`, the fork, lacks."""
+    hooked.git("clone", "-q", "--bare", f"{hooked.path}.git", tmp_path / "source.git")
+    hooked.git("clone", "-q", tmp_path / "source.git", tmp_path / "source")
+    hooked.git("remote", "add", "upstream", tmp_path / "source.git")
+    return Repo(tmp_path / "source")
+
+
+def test_a_fork_is_not_judged_for_upstreams_commits(hooked, fork, model):
+    fork.land({"theirs.py": BAD})
+    hooked.git("pull", "-q", "upstream", "main")
+    assert "1 commit from upstream" in hooked.push("--dry-run", "main").output
+    hooked.commit({"mine.py": GOOD})
+    assert hooked.check()["coverage"]["judged"] == ["mine.py"]
+    assert hooked.push().returncode == 0
+    assert hooked.log()[-1]["coverage"]["judged"] == ["mine.py"]
+
+
+def test_upstreams_commits_are_still_scanned_for_secrets(hooked, fork):
+    fork.land({"key.txt": github_token()})
+    hooked.git("pull", "-q", "upstream", "main")
+    assert "error[secret]" in hooked.push().output
+    hooked.judge("override", "accept", "--reason", "it is public already")
+    assert hooked.push().returncode == 0
+
+
+def test_a_contributors_remote_vouches_for_nothing(hooked, fork):
+    hooked.git("remote", "rename", "upstream", "contributor")
+    fork.land({"theirs.py": BAD})
+    hooked.git("pull", "-q", "contributor", "main")
+    assert hooked.push().returncode
+
+
+@pytest.mark.parametrize(("first", "blocked"), [(error(404, "no such model"), True), (ACCEPT, False)])
+def test_a_branch_that_was_never_accepted_is_judged_on_its_way_into_main(hooked, model, first, blocked):
+    model.says(first, finds_the_bug)
+    hooked.git("switch", "-qc", "topic")
+    hooked.commit({"stats.py": BAD})
+    assert hooked.push().returncode == 0
+    assert (hooked.push("topic:main").returncode, len(hooked.log())) == (blocked, 1 + blocked)
+
+
+def test_the_command_for_after_an_outage_works_as_printed(hooked, model):
+    model.says(error(404, "no such model"), finds_the_bug)
+    hooked.commit({"stats.py": BAD})
+    command = next(line for line in hooked.push().stdout.splitlines() if " check " in line)
+    assert hooked.run(*shlex.split(command)).returncode == 1
+
+
+@pytest.mark.parametrize("place", ["binary", "name"])
+def test_a_token_outside_text_blocks(hooked, place):
+    token, noise = github_token(), bytes(range(32)) * 9
+    files = {"app.db": noise + token.encode() + noise} if place == "binary" else {f"k_{token}.txt": "a\n"}
+    hooked.commit(files)
+    push = hooked.push()
+    assert (push.returncode, "error[secret]" in push.output) == (1, True)
+    assert token not in push.output + hooked.stored()

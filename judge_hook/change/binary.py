@@ -10,6 +10,7 @@ _SOURCE = re.compile(
     re.I,
 )
 _CONTROL_BYTES = bytes(set(range(1, 32)) - set(b"\t\n\f\r\x1b"))
+_IS_ASCII_TEXT = bytes(32 <= byte < 127 or byte in b"\t\n\r" for byte in range(256))
 
 
 def is_binary(path: str, data: bytes) -> bool:
@@ -25,6 +26,12 @@ def is_binary(path: str, data: bytes) -> bool:
     sample = data[:8000].replace(b"\0", b"")
     controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
     return controls * 50 >= len(sample)
+
+
+def strings_in(data: bytes) -> str:
+    """The runs of ASCII that are long enough to hold a token, a line each."""
+    runs = re.finditer(b"\1" * 20 + b"+", data.translate(_IS_ASCII_TEXT))  # `re` finds a literal fastest
+    return b"\n".join(data[run.start() : run.end()] for run in runs).decode()
 
 
 def _is_video_stream(data: bytes) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from judge_hook.change.binary import is_binary
+from judge_hook.change.binary import is_binary, strings_in
 from judge_hook.change.patch import parse_patch
 from judge_hook.change.repository import GitTree, Repository
 from judge_hook.diffs import MAX_FILE_BYTES, SUBMODULE_MODE, Change, Commit, FileChange, Hunk, Version
@@ -124,11 +124,15 @@ def _history(repository: Repository, files: list[FileChange], commits: Sequence[
         entries = [(only, file, [file.old_blob]) for file in kept]
     # By path, so that each version is read once: it is the next one's parent.
     entries.sort(key=lambda entry: entry[1].path)
+    named = (file.path for _, file, earlier in entries if file.path != file.old_path or not any(earlier))
+    yield Version("(file name)", "\n".join(named), is_strings=True)
     last: dict[str, str] = {}
     for commit, file, earlier in entries:
         if not file.new_blob or file.new_blob in earlier:
             continue
         if is_binary(file.path, data := repository.blob(file.new_blob)):
+            before = [strings_in(repository.blob(blob)) for blob in earlier if blob]
+            yield Version(file.path, strings_in(data), before, commit, file.new_blob, is_strings=True)
             continue
         text = decode(data) if len(data) <= MAX_FILE_BYTES else None
         before = [last.get(blob) or decode(repository.blob(blob)) for blob in earlier if blob]

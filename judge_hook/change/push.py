@@ -1,6 +1,7 @@
 """The changes that a push would send."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from judge_hook.change.diff import MAX_PATCH_LINES, diff_trees
@@ -13,6 +14,9 @@ from judge_hook.masking import find_secrets
 from judge_hook.text import decode
 
 MAX_REFS = 50  # with new commits; each may cost a whole budget of model calls
+_MAX_LOOKED_UP = 500  # commits; each is searched for in the log
+# By convention, other remotes are forks or mirrors of these, and `origin` is one of `upstream`.
+_SOURCES = ("upstream", "origin")
 
 
 class Pushed(NamedTuple):
@@ -50,8 +54,27 @@ def on_remote(remote: str) -> list[str]:
     return [f"--remotes={remote}/*"]
 
 
-def pushed_changes(repository: Repository, remote: str, refs: Sequence[PushedRef]) -> Iterator[Pushed]:
-    """One change for each pushed object that brings something new."""
+def outgoing_change(repository: Repository, remote: str, head: str, known: Sequence[str]) -> Change:
+    """A fork or a mirror also receives what its source has landed. That is only scanned for secrets."""
+    whole = commits_change(repository, head, known)
+    sources = takewhile(lambda name: name != remote, _SOURCES)
+    if not (landed := [ref for name in sources if (ref := repository.default_branch(name))]):
+        return whole
+    own = commits_change(repository, head, [*known, *landed])
+    ids = {commit.id for commit in own.commits}
+    others = [commit for commit in whole.commits if commit.id not in ids]
+    own.commits = [*own.commits, *(commit for commit in others if find_secrets(commit.message))]
+    own.history, own.inherited = whole.history, len(others)
+    return own
+
+
+def pushed_changes(
+    repository: Repository, remote: str, refs: Sequence[PushedRef], is_unsettled: Callable[[str], bool]
+) -> Iterator[Pushed]:
+    """One change for each pushed object that brings something new.
+
+    So does a commit that `is_unsettled`, when it moves on from its branch into the default branch.
+    """
     remote_tips = {ref.remote_id and repository.commit_id(ref.remote_id) for ref in refs}
     known = [*on_remote(remote), *sorted(filter(None, remote_tips))]
     targets: dict[str, tuple[PushedRef, list[Commit]]] = {}
@@ -67,11 +90,30 @@ def pushed_changes(repository: Repository, remote: str, refs: Sequence[PushedRef
         if target in settled:
             change = Change([], base=target, head=target)
         else:
-            change = _change_of_object(repository, target, known)
+            change = _change_of_object(repository, remote, target, known)
+        skips_some = ref.remote_id and change.base != ref.remote_id  # they are on another of its branches
+        if skips_some and (start := _before_unsettled(repository, remote, ref, target, is_unsettled)):
+            change = outgoing_change(repository, remote, target, [start])
         # Tags are not work to judge, but their messages are published like any other.
         change.commits = [*change.commits, *(tag for tag in tags if find_secrets(tag.message))]
-        if change.commits or change.files:
+        if change.commits or change.files or change.inherited:
             yield Pushed(ref, change)
+
+
+def _before_unsettled(
+    repository: Repository, remote: str, ref: PushedRef, target: str, is_unsettled: Callable[[str], bool]
+) -> str | None:
+    """The default branch's tip, if this push brings that branch a commit which was never accepted."""
+    start, default = ref.remote_id and repository.commit_id(ref.remote_id), repository.default_branch(remote)
+    if not start or not default or start != repository.commit_id(default) or not repository.commit_id(target):
+        return None
+    if ref.remote_ref.startswith("refs/tags/"):
+        return None
+    incoming, new = (
+        rev_list(repository, [f"--max-count={_MAX_LOOKED_UP}"], [target], known).decode().split()
+        for known in ([start], on_remote(remote))
+    )
+    return start if any(is_unsettled(commit) for commit in set(incoming) - set(new)) else None
 
 
 def _needing_no_verdict(repository: Repository, refs: dict[str, PushedRef], known: Sequence[str]) -> set[str]:
@@ -96,7 +138,7 @@ def _peel(repository: Repository, revision: str) -> tuple[str, list[Commit]]:
     return found.id, tags
 
 
-def _change_of_object(repository: Repository, target: str, known: Sequence[str]) -> Change:
+def _change_of_object(repository: Repository, remote: str, target: str, known: Sequence[str]) -> Change:
     found = repository.object(target)
     if found and found.type == "blob":
         if len(found.data) > MAX_FILE_BYTES or found.data.count(b"\n") > MAX_PATCH_LINES:
@@ -104,4 +146,4 @@ def _change_of_object(repository: Repository, target: str, known: Sequence[str])
         return Change([FileChange.of_text(target[:12], decode(found.data))])
     if found and found.type == "tree":
         return diff_trees(repository, repository.empty_tree, target)
-    return commits_change(repository, target, known)
+    return outgoing_change(repository, remote, target, known)

@@ -52,6 +52,8 @@ def range_change(repository: Repository, revisions: str) -> Change:
         return commits_change(repository, repository.require_commit(right or "HEAD"), known)
     head = repository.require_commit(revisions)
     first_parent = repository.commit_id(f"{head}^")
+    if not first_parent and b"\nparent " in repository.blob(head).partition(b"\n\n")[0]:
+        raise JudgeError(f"this shallow clone lacks the parent of {revisions}; run `git fetch --deepen=1`")
     return commits_change(repository, head, [first_parent] if first_parent else [])
 
 

@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
 
 def _git_case(arguments: Namespace, repository: "Repository") -> "ChangeCase":
     from judge_hook.change import sources
-    from judge_hook.change.push import on_remote, push_remote
+    from judge_hook.change.push import on_remote, outgoing_change, push_remote
     from judge_hook.change.task import case_for, earlier_steps
 
     background = ""
@@ -59,10 +59,14 @@ def _git_case(arguments: Namespace, repository: "Repository") -> "ChangeCase":
     elif arguments.worktree:
         change = sources.worktree_change(repository)
     elif arguments.range:
+        if Path(arguments.range).is_file() and not repository.commit_id(arguments.range):
+            raise JudgeError(
+                f"{arguments.range} is a file, not a revision; to judge it, put --file before it"
+            )
         change = sources.range_change(repository, arguments.range)
     elif head := repository.commit_id("HEAD"):
         remote = push_remote(repository)
-        change = sources.commits_change(repository, head, on_remote(remote))
+        change = outgoing_change(repository, remote, head, on_remote(remote))
         background = earlier_steps(repository, change, repository.default_branch(remote))
     else:
         raise JudgeError("this branch has no commits yet; try --staged or --worktree")

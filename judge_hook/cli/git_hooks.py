@@ -12,13 +12,14 @@ from judge_hook.change.sources import staged_change
 from judge_hook.change.task import case_for, earlier_steps
 from judge_hook.cli.console import LiveProgress, override_hint, show
 from judge_hook.cli.main import Parser
-from judge_hook.cli.options import add_gate_options, setup_from, task_from
+from judge_hook.cli.options import add_gate_options, own_command, setup_from, task_from
 from judge_hook.cli.pre_commit_config import entry_arguments
 from judge_hook.config import Config
 from judge_hook.gate import judge
 from judge_hook.github.link import Link
 from judge_hook.parallel import run_all
 from judge_hook.records import Outcome
+from judge_hook.store.log import Log
 from judge_hook.store.receipt import Receipt
 
 _REFS_AT_ONCE = 8
@@ -42,7 +43,7 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
             print("judge: see the verdict above")
             return code
         link = Link(arguments.url or os.environ.get("PRE_COMMIT_REMOTE_URL", ""), setup, progress.say)
-        pushed = list(pushed_changes(repository, remote, refs))
+        pushed = list(pushed_changes(repository, remote, refs, Log(setup.store).is_unsettled))
         cases = [
             case_for(
                 change,
@@ -115,16 +116,23 @@ def _conclude(outcomes: Sequence[Outcome], config: Config, action: str, format_n
 def _ending(outcome: Outcome, config: Config, action: str, blocked: bool) -> str:
     if outcome.verdict == "accept":
         return ""
+    faulted = outcome.verdict == "escalate" and any(round_.fault for round_ in outcome.rounds)
     if blocks(outcome, config):
+        mend = f"Once the model answers, {action} again" if faulted else f"Fix this and {action} again"
         return (
-            f"The {action} is blocked. Fix this and {action} again. If a person finds it right as it is:\n"
+            f"The {action} is blocked. {mend}. If a person finds it right as it is:\n"
             f"  {override_hint(outcome)}"
         )
     if config.mode == "shadow":
         return "Shadow mode: this verdict blocks nothing."
     fate = "This alone would not block" if blocked else f"The {action} goes ahead"
     what = f" (git diff {outcome.base[:12]} {outcome.head[:12]})" if outcome.base and outcome.head else ""
+    later = ""
+    if faulted and outcome.head and outcome.base:
+        later = (
+            f"\nOr, once the model answers:\n  {own_command()} check {outcome.base[:12]}..{outcome.head[:12]}"
+        )
     return (
         f"{fate}, but a person should review the change{what}. To record that they did:\n"
-        f"  {override_hint(outcome)}"
+        f"  {override_hint(outcome)}{later}"
     )

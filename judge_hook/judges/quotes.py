@@ -18,9 +18,9 @@ def locate(defect: Improvement, excerpts: Sequence[Excerpt], task: str) -> Impro
         if places := list(_places(quote, excerpts)):
             path, line, changed = max(places, key=lambda place: _likelihood(defect, *place))
             found = {"found_in": "change" if changed else "context", "path": path, "line": line.number}
-            return Improvement.model_validate(
-                defect.model_dump() | found | {"location": f"{path}:{line.number}"}
-            )
+            removed = line.marker == "-"
+            found |= {"removed": removed, "location": f"{path}:{line.number}{' (a removed line)' * removed}"}
+            return Improvement.model_validate(defect.model_dump() | found)
         if len(quote) >= 2 * _SHORTEST_FRAGMENT and quote in _squeezed(task):
             return defect.model_copy(update={"found_in": "task", "location": "task"})
     return defect

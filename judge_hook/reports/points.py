@@ -63,7 +63,7 @@ def _of_defect(one: Improvement, outcome: Outcome) -> Point:
         defect_id(one),
         level if one.found_in else "unverified",
         f"judge/{shorten(one.dimension, 30) or 'other'}",
-        one.issue,
+        f"Of a removed line: {one.issue}" if one.removed else one.issue,
         one.path,
         one.line,
         None,

@@ -47,7 +47,7 @@ class Terminal:
 
     def _pass_line(self, outcome: Outcome) -> str:
         if outcome.reasons == ["no_change"]:
-            return "judge: nothing to judge"
+            return printable("; ".join(["judge: nothing to judge", *outcome.notes]))
         parts = [describe_scores(outcome.scores, outcome.average) or _why(outcome)]
         if outcome.coverage.judged:
             parts.append(f"{plural(len(outcome.coverage.judged), 'file')} read")

@@ -50,6 +50,9 @@ def _check_version(version: Version, removed: Callable[[], set[str]]) -> Iterato
     for secret in find_secrets(text):
         if secret.kind == "key-material" or secret.value in known() or secret.value in removed():
             continue
+        if version.is_strings:
+            yield from [_finding(secret, version, None, "")] * secret.certain
+            continue
         lines = lines or mask(text).split("\n")
         if breaks := text.count("\n", position, secret.start):
             line, label = line + breaks, -1
@@ -82,7 +85,7 @@ def _may_be_meant(secret: Secret, version: Version) -> bool:
     return secret.kind in _SELF_MADE and (is_test(version.path) or is_fixture(version.path))
 
 
-def _finding(secret: Secret, version: Version, line: int, excerpt: str) -> Finding:
+def _finding(secret: Secret, version: Version, line: int | None, excerpt: str) -> Finding:
     finding = Finding(
         rule=NAME,
         severity="note",
