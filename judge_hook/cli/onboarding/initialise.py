@@ -146,6 +146,7 @@ def _describe_models(setup: Setup, chosen: str) -> bool:
 
 def _next_steps(repository: Repository, setup: Setup, choices: Choices) -> Iterator[str]:
     own = [CONFIG_FILE, pre_commit_config.FILE, WORKFLOW_FILE, *(agent.file for agent in AGENTS.values())]
+    own += [f".husky/{hook}" for hook in GIT_HOOKS]
     if new := repository.text("status", "--porcelain", "--untracked-files=all", "--no-renames", "--", *own):
         yield f"commit {', '.join(line[3:] for line in new.splitlines())}"
     branch = policy_branch(repository)
