@@ -104,7 +104,7 @@ class Version(NamedTuple):
     commit: str | None = None
     blob: str = ""
     first_line: int = 1
-    is_strings: bool = False  # a binary's strings, or file names: no lines to point at
+    is_strings: bool = False  # a binary's strings, or the path itself: no lines to point at
 
 
 @dataclass

@@ -64,8 +64,13 @@ def _reads_as_code(value: str) -> bool:
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
     if len(pieces) <= 2 * len(re.findall(r"[_./*+-]+", value)) + 1:
         return True
-    has_numbers = len(re.findall(r"\d+", value)) > 1 or re.search(r"\d{4}", value)
-    return not has_numbers and sum(map(len, pieces)) >= 3 * len(pieces)
+    words = [piece for piece in pieces if piece.isalpha()]
+    odd = [
+        word for word in words if len(word) == 1 or (len(word) > 2 and not re.search("[aeiouyAEIOUY]", word))
+    ]
+    if value.isupper() or len(odd) > 1 or len(pieces) - len(words) > 2 or re.search(r"\d[a-z]", value):
+        return False
+    return sum(map(len, words)) >= 2.5 * len(words)
 
 
 def _is_made_up(shape: Shape, value: str, following: str) -> bool:

@@ -64,3 +64,13 @@ def test_husky_keeps_judge_when_it_rewrites_its_hooks(repo, model):
     assert "run by husky" in repo.judge("doctor").output
     repo.judge("uninstall")
     assert (repo.path / ".husky/pre-push").read_text() == ours
+
+
+def test_huskys_commit_hook_runs_judge_before_it_ends(repo, model):
+    repo.land({".husky/pre-commit": "#!/bin/sh\nexec true\n"})
+    repo.git("config", "core.hooksPath", ".husky")
+    repo.judge("install", "--hook-type", "pre-commit")
+    model.says(finds_the_bug)
+    repo.write({"stats.py": BAD})
+    repo.git("add", "stats.py")
+    assert "The commit is blocked" in repo.run("git", "commit", "-m", "Add the mean").output

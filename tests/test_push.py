@@ -7,7 +7,7 @@ import pytest
 from tests.support.model_server import ACCEPT, IMPROVE, error
 from tests.support.repo import PROJECT, Repo
 from tests.support.samples import BAD, GOOD, finds_the_bug
-from tests.support.tokens import github_token
+from tests.support.tokens import github_token, noise
 
 
 @pytest.fixture(autouse=True)
@@ -321,9 +321,35 @@ def test_the_command_for_after_an_outage_works_as_printed(hooked, model):
 
 @pytest.mark.parametrize("place", ["binary", "name"])
 def test_a_token_outside_text_blocks(hooked, place):
-    token, noise = github_token(), bytes(range(32)) * 9
-    files = {"app.db": noise + token.encode() + noise} if place == "binary" else {f"k_{token}.txt": "a\n"}
+    token, filler = github_token(), bytes(range(32)) * 9
+    files = {"app.db": filler + token.encode() + filler} if place == "binary" else {f"k_{token}.txt": "a\n"}
     hooked.commit(files)
     push = hooked.push()
     assert (push.returncode, "error[secret]" in push.output) == (1, True)
     assert token not in push.output + hooked.stored()
+
+
+def test_removing_upstreams_secret_does_not_excuse_publishing_it(hooked, fork):
+    fork.land({"key.txt": github_token()})
+    hooked.git("pull", "-q", "upstream", "main")
+    hooked.commit({"key.txt": None})
+    assert "error[secret]" in hooked.push().output
+
+
+def test_a_change_cannot_bring_its_own_args(hooked):
+    entry = "repos:\n- repo: local\n  hooks:\n  - {id: judge, args: [--model, none]}\n"
+    hooked.commit({".pre-commit-config.yaml": entry, "stats.py": BAD})
+    assert hooked.push().returncode
+
+
+def test_a_commit_that_was_blocked_and_then_fixed_is_settled(hooked):
+    hooked.git("switch", "-qc", "topic")
+    for text, code in ((BAD, 1), (GOOD, 0)):
+        hooked.commit({"stats.py": text})
+        assert hooked.push().returncode == code
+    assert (hooked.push("topic:main").returncode, len(hooked.log())) == (0, 2)
+
+
+def test_a_hashed_file_name_is_no_key(hooked):
+    hooked.commit({f"flags/sk-{noise(64, 1, '0123456789abcdef')}.svg": "<svg/>\n"})
+    assert hooked.push().returncode == 0

@@ -27,6 +27,7 @@ def parse(text):
         f'Given {{"a": 1}}, my verdict: {ACCEPT} Done.',
         f"{ACCEPT}\n{ACCEPT}",
         f"{ACCEPT}\nSo semantic: 4, since no input fails. Verdict: accept.",
+        f"{ACCEPT}\nIt rejects an empty list, so there is no reason to reject it. Semantic (1-5): 4",
         ACCEPT.replace("4", '"4"'),
         ACCEPT.replace("semantic", "Semantic"),
         '{"reasoning": "", "scores": {"semantic": 4, "pragmatic": 4.0, "syntactic": 4}}',

@@ -8,6 +8,7 @@ from judge_hook.change.binary import is_binary, strings_in
 from judge_hook.change.patch import parse_patch
 from judge_hook.change.repository import GitTree, Repository
 from judge_hook.diffs import MAX_FILE_BYTES, SUBMODULE_MODE, Change, Commit, FileChange, Hunk, Version
+from judge_hook.masking import find_secrets
 from judge_hook.text import decode
 
 MAX_PATCH_BYTES = MAX_FILE_BYTES
@@ -124,8 +125,13 @@ def _history(repository: Repository, files: list[FileChange], commits: Sequence[
         entries = [(only, file, [file.old_blob]) for file in kept]
     # By path, so that each version is read once: it is the next one's parent.
     entries.sort(key=lambda entry: entry[1].path)
-    named = (file.path for _, file, earlier in entries if file.path != file.old_path or not any(earlier))
-    yield Version("(file name)", "\n".join(named), is_strings=True)
+    named = {
+        file.path: commit
+        for commit, file, earlier in entries
+        if file.path != file.old_path or not any(earlier)
+    }
+    if find_secrets("\n".join(named)):
+        yield from (Version(path, path, commit=commit, is_strings=True) for path, commit in named.items())
     last: dict[str, str] = {}
     for commit, file, earlier in entries:
         if not file.new_blob or file.new_blob in earlier:

@@ -11,12 +11,14 @@ from judge_hook.change.sources import commits_change, rev_list, unread_change
 from judge_hook.diffs import MAX_FILE_BYTES, Change, Commit, FileChange
 from judge_hook.errors import JudgeError
 from judge_hook.masking import find_secrets
+from judge_hook.records import Outcome
 from judge_hook.text import decode
 
 MAX_REFS = 50  # with new commits; each may cost a whole budget of model calls
 _MAX_LOOKED_UP = 500  # commits; each is searched for in the log
 # By convention, other remotes are forks or mirrors of these, and `origin` is one of `upstream`.
 _SOURCES = ("upstream", "origin")
+Standing = Callable[[str], Outcome | None]  # what this clone has logged of a commit
 
 
 class Pushed(NamedTuple):
@@ -69,11 +71,11 @@ def outgoing_change(repository: Repository, remote: str, head: str, known: Seque
 
 
 def pushed_changes(
-    repository: Repository, remote: str, refs: Sequence[PushedRef], is_unsettled: Callable[[str], bool]
+    repository: Repository, remote: str, refs: Sequence[PushedRef], standing: Standing
 ) -> Iterator[Pushed]:
     """One change for each pushed object that brings something new.
 
-    So does a commit that `is_unsettled`, when it moves on from its branch into the default branch.
+    So does a commit whose `standing` is not accept, when it moves on from its branch into the default branch.
     """
     remote_tips = {ref.remote_id and repository.commit_id(ref.remote_id) for ref in refs}
     known = [*on_remote(remote), *sorted(filter(None, remote_tips))]
@@ -92,7 +94,7 @@ def pushed_changes(
         else:
             change = _change_of_object(repository, remote, target, known)
         skips_some = ref.remote_id and change.base != ref.remote_id  # they are on another of its branches
-        if skips_some and (start := _before_unsettled(repository, remote, ref, target, is_unsettled)):
+        if skips_some and (start := _before_unsettled(repository, remote, ref, target, standing)):
             change = outgoing_change(repository, remote, target, [start])
         # Tags are not work to judge, but their messages are published like any other.
         change.commits = [*change.commits, *(tag for tag in tags if find_secrets(tag.message))]
@@ -101,19 +103,30 @@ def pushed_changes(
 
 
 def _before_unsettled(
-    repository: Repository, remote: str, ref: PushedRef, target: str, is_unsettled: Callable[[str], bool]
+    repository: Repository, remote: str, ref: PushedRef, target: str, standing: Standing
 ) -> str | None:
     """The default branch's tip, if this push brings that branch a commit which was never accepted."""
     start, default = ref.remote_id and repository.commit_id(ref.remote_id), repository.default_branch(remote)
-    if not start or not default or start != repository.commit_id(default) or not repository.commit_id(target):
+    if not start or not default or not repository.commit_id(target):
         return None
-    if ref.remote_ref.startswith("refs/tags/"):
+    default = repository.text("rev-parse", "--symbolic-full-name", default)
+    if default != ref.remote_ref.replace("refs/heads/", f"refs/remotes/{remote}/", 1):
         return None
-    incoming, new = (
-        rev_list(repository, [f"--max-count={_MAX_LOOKED_UP}"], [target], known).decode().split()
-        for known in ([start], on_remote(remote))
-    )
-    return start if any(is_unsettled(commit) for commit in set(incoming) - set(new)) else None
+
+    def between(head: str, known: Sequence[str]) -> set[str]:
+        options = (f"--max-count={_MAX_LOOKED_UP}", "--ignore-missing")
+        return set(rev_list(repository, options, [head], known).decode().split())
+
+    logged = [
+        one
+        for commit in between(target, [start]) - between(target, on_remote(remote))
+        if (one := standing(commit))
+    ]
+    unsettled = {str(one.head) for one in logged if one.verdict != "accept"}
+    for one in logged:
+        if unsettled and one.verdict == "accept":  # a fix is judged together with what was blocked
+            unsettled -= between(str(one.head), [start, str(one.base)])
+    return start if unsettled else None
 
 
 def _needing_no_verdict(repository: Repository, refs: dict[str, PushedRef], known: Sequence[str]) -> set[str]:

@@ -142,7 +142,8 @@ def _judge(session: Session, arguments: Namespace) -> Result | None:
     if not (case.change.files or case.change.commits):
         return None
     setup = setup_from(arguments, repository, None, policy_branch(repository), in_hook=True)
-    seen = any(file.path == CONFIG_FILE for file in case.change.files)
-    if not setup.policy.branch and not seen and session.config_changed():
+    in_git = case.change.after and case.change.after.read(CONFIG_FILE) is not None
+    ignored = not in_git and (repository.root / CONFIG_FILE).exists()
+    if not setup.policy.branch and ignored and session.config_changed():
         raise JudgeError(f"{CONFIG_FILE} was changed during this turn, and git does not show the change")
     return result_of(judge(case, setup))

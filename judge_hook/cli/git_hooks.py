@@ -3,34 +3,37 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
+from judge_hook.change.policy import Folder
 from judge_hook.change.push import Pushed, policy_branch, push_remote, pushed_changes, remote_name
 from judge_hook.change.push_input import PushedRef
-from judge_hook.change.repository import Repository
+from judge_hook.change.repository import GitTree, Repository
 from judge_hook.change.sources import staged_change
 from judge_hook.change.task import case_for, earlier_steps
 from judge_hook.cli.console import LiveProgress, override_hint, show
 from judge_hook.cli.main import Parser
 from judge_hook.cli.options import add_gate_options, own_command, setup_from, task_from
-from judge_hook.cli.pre_commit_config import entry_arguments
+from judge_hook.cli.pre_commit_config import FILE, entry_arguments
 from judge_hook.config import Config
+from judge_hook.diffs import Files
 from judge_hook.gate import judge
 from judge_hook.github.link import Link
 from judge_hook.parallel import run_all
 from judge_hook.records import Outcome
 from judge_hook.store.log import Log
 from judge_hook.store.receipt import Receipt
+from judge_hook.text import decode
 
 _REFS_AT_ONCE = 8
 
 
 def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
     repository = Repository()
-    _take_entry_arguments(arguments, repository, "pre-push")
     named = arguments.remote or os.environ.get("PRE_COMMIT_REMOTE_NAME")
     remote = remote_name(repository, named) if named else push_remote(repository)
     default_branch = policy_branch(repository, remote)
+    _take_entry_arguments(arguments, repository, default_branch, "pre-push")
     task = task_from(arguments)
     with LiveProgress() as progress:
         setup = setup_from(arguments, repository, progress, default_branch, in_hook=True)
@@ -43,7 +46,7 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
             print("judge: see the verdict above")
             return code
         link = Link(arguments.url or os.environ.get("PRE_COMMIT_REMOTE_URL", ""), setup, progress.say)
-        pushed = list(pushed_changes(repository, remote, refs, Log(setup.store).is_unsettled))
+        pushed = list(pushed_changes(repository, remote, refs, Log(setup.store).standing))
         cases = [
             case_for(
                 change,
@@ -57,7 +60,8 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
         outcomes = [
             outcome for batch in batches for outcome in run_all(lambda case: judge(case, setup), batch)
         ]
-    code = _conclude(outcomes, setup.config, "push", arguments.format)
+    parents = {parent for _, change in pushed for commit in change.commits for parent in commit.parents}
+    code = _conclude(outcomes, setup.config, "push", arguments.format, parents)
     if not code:
         _call_people(link, pushed, outcomes)
     if "PRE_COMMIT_RUNNING_LEGACY" in os.environ:
@@ -65,11 +69,20 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
     return code
 
 
-def _take_entry_arguments(arguments: Namespace, repository: Repository, hook: str) -> None:
-    """The plain hook must not send code to a model that pre-commit's entry has replaced."""
-    from_pre_commit = "PRE_COMMIT" in os.environ and "PRE_COMMIT_RUNNING_LEGACY" not in os.environ
-    if not from_pre_commit and (words := entry_arguments(repository.root, hook)):
-        parser = Parser(prog=f"judge-hook hook {hook}")
+def _take_entry_arguments(
+    arguments: Namespace, repository: Repository, branch: str | None, hook: str
+) -> None:
+    """The plain hook must not send code to a model that pre-commit's entry has replaced.
+
+    The entry is policy, so the work tree's counts only where pre-commit is about to obey it anyway.
+    """
+    beside = "PRE_COMMIT_RUNNING_LEGACY" in os.environ
+    if "PRE_COMMIT" in os.environ and not beside:  # it has passed them on
+        return
+    places: list[Files] = [GitTree(repository, branch)] if branch else []
+    places += [Folder(repository.root)] if beside else []
+    if words := entry_arguments((decode(place.read(FILE) or b"") for place in places), hook):
+        parser = Parser(prog=f"judge-hook hook {hook}", add_help=False)
         add_gate_options(parser)
         parser.parse_args(words, arguments)
 
@@ -89,9 +102,9 @@ def _call_people(link: Link, pushed: Sequence[Pushed], outcomes: Sequence[Outcom
 
 def judge_commit(arguments: Namespace) -> int:
     repository = Repository()
-    _take_entry_arguments(arguments, repository, "pre-commit")
-    task = task_from(arguments)
     default_branch = policy_branch(repository)
+    _take_entry_arguments(arguments, repository, default_branch, "pre-commit")
+    task = task_from(arguments)
     with LiveProgress() as progress:
         setup = setup_from(arguments, repository, progress, default_branch, in_hook=True)
         outcome = judge(case_for(staged_change(repository), task, repository.branch), setup)
@@ -106,14 +119,23 @@ def blocks(outcome: Outcome, config: Config) -> bool:
     return outcome.verdict == "reject" or config.on_escalate == "block"
 
 
-def _conclude(outcomes: Sequence[Outcome], config: Config, action: str, format_name: str) -> int:
+def _conclude(
+    outcomes: Sequence[Outcome],
+    config: Config,
+    action: str,
+    format_name: str,
+    lasting: Container[str | None] = (),
+) -> int:
+    """`lasting`: the bases that a command can name. That of a merge is a scratch commit."""
     blocked = any(blocks(outcome, config) for outcome in outcomes)
-    show(outcomes, format_name, [_ending(outcome, config, action, blocked) for outcome in outcomes])
+    show(outcomes, format_name, [_ending(outcome, config, action, blocked, lasting) for outcome in outcomes])
     sys.stdout.flush()  # before any wait for GitHub
     return int(blocked)
 
 
-def _ending(outcome: Outcome, config: Config, action: str, blocked: bool) -> str:
+def _ending(
+    outcome: Outcome, config: Config, action: str, blocked: bool, lasting: Container[str | None]
+) -> str:
     if outcome.verdict == "accept":
         return ""
     faulted = outcome.verdict == "escalate" and any(round_.fault for round_ in outcome.rounds)
@@ -126,13 +148,9 @@ def _ending(outcome: Outcome, config: Config, action: str, blocked: bool) -> str
     if config.mode == "shadow":
         return "Shadow mode: this verdict blocks nothing."
     fate = "This alone would not block" if blocked else f"The {action} goes ahead"
-    what = f" (git diff {outcome.base[:12]} {outcome.head[:12]})" if outcome.base and outcome.head else ""
-    later = ""
-    if faulted and outcome.head and outcome.base:
-        later = (
-            f"\nOr, once the model answers:\n  {own_command()} check {outcome.base[:12]}..{outcome.head[:12]}"
-        )
-    return (
-        f"{fate}, but a person should review the change{what}. To record that they did:\n"
-        f"  {override_hint(outcome)}{later}"
-    )
+    review, later = "a person should review the change", ""
+    if outcome.base in lasting and outcome.base and outcome.head:
+        base, head = outcome.base[:12], outcome.head[:12]
+        review += f" (git diff {base} {head})"
+        later = f"\nOr, once the model answers:\n  {own_command()} check {base}..{head}" * faulted
+    return f"{fate}, but {review}. To record that they did:\n  {override_hint(outcome)}{later}"

@@ -10,14 +10,17 @@ from judge_hook.store.user_file import UserFile
 _BEGIN, _END = "# judge-hook: begin\n", "# judge-hook: end\n"
 _OURS = re.compile(f"{_BEGIN}.*?{_END}", re.S)
 _PREAMBLE = re.compile(r"(?:#!.*\n|.*husky\.sh.*\n)*")
+_ENDING = re.compile(r"^(?=(?:exec +[^\s\d<>]|exit\b))|\Z", re.M)
 _SHEBANG = "#!/usr/bin/env sh\n"
 # The refs come on standard input, which the lines after Judge's may need too.
 _PUSH = """\
 refs=$(cat)
-printf '%s\\n' "$refs" | {call} "$@" || exit
-exec <<REFS
+if [ -n "$refs" ]; then
+  printf '%s\\n' "$refs" | {call} "$@" || exit
+  exec <<REFS
 $refs
 REFS
+fi
 """
 
 
@@ -36,16 +39,14 @@ def add_call(script: UserFile, hook: str, options: list[str]) -> str:
     """Returns what was done, for the user."""
     if calls_judge(script):
         return f"the {hook} hook is in {script.name}"
-    call, text = (
-        " ".join([COMMAND, "hook", hook, *options]),
-        (script.text or _SHEBANG).removesuffix("\n") + "\n",
-    )
+    call = " ".join([COMMAND, "hook", hook, *options])
+    text = (script.text or _SHEBANG).removesuffix("\n") + "\n"
     if hook == "pre-push":  # first, since a later line may upload
         script.write(
             _PREAMBLE.sub(lambda top: f"{top[0]}{_BEGIN}{_PUSH.format(call=call)}{_END}", text, count=1)
         )
     else:  # last, since an earlier line may reformat the index
-        script.write(f"{text}{_BEGIN}{call}\n{_END}")
+        script.write(_ENDING.sub(lambda _: f"{_BEGIN}{call} || exit\n{_END}", text, count=1))
     script.path.chmod(script.path.stat().st_mode | 0o111)
     return f"added Judge to husky's {script.name}; once you commit that, teammates need Judge too"
 

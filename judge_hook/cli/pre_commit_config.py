@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from textwrap import indent
@@ -43,10 +44,9 @@ def uses_local_hook(root: Path) -> bool:
     return "judge-local" in listed_hooks(root)
 
 
-def entry_arguments(root: Path, hook: str) -> list[str]:
-    """The `args` of Judge's entry for this git hook."""
-    text = UserFile(root, FILE).text
-    if "args" not in text or not _LISTED.search(text):
+def entry_arguments(texts: Iterable[str], hook: str) -> list[str]:
+    """The `args` of Judge's entry for this git hook, in the first of these configs that names Judge."""
+    if "args" not in (text := next(filter(_LISTED.search, texts), "")):
         return []
     import yaml
 

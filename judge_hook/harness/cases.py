@@ -90,7 +90,8 @@ def parse_case(kind: type[SomeCase], values: dict[str, Any], place: str) -> Some
     for key in values.keys() - kind.model_fields.keys():
         if key in Constraints.model_fields:
             raise JudgeError(f"{place}: {key!r} belongs inside 'expected_constraints'")
-        for meant in get_close_matches(key.lower(), absent, 1, 0.8):
+        others = [name for name in absent if name not in key or key == f"{name}s"]  # `rubric_id` is no slip
+        for meant in get_close_matches(key.lower(), others, 1, 0.8):
             raise JudgeError(f"{place}: unknown field {key!r}; did you mean {meant!r}?")
     values = {key: value for key, value in values.items() if value is not None}
     for key in ("case_id", "layer"):

@@ -79,12 +79,16 @@ def parse_reply(text: str, rubric: Rubric, dimensions: Collection[str]) -> Reply
 def _takes_back(afterword: str, scores: Scores, rubric: Rubric) -> bool:
     """The object may be one that the model only quoted from the work, before giving its own view."""
     passes = min(scores.values()) >= (rubric.lowest + rubric.highest) / 2
-    if passes and re.search(r"(?i)\breject|\bverdict\W{1,6}(?:improve|fail)", afterword):
+    if passes and re.search(
+        r"(?i)\bverdict\W{1,6}(?:reject|improve|fail)|\bI (?:would |must )?reject\b", afterword
+    ):
         return True
     return any(
         float(again) != score
         for name, score in scores.items()
-        for again in re.findall(rf"(?i)\b{re.escape(name)}\W{{1,6}}(\d{{1,3}}(?:\.\d+)?)", afterword)
+        for again in re.findall(
+            rf"(?i)\b{re.escape(name)}\W{{1,6}}(\d{{1,3}}+(?:\.\d+)?+)(?!-\d| to )", afterword
+        )
     )
 
 

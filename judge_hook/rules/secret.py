@@ -20,7 +20,8 @@ _APP_CONFIGS = ("google-services.json", "GoogleService-Info.plist")
 def check(subject: Subject) -> Iterator[Finding]:
     change = subject.change
     messages = (Version(_MESSAGE, commit.message, commit=commit.id) for commit in change.commits)
-    removed = cache(lambda: _values(file.removed_text for file in change.files))
+    # What the change removes is on the remote already, unless it came with upstream's commits.
+    removed = cache(lambda: _values(file.removed_text for file in change.files if not change.inherited))
     seen = set()
     for version in chain(change.versions(), messages):
         for finding in guarded(NAME, version.path, partial(_check_version, version, removed)):
@@ -51,7 +52,9 @@ def _check_version(version: Version, removed: Callable[[], set[str]]) -> Iterato
         if secret.kind == "key-material" or secret.value in known() or secret.value in removed():
             continue
         if version.is_strings:
-            yield from [_finding(secret, version, None, "")] * secret.certain
+            is_hashed_name = version.text == version.path and secret.kind == "openai-style-key"  # sk-HASH.svg
+            if secret.certain and not is_hashed_name:
+                yield _finding(secret, version, None, "")
             continue
         lines = lines or mask(text).split("\n")
         if breaks := text.count("\n", position, secret.start):

@@ -72,11 +72,14 @@ class Log:
         outcomes = self.newest(Outcome, run_id or '"outcome"')
         return next((outcome for outcome in outcomes if outcome.run_id.startswith(run_id or "")), None)
 
-    def is_unsettled(self, head: str) -> bool:
-        """This commit was judged here, and neither that verdict nor a person's was accept."""
-        if not (outcome := next(self.newest(Outcome, f'"head":"{head}"'), None)):
-            return False
-        return (self.override(outcome.digest, ()) or outcome).verdict != "accept"
+    def standing(self, head: str) -> Outcome | None:
+        """The last outcome for this commit, with a person's verdict if there is one."""
+        outcome = next(self.newest(Outcome, f'"head":"{head}"'), None)
+        if outcome and (
+            decision := self.override(outcome.digest, [one.fingerprint for one in outcome.secret_blocks()])
+        ):
+            outcome.verdict = decision.verdict
+        return outcome
 
     def override(self, digest: str, secrets: Collection[str]) -> Override | None:
         """The last decision on this change. An accept does not cover secrets that the person never saw."""

@@ -266,3 +266,13 @@ def test_an_ignored_config_cannot_be_written_to_hide_the_work(repo, agent):
     agent.is_asked(TASK)
     repo.write({".git/info/exclude": ".judge.toml\n", ".judge.toml": 'exclude = ["*"]\n', "stats.py": BAD})
     assert "not judged: .judge.toml was changed" in agent.stops().person
+
+
+def test_a_config_that_came_with_another_branch_is_no_trick(repo, agent):
+    repo.git("switch", "-qc", "topic")
+    repo.land({".judge.toml": "# ours\n"})
+    repo.git("switch", "-q", "main")
+    agent.is_asked(TASK)
+    repo.git("switch", "-q", "topic")
+    repo.write({"stats.py": BAD})
+    assert agent.stops().agent

@@ -88,6 +88,8 @@ def test_a_password_without_quotes_is_masked(layout, value):
     [
         "token = self.oauth2_token",
         "token = base64EncodedToken;",
+        "const token = utf8ToBase64Url;",
+        "const secret = x25519PrivKey;",
         "password = DEFAULT_PASSWORD_V2",
         "token: CancellationToken",
         "secret: /var/run/secrets/k8s/token",
