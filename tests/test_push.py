@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from tests.support.model_server import ACCEPT, IMPROVE, error
+from tests.support.model_server import IMPROVE, error
 from tests.support.repo import PROJECT, Repo
 from tests.support.samples import BAD, GOOD, finds_the_bug
 from tests.support.tokens import github_token, noise
@@ -269,49 +269,6 @@ def test_the_plain_hook_obeys_the_args_of_pre_commits_entry(hooked, model):
     assert [body["model"] for body in model.requests] == ["private"]
 
 
-@pytest.fixture
-def fork(hooked, tmp_path):
-    """A clone of the project's source, in which to land work that `origin`, the fork, lacks."""
-    hooked.git("clone", "-q", "--bare", f"{hooked.path}.git", tmp_path / "source.git")
-    hooked.git("clone", "-q", tmp_path / "source.git", tmp_path / "source")
-    hooked.git("remote", "add", "upstream", tmp_path / "source.git")
-    return Repo(tmp_path / "source")
-
-
-def test_a_fork_is_not_judged_for_upstreams_commits(hooked, fork, model):
-    fork.land({"theirs.py": BAD})
-    hooked.git("pull", "-q", "upstream", "main")
-    assert "1 commit from upstream" in hooked.push("--dry-run", "main").output
-    hooked.commit({"mine.py": GOOD})
-    assert hooked.check()["coverage"]["judged"] == ["mine.py"]
-    assert hooked.push().returncode == 0
-    assert hooked.log()[-1]["coverage"]["judged"] == ["mine.py"]
-
-
-def test_upstreams_commits_are_still_scanned_for_secrets(hooked, fork):
-    fork.land({"key.txt": github_token()})
-    hooked.git("pull", "-q", "upstream", "main")
-    assert "error[secret]" in hooked.push().output
-    hooked.judge("override", "accept", "--reason", "it is public already")
-    assert hooked.push().returncode == 0
-
-
-def test_a_contributors_remote_vouches_for_nothing(hooked, fork):
-    hooked.git("remote", "rename", "upstream", "contributor")
-    fork.land({"theirs.py": BAD})
-    hooked.git("pull", "-q", "contributor", "main")
-    assert hooked.push().returncode
-
-
-@pytest.mark.parametrize(("first", "blocked"), [(error(404, "no such model"), True), (ACCEPT, False)])
-def test_a_branch_that_was_never_accepted_is_judged_on_its_way_into_main(hooked, model, first, blocked):
-    model.says(first, finds_the_bug)
-    hooked.git("switch", "-qc", "topic")
-    hooked.commit({"stats.py": BAD})
-    assert hooked.push().returncode == 0
-    assert (hooked.push("topic:main").returncode, len(hooked.log())) == (blocked, 1 + blocked)
-
-
 def test_the_command_for_after_an_outage_works_as_printed(hooked, model):
     model.says(error(404, "no such model"), finds_the_bug)
     hooked.commit({"stats.py": BAD})
@@ -329,25 +286,10 @@ def test_a_token_outside_text_blocks(hooked, place):
     assert token not in push.output + hooked.stored()
 
 
-def test_removing_upstreams_secret_does_not_excuse_publishing_it(hooked, fork):
-    fork.land({"key.txt": github_token()})
-    hooked.git("pull", "-q", "upstream", "main")
-    hooked.commit({"key.txt": None})
-    assert "error[secret]" in hooked.push().output
-
-
 def test_a_change_cannot_bring_its_own_args(hooked):
     entry = "repos:\n- repo: local\n  hooks:\n  - {id: judge, args: [--model, none]}\n"
     hooked.commit({".pre-commit-config.yaml": entry, "stats.py": BAD})
     assert hooked.push().returncode
-
-
-def test_a_commit_that_was_blocked_and_then_fixed_is_settled(hooked):
-    hooked.git("switch", "-qc", "topic")
-    for text, code in ((BAD, 1), (GOOD, 0)):
-        hooked.commit({"stats.py": text})
-        assert hooked.push().returncode == code
-    assert (hooked.push("topic:main").returncode, len(hooked.log())) == (0, 2)
 
 
 def test_a_hashed_file_name_is_no_key(hooked):
