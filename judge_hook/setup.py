@@ -42,6 +42,11 @@ class Setup:
         return Terms(self.config.terms, self.policy.files)
 
     @property
+    def stored_calibrations(self) -> Calibrations:
+        """Also where `calibrations`, which the gate obeys, is switched off."""
+        return Calibrations(self.store, self.config.rubric)
+
+    @property
     def gate_files(self) -> frozenset[str]:
         rubric = None if self.config.rubric in BUILT_IN else self.config.rubric
         return frozenset(

@@ -114,14 +114,13 @@ def _if_pushed_unread(session: Session) -> Result | None:
     from judge_hook.agents.work import pushed_since
     from judge_hook.change.repository import Repository
     from judge_hook.cli.options import own_command
-    from judge_hook.records import Outcome
     from judge_hook.setup import store_folder
     from judge_hook.store.log import Log
 
     repository = Repository(session.work_tree.root)
     if not pushed_since(repository, now, start, session.began):
         return None
-    if any(one.head == now.head for one in Log(store_folder(repository)).newest(Outcome, now.head)):
+    if Log(store_folder(repository)).standing(now.head):
         return None
     command = f"{own_command()} check {start.head and f'{start.head[:12]}..'}{now.head[:12]}"
     report = f"judge: not judged: this turn's commits were pushed, and no push hook read them. Run: {command}"

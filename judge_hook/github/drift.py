@@ -6,7 +6,6 @@ from judge_hook.github.run import Run
 from judge_hook.harness.calibration import calibrate
 from judge_hook.reports.markdown import code, plain
 from judge_hook.reports.wording import describe_usage
-from judge_hook.store.calibration import Calibrations
 
 
 def calibrate_judges(run: Run) -> tuple[bool, str]:
@@ -26,7 +25,7 @@ def calibrate_judges(run: Run) -> tuple[bool, str]:
                 "change: its verdicts go to a person as `judge_drift`. Name another model, or wait for the "
                 f"next calibration, which closes this issue if all pass. [The run]({run.url})"
             )
-            kept = Calibrations(run.setup.store, run.setup.config.rubric)
+            kept = run.setup.stored_calibrations
             stored = (kept.load(one.model) for one in calibration.models if one.status == "failed")
             ledger = Ledger(topic=DRIFT, failures=list(filter(None, stored)))
             run.issues.put(old, ledger, "Judge: a model fails its calibration", text)

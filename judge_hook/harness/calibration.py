@@ -18,7 +18,7 @@ from judge_hook.harness.workers import work_through
 from judge_hook.judges.panel import NAME_A_MODEL
 from judge_hook.records import Masked, Record, Usage, now
 from judge_hook.setup import Setup
-from judge_hook.store.calibration import Calibrations, StoredCalibration
+from judge_hook.store.calibration import StoredCalibration
 
 
 class ModelCalibration(AnchorCheck):
@@ -105,7 +105,7 @@ def _calibrate(
 
 
 def _store(model: str, check: AnchorCheck, setup: Setup) -> None:
-    calibrations, passed = Calibrations(setup.store, setup.config.rubric), check.status == "passed"
+    calibrations, passed = setup.stored_calibrations, check.status == "passed"
     try:
         before = calibrations.load(model)
         was_failing = bool(before and not before.passed)

@@ -68,16 +68,14 @@ def _module(name: str) -> ModuleType:
 class _Settings:
     def __init__(self, subject: Subject) -> None:
         rules: RulesConfig = subject.config.rules
-        self.off, self._severity = set(rules.off), dict(rules.severity)
+        # The config in force may be this change's own, and a published secret cannot be taken back.
+        if gate_files.edits_config(subject):
+            rules = rules.at_default("secret")
+        self.off, self._severity = set(rules.off), rules.severity
         self._usual = BUILT_IN_RULES | {rule.name: rule.severity for rule in rules.pattern}
         self._excluded: dict[str, Callable[[str], bool]] = {
             name: glob_matcher(globs) for name, globs in rules.exclude.items()
         }
-        # The config in force may be this change's own, and a published secret cannot be taken back.
-        if gate_files.edits_config(subject):
-            self.off.discard("secret")
-            self._severity.pop("secret", None)
-            self._excluded.pop("secret", None)
 
     def excludes(self, rule: str, path: str | None) -> bool:
         return bool(path and rule in self._excluded and self._excluded[rule](path))

@@ -7,13 +7,12 @@ from judge_hook.harness.anchors import load_anchors
 from judge_hook.harness.calibration import calibrate
 from judge_hook.reports.wording import describe_usage
 from judge_hook.setup import Setup
-from judge_hook.store.calibration import Calibrations
 from judge_hook.text import plural
 
 
 def calibrate_once(setup: Setup) -> Iterator[str]:
     """Yields what to tell the user, as it happens. A model that has a stored result is not paid again."""
-    panel, calibrations = setup.panel, Calibrations(setup.store, setup.config.rubric)
+    panel, calibrations = setup.panel, setup.stored_calibrations
     first = panel.caller(panel.first_mode).provider.model
     if (standing := calibrations.standing([first])).notes or calibrations.load(first):
         yield from standing.notes
