@@ -62,9 +62,10 @@ def outgoing_change(repository: Repository, remote: str, head: str, known: Seque
     sources = takewhile(lambda name: name != remote, _SOURCES)
     if not (landed := [ref for name in sources if (ref := repository.default_branch(name))]):
         return whole
+    ids = set(rev_list(repository, [], [head], [*known, *landed]).decode().split())
+    if not (others := [commit for commit in whole.commits if commit.id not in ids]):
+        return whole
     own = commits_change(repository, head, [*known, *landed])
-    ids = {commit.id for commit in own.commits}
-    others = [commit for commit in whole.commits if commit.id not in ids]
     own.commits = [*own.commits, *(commit for commit in others if find_secrets(commit.message))]
     own.history, own.inherited = whole.history, len(others)
     return own
