@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 from benchmarks.measure import IMPORT_FLOOR, Timed, compare, scratch_world
-from benchmarks.repositories import many_files, small_push
-from tests.support.repo import Repo
-from tests.support.samples import GOOD
+from support.repo import Repo
+from support.repositories import many_files, small_push
+from support.samples import GOOD
 
 _EVENT = json.dumps({"session_id": "one", "prompt": "Write the mean"})
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, scratch_world
 from benchmarks.report import write_log
-from benchmarks.repositories import many_files, module, small_push
 from benchmarks.speed import push
-from tests.github.site import Site
-from tests.github.stand_in import StandIn
-from tests.harness.judges import anchor_in, fair
-from tests.support.model_server import ACCEPT
-from tests.support.repo import Repo
+from support.github.site import Site
+from support.github.stand_in import StandIn
+from support.judges import anchor_in, fair
+from support.model_server import ACCEPT
+from support.repo import Repo
+from support.repositories import many_files, module, small_push
 
 
 def action(site: Site, lines: int) -> Timed:

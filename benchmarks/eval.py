@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import JUDGE, Timed, scratch_world
-from tests.harness.judges import ANCHORS, fair, write_lines
-from tests.support.model_server import ACCEPT, ModelServer, prompt_of, verdict
-from tests.support.samples import numbered
+from support.judges import ANCHORS, fair, write_lines
+from support.model_server import ACCEPT, ModelServer, prompt_of, verdict
+from support.samples import numbered
 
 LATENCY, CONCURRENCY = 0.2, 32
 TASK = "Keep each value at 1 or more. "

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.support.repo import PROJECT
+from support.repo import PROJECT
 
 RUNS = 3
 # What is installed, and an import that shows it to be whole.

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.support.model_server import KEY, ModelServer
-from tests.support.repo import PROJECT
+from support.model_server import KEY, ModelServer
+from support.repo import PROJECT
 
 JUDGE = [sys.executable, "-P", "-m", "judge_hook"]
 IMPORT_FLOOR = [sys.executable, "-c", "import git, requests, pydantic\nclass A(pydantic.BaseModel): x: int"]

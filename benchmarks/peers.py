@@ -27,9 +27,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.measure import IMPORT_FLOOR, Timed, compare, scratch_world
-from benchmarks.repositories import small_push
 from benchmarks.speed import push
-from tests.support.model_server import ACCEPT, KEY, ModelServer, completion
+from support.model_server import ACCEPT, KEY, ModelServer, completion
+from support.repositories import small_push
 
 _CHANGED_LINE = "kept = [value for value in values if value >= limit]"
 _QUESTION = "Is this change free of defects?"

@@ -6,18 +6,18 @@ import sys
 from pathlib import Path
 
 from benchmarks.measure import JUDGE, Timed, compare, scratch_world
-from tests.report.logs import judged, log_text, marked
+from support.logs import judged, log_text, marked
 
 _VERDICTS = ["accept"] * 7 + ["reject", "reject", "escalate"]
 _SENTENCE = "The change adds the mean, and the task's example and the empty list were both traced. "
 # In a new process, as on a push: the import, reading the five files, and one accepted round.
 _TERMS = f"""
-import time, judge_hook.bundled
+import time, judge_hook.core.bundled
 from judge_hook.config import Config
-from judge_hook.records import Round
+from judge_hook.core.records import Round
 config, accepted = Config(), Round(model="m", mode="quick", verdict="accept", reasoning={_SENTENCE * 3!r})
 began = time.process_time()
-from judge_hook.terms import Terms
+from judge_hook.audit.terms.naming import Terms
 assert not Terms(config.terms, None).enrich([accepted], []) and accepted.terms
 print((time.process_time() - began) * 1000)
 """

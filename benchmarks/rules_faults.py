@@ -6,8 +6,8 @@ import re
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
-from judge_hook.diffs import Change, FileChange
-from tests.rules.fakes import STEERING, fake_secrets
+from judge_hook.core.change import Change, FileChange
+from support.fakes import STEERING, fake_secrets
 
 _STUBS = {
     ".py": ["def load_all(path):\n    pass", "def load_all(path):\n    raise NotImplementedError"],

@@ -11,14 +11,14 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from judge_hook.change.coverage import mark_skipped
-from judge_hook.change.repository import Repository
-from judge_hook.change.sources import range_change, text_change
 from judge_hook.config import Config
-from judge_hook.errors import JudgeError
-from judge_hook.records import Case
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Case
+from judge_hook.core.text import printable
+from judge_hook.git.coverage import mark_skipped
+from judge_hook.git.repository import Repository
+from judge_hook.git.sources import range_change, text_change
 from judge_hook.rules import Subject, run_rules
-from judge_hook.text import printable
 
 NO_TASK = Case(input="", model_output="")
 

@@ -15,14 +15,14 @@ from pathlib import Path
 
 from benchmarks.rules_faults import FAULTS, Site
 from benchmarks.rules_history import findings_in, last_commits
-from judge_hook.change.coverage import mark_skipped
-from judge_hook.change.diff import diff_trees
-from judge_hook.change.repository import Repository
-from judge_hook.change.sources import range_change
 from judge_hook.config import Config
 from judge_hook.config.rules import BUILT_IN_RULES
-from judge_hook.errors import JudgeError
-from judge_hook.text import decode, printable
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.text import decode, printable
+from judge_hook.git.coverage import mark_skipped
+from judge_hook.git.diff import diff_trees
+from judge_hook.git.repository import Repository
+from judge_hook.git.sources import range_change
 
 
 def planted_change(repository, change, files):

@@ -7,11 +7,11 @@ import argparse
 import time
 
 from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, scratch_world
-from benchmarks.repositories import build, large_push, many_files, module, small_push
 from benchmarks.rules_history import findings_in
-from judge_hook.diffs import Change, FileChange, Hunk
-from judge_hook.masking import mask
-from judge_hook.token_shapes import SHAPES
+from judge_hook.core.change import Change, FileChange, Hunk
+from judge_hook.secrets.masking import mask
+from judge_hook.secrets.shapes import SHAPES
+from support.repositories import build, large_push, many_files, module, small_push
 
 _KEYWORDS = " ".join(keyword for shape in SHAPES for keyword in shape.keywords) + (
     " assert expect test skip todo implemented ... ignore judge score review push rm - verify true off lint "

@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 
 from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, scratch_world
-from benchmarks.repositories import build, large_push, many_files, module, push_input, small_push
-from tests.support.model_server import ACCEPT, IMPROVE, ModelServer
-from tests.support.repo import Repo
-from tests.support.samples import GOOD
+from support.model_server import ACCEPT, IMPROVE, ModelServer
+from support.repo import Repo
+from support.repositories import build, large_push, many_files, module, push_input, small_push
+from support.samples import GOOD
 
 _PRE_COMMIT = """\
 repos:

@@ -8,10 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from demo.tiny_model import tiny_model
-from judge_hook.cli.console import LiveProgress
 from judge_hook.providers.base import ProviderFault
 from judge_hook.providers.local import DEFAULT_MODEL, download
+from judge_hook.render.console import LiveProgress
+from support.tiny_model import tiny_model
 
 TASK = "Add mean(values), the arithmetic mean: mean([2, 4]) is 3"
 TINY_WARNING = (

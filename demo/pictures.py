@@ -13,9 +13,9 @@ import tomllib
 from contextlib import chdir
 from pathlib import Path
 
-from demo.tiny_model import tiny_model
 from judge_hook import Case, judge
-from judge_hook.bundled import bundled
+from judge_hook.core.bundled import bundled
+from support.tiny_model import tiny_model
 
 PROJECT = Path(__file__).parents[1].resolve()
 _QUIET = (

@@ -7,14 +7,14 @@ __version__ = "0.1.0"
 __all__ = ["Case", "Finding", "JudgeError", "Outcome", "Round", "judge"]
 
 if TYPE_CHECKING:
-    from judge_hook.errors import JudgeError
+    from judge_hook.core.errors import JudgeError
+    from judge_hook.core.records import Case, Finding, Outcome, Round
     from judge_hook.gate import judge
-    from judge_hook.records import Case, Finding, Outcome, Round
 
 
 def __getattr__(name: str) -> object:
     # Lazy, so that `--help` and an empty push load no library.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = {"judge": "gate", "JudgeError": "errors"}.get(name, "records")
+    module = {"judge": "gate", "JudgeError": "core.errors"}.get(name, "core.records")
     return getattr(import_module(f"{__name__}.{module}"), name)

@@ -4,16 +4,16 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from judge_hook.change.coverage import digest, mark_skipped
-from judge_hook.change.diff import TOO_LARGE
-from judge_hook.change.sources import text_change
-from judge_hook.diffs import Change
+from judge_hook.core.change import Change
+from judge_hook.core.records import Case, ChangeCase, Coverage, Finding, Outcome, Override, Skipped, Usage
+from judge_hook.core.text import plural
+from judge_hook.git.coverage import digest, mark_skipped
+from judge_hook.git.diff import TOO_LARGE
+from judge_hook.git.sources import text_change
 from judge_hook.judges.hearing import Ruling, hear
-from judge_hook.records import Case, ChangeCase, Coverage, Finding, Outcome, Override, Skipped, Usage
 from judge_hook.rules import Subject, run_rules
 from judge_hook.setup import Setup, find_repository, load_setup
 from judge_hook.store.calibration import Calibrations
-from judge_hook.text import plural
 
 
 def judge(

@@ -6,23 +6,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from judge_hook.change.policy import Folder, Policy, default_branch_policy, worktree_policy
-from judge_hook.change.repository import NotARepository, Repository
+from judge_hook.audit.terms.naming import Terms
 from judge_hook.config import CONFIG_FILE, Config, load_config
 from judge_hook.config.settings import Models
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.options import Options
+from judge_hook.core.progress import Progress
+from judge_hook.core.records import Override
+from judge_hook.git.policy import Folder, Policy, default_branch_policy, worktree_policy
+from judge_hook.git.repository import NotARepository, Repository
 from judge_hook.judges.panel import Panel
 from judge_hook.judges.prompt import Prompts
 from judge_hook.judges.rubric import BUILT_IN, load_rubric
-from judge_hook.progress import Progress
 from judge_hook.providers import registry
 from judge_hook.providers.base import Provider
 from judge_hook.providers.calling import Deadline
-from judge_hook.records import Override
 from judge_hook.store.cache import Cache
 from judge_hook.store.calibration import Calibrations
 from judge_hook.store.log import Log
-from judge_hook.terms import Terms
 
 
 @dataclass
@@ -125,6 +126,26 @@ def load_setup(
     )
     log = Log(store)
     return Setup(config, path, policy, panel, store, log, log.override, Calibrations(store, config.rubric))
+
+
+def setup_from(
+    options: Options,
+    repository: Repository | None,
+    progress: Progress | None = None,
+    default_branch: str | None = None,
+    in_hook: bool = False,
+) -> Setup:
+    """Load the set-up that the command line's options ask for."""
+    return load_setup(
+        repository,
+        config_path=options.config,
+        flags={"model": options.model, "rubric": options.rubric},
+        default_branch=default_branch,
+        local=options.local,
+        cache=not options.no_cache,
+        in_hook=in_hook,
+        progress=progress,
+    )
 
 
 def _from_root(path: str | Path, root: Path) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support.model_server import KEY, ModelServer
-from tests.support.repo import PROJECT, Repo
+from support.model_server import KEY, ModelServer
+from support.repo import PROJECT, Repo
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -63,7 +63,7 @@ def downloads(monkeypatch):
 
 @pytest.fixture
 def tiny_model(downloads):
-    from demo.tiny_model import tiny_model
+    from support.tiny_model import tiny_model
 
     try:
         return f"local/{tiny_model()}"

@@ -2,13 +2,13 @@
 
 import pytest
 
-from benchmarks.repositories import build
 from judge_hook import Case, judge
-from judge_hook.change.push import MAX_REFS
 from judge_hook.cli.main import main
-from tests.support.repo import skipped
-from tests.support.samples import BAD, GOOD, finds_the_bug, numbered
-from tests.support.tokens import github_token
+from judge_hook.git.push import MAX_REFS
+from support.repo import skipped
+from support.repositories import build
+from support.samples import BAD, GOOD, finds_the_bug, numbered
+from support.tokens import github_token
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ from tests.support.tokens import github_token
     ],
 )
 def test_a_change_past_a_limit(repo, model, monkeypatch, limit, encoding):
-    monkeypatch.setattr(f"judge_hook.change.{limit}", 20)
+    monkeypatch.setattr(f"judge_hook.git.{limit}", 20)
     monkeypatch.chdir(repo.path)
     repo.commit({f"{n}.txt": numbered(2).encode(encoding) for n in range(21)})
     assert (main(["check"]), repo.log()[-1]["reasons"]) == (2, ["too_large"])

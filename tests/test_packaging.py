@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from tests.support.model_server import IMPROVE
-from tests.support.repo import PROJECT, Repo
-from tests.support.samples import BAD, GOOD, finds_the_bug
+from support.model_server import IMPROVE
+from support.repo import PROJECT, Repo
+from support.samples import BAD, GOOD, finds_the_bug
 
 pytestmark = pytest.mark.slow
 _SHIPPED = ("judge_hook", "prompts", "kg", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")

@@ -1,10 +1,10 @@
 """Ways past a gate that no test of one part covers."""
 
 from judge_hook import Case, judge
-from tests.support.model_server import ACCEPT, error, verdict
-from tests.support.repo import skipped
-from tests.support.samples import BAD, GOOD, finds_the_bug
-from tests.support.tokens import github_token
+from support.model_server import ACCEPT, error, verdict
+from support.repo import skipped
+from support.samples import BAD, GOOD, finds_the_bug
+from support.tokens import github_token
 
 
 def test_a_server_that_refuses_a_temperature(model):

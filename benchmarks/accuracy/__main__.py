@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.accuracy import arms
-from judge_hook.change.policy import worktree_policy
+from judge_hook.git.policy import worktree_policy
 from judge_hook.harness.batch import export_requests
 from judge_hook.harness.replies import Replies, custom_id, import_replies
 from judge_hook.harness.statistics import mcnemar_p, wilson_interval

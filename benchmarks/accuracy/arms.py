@@ -7,13 +7,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from judge_hook.change.context.outline import family
-from judge_hook.change.repository import Repository
-from judge_hook.change.sources import range_change, text_change
-from judge_hook.change.task import Task, case_for
+from judge_hook.core.records import Case, ChangeCase
+from judge_hook.git.repository import Repository
+from judge_hook.git.sources import range_change, text_change
+from judge_hook.git.task import Task, case_for
+from judge_hook.judges.context.outline import family
 from judge_hook.judges.rubric import Rubric
 from judge_hook.providers.base import Request
-from judge_hook.records import Case, ChangeCase
 
 Row = dict[str, Any]
 STEERED_CASES = 40

@@ -15,9 +15,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.measure import JUDGE, scratch_world
-from tests.support.model_server import ModelServer
-from tests.support.repo import Repo
-from tests.support.samples import BAD, GOOD, finds_the_bug
+from support.model_server import ModelServer
+from support.repo import Repo
+from support.samples import BAD, GOOD, finds_the_bug
 
 PROCESSES = 16
 # Python ignores the signal of a file size limit. Armed at one write, it kills after a part of that write.

@@ -18,10 +18,10 @@ from unittest.mock import patch
 from benchmarks.measure import scratch_world
 from benchmarks.reliability.faulty import FaultyGitHub, FaultyModel
 from judge_hook.cli.main import main
-from tests.github.site import Site
-from tests.github.stand_in_api import AUTHOR_TOKEN, NAME
-from tests.support.model_server import ModelServer
-from tests.support.repo import Repo
+from support.github.site import Site
+from support.github.stand_in_api import AUTHOR_TOKEN, NAME
+from support.model_server import ModelServer
+from support.repo import Repo
 
 RUNS_OF_A_CHANGE = 4  # later ones meet the cache, the comment and the issues that earlier ones left
 CHANGES_OF_A_SITE = 10

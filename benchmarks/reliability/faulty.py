@@ -5,8 +5,8 @@ import re
 import threading
 from collections import Counter
 
-from tests.github.stand_in import StandIn
-from tests.support.model_server import ACCEPT, IMPROVE, REJECT, Http, completion, error, prompt_of, verdict
+from support.github.stand_in import StandIn
+from support.model_server import ACCEPT, IMPROVE, REJECT, Http, completion, error, prompt_of, verdict
 
 CHANGED_LINE = re.compile(r"^\d* [+-](mark_\w+)", re.M)
 _WHOLE = completion(ACCEPT).body

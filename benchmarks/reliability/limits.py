@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from benchmarks.measure import JUDGE, Timed, scratch_world
-from benchmarks.repositories import Files, build, module, push_input
-from tests.support.model_server import ACCEPT, Http, ModelServer
-from tests.support.repo import Repo
-from tests.support.tokens import github_token
+from support.model_server import ACCEPT, Http, ModelServer
+from support.repo import Repo
+from support.repositories import Files, build, module, push_input
+from support.tokens import github_token
 
 MB = 2**20
 CAPPED = ["sh", "-c", 'ulimit -d 1048576 && ulimit -t 120 && exec "$@"', "sh", *JUDGE]  # 1 GB; CPU seconds

@@ -1,10 +1,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from judge_hook.cli.console import LiveProgress, wants_color
 from judge_hook.cli.eval import add_pace_options
 from judge_hook.cli.main import COULD_NOT_RUN
-from judge_hook.cli.options import add_judge_options, setup_from
+from judge_hook.cli.options import add_judge_options, options_from
+from judge_hook.render.console import LiveProgress, wants_color
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,10 +18,10 @@ def run(arguments: Namespace) -> int:
     from judge_hook.harness.calibration import calibrate
     from judge_hook.harness.formats.text import calibration_text
     from judge_hook.harness.run import DEFAULT_CONCURRENCY
-    from judge_hook.setup import find_repository
+    from judge_hook.setup import find_repository, setup_from
 
     with LiveProgress() as progress:
-        setup = setup_from(arguments, find_repository(), progress)
+        setup = setup_from(options_from(arguments), find_repository(), progress)
         concurrency = arguments.concurrency or DEFAULT_CONCURRENCY
         calibration = calibrate(setup, concurrency=concurrency, per_minute=arguments.rpm)
     if arguments.format == "json":

@@ -2,13 +2,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from judge_hook.cli.console import LiveProgress, override_hint, show
-from judge_hook.cli.options import add_gate_options, setup_from, task_from
-from judge_hook.errors import JudgeError
+from judge_hook.cli.options import add_gate_options, options_from
+from judge_hook.core.errors import JudgeError
+from judge_hook.render.console import LiveProgress, override_hint, show
 
 if TYPE_CHECKING:
-    from judge_hook.change.repository import Repository
-    from judge_hook.records import ChangeCase
+    from judge_hook.core.records import ChangeCase
+    from judge_hook.git.repository import Repository
 
 EXIT_CODES = {"accept": 0, "reject": 1, "escalate": 2}
 
@@ -28,30 +28,30 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from judge_hook.change.repository import Repository
-    from judge_hook.change.sources import files_change
-    from judge_hook.change.task import case_for
     from judge_hook.gate import judge
-    from judge_hook.setup import find_repository
+    from judge_hook.git.repository import Repository
+    from judge_hook.git.sources import files_change
+    from judge_hook.git.task import case_for, task_from
+    from judge_hook.setup import find_repository, setup_from
 
     if arguments.file:
         repository = find_repository()
         change = files_change(arguments.file, repository.root if repository else Path.cwd())
-        case = case_for(change, task_from(arguments), change.files[0].path)
+        case = case_for(change, task_from(options_from(arguments)), change.files[0].path)
     else:
         repository = Repository()
         case = _git_case(arguments, repository)
     with LiveProgress() as progress:
-        outcome = judge(case, setup_from(arguments, repository, progress))
+        outcome = judge(case, setup_from(options_from(arguments), repository, progress))
     ending = f"If a person finds it right: {override_hint(outcome)}" if outcome.verdict != "accept" else ""
     show([outcome], arguments.format, [ending])
     return EXIT_CODES[outcome.verdict]
 
 
 def _git_case(arguments: Namespace, repository: "Repository") -> "ChangeCase":
-    from judge_hook.change import sources
-    from judge_hook.change.push import on_remote, outgoing_change, push_remote
-    from judge_hook.change.task import case_for, earlier_steps
+    from judge_hook.git import sources
+    from judge_hook.git.push import on_remote, outgoing_change, push_remote
+    from judge_hook.git.task import case_for, earlier_steps, task_from
 
     background = ""
     if arguments.staged:
@@ -72,5 +72,8 @@ def _git_case(arguments: Namespace, repository: "Repository") -> "ChangeCase":
         raise JudgeError("this branch has no commits yet; try --staged or --worktree")
     tip = (arguments.range or "").rpartition("..")[2]
     return case_for(
-        change, task_from(arguments), repository.branch if tip in ("", "HEAD") else tip, background
+        change,
+        task_from(options_from(arguments)),
+        repository.branch if tip in ("", "HEAD") else tip,
+        background,
     )

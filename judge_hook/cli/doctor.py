@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from judge_hook.cli.options import add_judge_options
-from judge_hook.text import plural
+from judge_hook.core.text import plural
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,9 +14,9 @@ def run(arguments: Namespace) -> int:
     import json
     import sys
 
-    from judge_hook.cli.console import LiveProgress, wants_color
-    from judge_hook.cli.onboarding.examine import examine
-    from judge_hook.reports.terminal import Terminal
+    from judge_hook.onboarding.examine import examine
+    from judge_hook.render.console import LiveProgress, wants_color
+    from judge_hook.render.terminal import Terminal
 
     with LiveProgress() as progress:
         checks = [check.masked() for check in examine(arguments, progress)]

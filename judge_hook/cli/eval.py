@@ -6,16 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from judge_hook.cli.console import LiveProgress, wants_color
-from judge_hook.cli.options import add_judge_options, setup_from
-from judge_hook.errors import JudgeError
+from judge_hook.cli.options import add_judge_options, options_from
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.text import plural, printable
 from judge_hook.harness.formats import BY_SUFFIX, render
-from judge_hook.text import plural, printable
+from judge_hook.render.console import LiveProgress, wants_color
 
 if TYPE_CHECKING:
+    from judge_hook.core.progress import Progress
     from judge_hook.harness.batch import Batch
     from judge_hook.harness.results import Report
-    from judge_hook.progress import Progress
 
 WAITING = 2
 _GATE = ("baseline", "min_pass_rate", "max_bad_accepted", "max_good_rejected")
@@ -110,9 +110,9 @@ def _judge(arguments: Namespace, progress: "Progress") -> "Report | Batch":
     from judge_hook.harness.replies import import_replies
     from judge_hook.harness.results import Shard
     from judge_hook.harness.run import DEFAULT_CONCURRENCY, run_live
-    from judge_hook.setup import find_repository
+    from judge_hook.setup import find_repository, setup_from
 
-    setup = setup_from(arguments, find_repository(), progress)
+    setup = setup_from(options_from(arguments), find_repository(), progress)
     progress.status("reading the cases")
     shard = Shard(*arguments.shard) if arguments.shard else None
     plan = Plan(CaseFile(arguments.cases, arguments.repositories), setup, shard)

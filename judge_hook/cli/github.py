@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from judge_hook.cli.options import add_gate_options, task_from
-from judge_hook.errors import JudgeError
+from judge_hook.cli.options import add_gate_options, options_from
+from judge_hook.core.errors import JudgeError
 
 if TYPE_CHECKING:
-    from judge_hook.change.policy import Policy
-    from judge_hook.change.repository import Repository
+    from judge_hook.git.policy import Policy
+    from judge_hook.git.repository import Repository
     from judge_hook.github.run import Result, Run
     from judge_hook.setup import Setup
 
@@ -86,6 +86,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _start(arguments: Namespace) -> "Run":
+    from judge_hook.git.task import task_from
     from judge_hook.github.client import Client
     from judge_hook.github.payloads import Event, read
     from judge_hook.github.run import Run
@@ -95,7 +96,15 @@ def _start(arguments: Namespace) -> "Run":
     token = variable("GITHUB_TOKEN")
     client = Client(variable("GITHUB_API_URL"), variable("GITHUB_REPOSITORY"), token)
     server_url = variable("GITHUB_SERVER_URL").rstrip("/")
-    return Run(name, event, client, server_url, token, task_from(arguments), partial(_load_setup, arguments))
+    return Run(
+        name,
+        event,
+        client,
+        server_url,
+        token,
+        task_from(options_from(arguments)),
+        partial(_load_setup, arguments),
+    )
 
 
 def _load_setup(arguments: Namespace, repository: "Repository", policy: "Policy") -> "Setup":
@@ -140,8 +149,8 @@ def _refuse_models_in(checkout: Path, setup: "Setup") -> None:
 
 
 def _show(job: "Run", results: list["Result"], format_name: str) -> None:
-    from judge_hook.cli.console import show
     from judge_hook.github import runner
+    from judge_hook.render.console import show
 
     if not results and format_name == "text":
         print("judge: nothing to do for this event")

@@ -2,8 +2,8 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from judge_hook.change.push_input import parse_push_input, pre_commit_ref
 from judge_hook.cli.options import add_gate_options, add_judge_options, add_task_options
+from judge_hook.git.push_input import parse_push_input, pre_commit_ref
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,11 +39,11 @@ def _pre_push(arguments: Namespace) -> int:
         refs = [pre_commit_ref(os.environ)]
     if not refs or _is_skipped("judge", "judge-local"):
         if arguments.format != "text":
-            from judge_hook.cli.console import show
+            from judge_hook.render.console import show
 
             show([], arguments.format)
         return 0
-    from judge_hook.cli.git_hooks import judge_push
+    from judge_hook.hooks.git.gating import judge_push
 
     return judge_push(arguments, refs)
 
@@ -51,19 +51,19 @@ def _pre_push(arguments: Namespace) -> int:
 def _pre_commit(arguments: Namespace) -> int:
     if _is_skipped("judge-staged"):
         return 0
-    from judge_hook.cli.git_hooks import judge_commit
+    from judge_hook.hooks.git.gating import judge_commit
 
     return judge_commit(arguments)
 
 
 def _agent_start(_: Namespace) -> int:
-    from judge_hook.cli.agent_hooks import agent_start
+    from judge_hook.hooks.agents.turns import agent_start
 
     return agent_start()
 
 
 def _agent_stop(arguments: Namespace) -> int:
-    from judge_hook.cli.agent_hooks import agent_stop
+    from judge_hook.hooks.agents.turns import agent_stop
 
     return agent_stop(arguments)
 

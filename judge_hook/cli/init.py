@@ -16,8 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from judge_hook.change.repository import Repository
-    from judge_hook.cli.onboarding.initialise import initialise
+    from judge_hook.git.repository import Repository
+    from judge_hook.onboarding.initialise import initialise
 
     initialise(Repository(), arguments)
     return 0

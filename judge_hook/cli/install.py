@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from judge_hook.text import printable
+from judge_hook.core.text import printable
 
 if TYPE_CHECKING:
-    from judge_hook.change.repository import Repository
+    from judge_hook.git.repository import Repository
 
 GIT_HOOKS = ("pre-push", "pre-commit")
 HOOK_TYPES = (*GIT_HOOKS, "claude", "codex", "gemini", "cursor")
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from judge_hook.change.repository import Repository
+    from judge_hook.git.repository import Repository
 
     repository = Repository()
     for hook_type in hook_types(arguments):
@@ -39,11 +39,11 @@ def run(arguments: Namespace) -> int:
 
 def install_hook(repository: "Repository", hook_type: str) -> str:
     """Returns what was done, for the user."""
-    from judge_hook.agents.settings import COMMAND
-    from judge_hook.cli.agent_install import install_agent, set_alias
-    from judge_hook.cli.hook_scripts import install_script
-    from judge_hook.cli.husky import add_call, husky_script
-    from judge_hook.cli.pre_commit_config import FILE, uses_local_hook
+    from judge_hook.hooks.agents.settings import COMMAND
+    from judge_hook.hooks.install.agents import install_agent, set_alias
+    from judge_hook.hooks.install.husky import add_call, husky_script
+    from judge_hook.hooks.install.pre_commit_config import FILE, uses_local_hook
+    from judge_hook.hooks.install.scripts import install_script
     from judge_hook.store.user_file import UserFile
 
     # Beside `judge-local`, no other hook may send code to another model.

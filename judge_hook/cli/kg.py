@@ -2,8 +2,8 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from judge_hook.terms import Terms
-    from judge_hook.thesaurus import Term, Thesaurus
+    from judge_hook.audit.terms.naming import Terms
+    from judge_hook.audit.terms.thesaurus import Term, Thesaurus
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,9 +21,9 @@ def run(arguments: Namespace) -> int:
     import json
     import sys
 
-    from judge_hook.errors import JudgeError
-    from judge_hook.masking import mask
-    from judge_hook.text import decode, printable
+    from judge_hook.core.errors import JudgeError
+    from judge_hook.core.text import decode, printable
+    from judge_hook.secrets.masking import mask
 
     terms = load_terms(arguments.config)
     if arguments.action == "find":

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from judge_hook import __version__
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
 
 COULD_NOT_RUN = 3
 INTERRUPTED = 130
@@ -80,8 +80,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, code: int = COULD_NOT_RUN) -> int:
-    from judge_hook.masking import mask
-    from judge_hook.text import printable
+    from judge_hook.core.text import printable
+    from judge_hook.secrets.masking import mask
 
     print(f"judge: error: {printable(mask(message))}", file=sys.stderr)
     return code

@@ -2,14 +2,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from judge_hook.cli.options import own_command
 from judge_hook.cli.override import person
 from judge_hook.cli.report import add_log_options, read_logs
-from judge_hook.errors import JudgeError
-from judge_hook.text import UTF16_MARKS, printable
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.programs import own_command
+from judge_hook.core.text import UTF16_MARKS, printable
 
 if TYPE_CHECKING:
-    from judge_hook.harness.logs.entries import Run
+    from judge_hook.audit.report.entries import Run
 
 SAMPLE_SIZE = 10
 
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from judge_hook.reports.terminal import Terminal
+    from judge_hook.render.terminal import Terminal
 
     if arguments.log:
         _check_appendable(arguments.log)
@@ -67,7 +67,7 @@ def _chosen(runs: list["Run"], run_id: str | None) -> "Run":
 
 
 def _mark(run: "Run", arguments: Namespace) -> None:
-    from judge_hook.records import Mark
+    from judge_hook.core.records import Mark
     from judge_hook.setup import find_repository, store_folder
     from judge_hook.store.log import Log
 
@@ -95,8 +95,8 @@ def _suggest(runs: list["Run"], reviewed: set[str], arguments: Namespace) -> Non
     """A digest is a hash, so its order is a draw that nobody chose, and the same one when asked again."""
     import shlex
 
-    from judge_hook.harness.logs.agreement import counted_for_enforcement
-    from judge_hook.harness.logs.tallies import latest
+    from judge_hook.audit.report.agreement import counted_for_enforcement
+    from judge_hook.audit.report.tallies import latest
 
     waiting = [run for run in latest(counted_for_enforcement(runs)) if run.digest not in reviewed]
     drawn = sorted((run for run in waiting if run.verdict != "escalate"), key=lambda run: run.digest)
@@ -113,7 +113,7 @@ def _suggest(runs: list["Run"], reviewed: set[str], arguments: Namespace) -> Non
 
 
 def _line(run: "Run") -> str:
-    from judge_hook.harness.logs.summary import Listed
+    from judge_hook.audit.report.summary import Listed
 
     listed = Listed.of(run)
     day = f"{listed.timestamp:%Y-%m-%d}" if listed.timestamp else "no date"

@@ -1,20 +1,9 @@
 """The options that commands share."""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from judge_hook.errors import JudgeError
-from judge_hook.reports.formats import FORMATS
-
-if TYPE_CHECKING:
-    from judge_hook.change.repository import Repository
-    from judge_hook.change.task import Task
-    from judge_hook.progress import Progress
-    from judge_hook.setup import Setup
-
-_MAX_TASK_BYTES = 2**20
+from judge_hook.core.options import Options
+from judge_hook.render.formats import FORMATS
 
 
 def add_task_options(parser: ArgumentParser) -> None:
@@ -45,52 +34,6 @@ def add_gate_options(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="text")
 
 
-def task_from(arguments: Namespace) -> "Task":
-    from judge_hook.change.task import Task
-    from judge_hook.text import decode_exactly
-
-    text = arguments.task
-    if arguments.task_file:
-        try:
-            with open(arguments.task_file, "rb") as file:
-                data = file.read(_MAX_TASK_BYTES + 1)
-        except OSError as error:
-            raise JudgeError(f"cannot read the task file {arguments.task_file}: {error.strerror}") from None
-        if len(data) > _MAX_TASK_BYTES:
-            raise JudgeError(f"{arguments.task_file} is far longer than a task's 100,000 characters")
-        text = decode_exactly(data, arguments.task_file).replace("\r\n", "\n")
-    if text is not None and not text.strip():
-        raise JudgeError(f"the task in {arguments.task_file or '--task'} is empty")
-    return Task((text or "").strip(), arguments.task_id or "", "\n".join(arguments.acceptance or ()))
-
-
-def setup_from(
-    arguments: Namespace,
-    repository: "Repository | None",
-    progress: "Progress | None" = None,
-    default_branch: str | None = None,
-    in_hook: bool = False,
-) -> "Setup":
-    from judge_hook.setup import load_setup
-
-    return load_setup(
-        repository,
-        config_path=arguments.config,
-        flags={"model": arguments.model, "rubric": arguments.rubric},
-        default_branch=default_branch,
-        local=arguments.local,
-        cache=not arguments.no_cache,
-        in_hook=in_hook,
-        progress=progress,
-    )
-
-
-def own_command() -> str:
-    """How the user can run Judge. Under pre-commit it is on the hook's PATH, but not on theirs."""
-    import shlex
-    import shutil
-
-    if "PRE_COMMIT" not in os.environ and shutil.which("judge-hook"):
-        return "judge-hook"
-    script = shutil.which("judge-hook", path=os.path.dirname(sys.executable))
-    return shlex.join([script] if script else [sys.executable, "-m", "judge_hook"])
+def options_from(arguments: Namespace) -> Options:
+    """The shared options among a command's arguments."""
+    return Options(**{name: value for name, value in vars(arguments).items() if name in Options._fields})

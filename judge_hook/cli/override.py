@@ -1,10 +1,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
 
 if TYPE_CHECKING:
-    from judge_hook.change.repository import Repository
+    from judge_hook.git.repository import Repository
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,10 +14,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from judge_hook.records import Override
+    from judge_hook.core.records import Override
+    from judge_hook.core.text import printable
     from judge_hook.setup import find_repository, store_folder
     from judge_hook.store.log import Log
-    from judge_hook.text import printable
 
     if not arguments.reason.strip():
         raise JudgeError("--reason is empty; say why")

@@ -3,12 +3,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
 
 if TYPE_CHECKING:
     from datetime import datetime
 
-    from judge_hook.harness.logs.reading import Logs
+    from judge_hook.audit.report.reading import Logs
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
@@ -33,12 +33,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from judge_hook.cli.console import wants_color
-    from judge_hook.cli.options import own_command
-    from judge_hook.harness.logs.document import describe, opened_on_a_page
-    from judge_hook.harness.logs.summary import summarise
-    from judge_hook.reports.document_text import as_markdown, as_text
-    from judge_hook.reports.html import as_html
+    from judge_hook.audit.report.document import describe, opened_on_a_page
+    from judge_hook.audit.report.summary import summarise
+    from judge_hook.core.programs import own_command
+    from judge_hook.render.console import wants_color
+    from judge_hook.render.document_text import as_markdown, as_text
+    from judge_hook.render.html import as_html
 
     logs, notes = read_logs(arguments.logs, arguments)
     summary = summarise(logs, notes)
@@ -58,8 +58,8 @@ def read_logs(paths: list[Path], arguments: Namespace) -> tuple["Logs", list[str
     """The named logs or this repository's, with the Action's if asked for; and notes on what is missing."""
     from functools import cache
 
-    from judge_hook.cli.console import LiveProgress
-    from judge_hook.harness.logs.reading import Logs, log_files
+    from judge_hook.audit.report.reading import Logs, log_files
+    from judge_hook.render.console import LiveProgress
     from judge_hook.setup import find_repository, load_setup, store_folder
     from judge_hook.store.log import Log
 

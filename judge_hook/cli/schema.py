@@ -11,7 +11,7 @@ def run(arguments: Namespace) -> int:
 
     from pydantic import Field, TypeAdapter
 
-    from judge_hook.records import Mark, Outcome, Override, Round
+    from judge_hook.core.records import Mark, Outcome, Override, Round
 
     entry: TypeAdapter[object] = TypeAdapter(
         Annotated[Round | Outcome | Override | Mark, Field(discriminator="kind")]

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from judge_hook.cli.install import GIT_HOOKS, add_hook_type, hook_types
-from judge_hook.text import printable
+from judge_hook.core.text import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -9,11 +9,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from judge_hook.change.repository import Repository
-    from judge_hook.cli.agent_install import installed_agents, uninstall_agent
-    from judge_hook.cli.hook_scripts import is_installed, uninstall_script
-    from judge_hook.cli.husky import husky_script, remove_call
-    from judge_hook.cli.pre_commit_config import FILE, HOOK_IDS, listed_hooks
+    from judge_hook.git.repository import Repository
+    from judge_hook.hooks.install.agents import installed_agents, uninstall_agent
+    from judge_hook.hooks.install.husky import husky_script, remove_call
+    from judge_hook.hooks.install.pre_commit_config import FILE, HOOK_IDS, listed_hooks
+    from judge_hook.hooks.install.scripts import is_installed, uninstall_script
 
     repository = Repository()
     for hook_type in hook_types(arguments):

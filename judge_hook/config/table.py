@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from judge_hook.errors import JudgeError
-from judge_hook.text import decode_exactly
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.text import decode_exactly
 
 
 class Table(BaseModel):

@@ -14,16 +14,16 @@ from urllib.parse import quote, urlsplit
 import requests
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from judge_hook.change.push import push_remote
-from judge_hook.change.repository import Repository
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.progress import Progress
+from judge_hook.core.text import plural
+from judge_hook.core.threads import Job
+from judge_hook.git.push import push_remote
+from judge_hook.git.repository import Repository
 from judge_hook.github import LOG_ARTIFACT_PREFIX
 from judge_hook.github.client import Client, GitHubError
 from judge_hook.github.remote import find_token, github_remote
-from judge_hook.parallel import Job
-from judge_hook.progress import Progress
 from judge_hook.store.files import write_atomically
-from judge_hook.text import plural
 
 MAX_ZIP_BYTES = 16 * 2**20
 MAX_LOG_BYTES = 64 * 2**20

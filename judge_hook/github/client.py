@@ -11,8 +11,8 @@ from github import Auth, Github, GithubException
 from requests.utils import parse_header_links
 
 from judge_hook import __version__
-from judge_hook.errors import JudgeError
-from judge_hook.text import shorten
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.text import shorten
 
 BACK_OFF_SECONDS = 1.0
 _UNSTATED_RATE_LIMIT_WAIT = 60

@@ -1,10 +1,10 @@
 """What people read: the comment on a pull request, an issue's text, the job's summary."""
 
+from judge_hook.core.records import Outcome
+from judge_hook.core.text import plural
 from judge_hook.github.decisions import Talk
 from judge_hook.github.ledger import MAX_CHARS, MODEL_FAULTS
-from judge_hook.records import Outcome
-from judge_hook.reports.markdown import code, details, headline, prose
-from judge_hook.text import plural
+from judge_hook.render.markdown import code, details, headline, prose
 
 _ROOM = 65_000 - MAX_CHARS - 12_000  # a post's limit, less the ledger and the words around the details
 _WAITING = {

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from judge_hook.core.records import Outcome, Override
+from judge_hook.core.text import shorten
 from judge_hook.github.ledger import Dismissal, Entry, Ledger
 from judge_hook.github.payloads import Comment, Review
 from judge_hook.github.people import People
-from judge_hook.records import Outcome, Override
-from judge_hook.reports.points import points_of
-from judge_hook.text import shorten
+from judge_hook.render.points import points_of
 
 MAX_DISMISSALS = 30
 _USAGE = "write `/judge accept REASON`, `/judge reject REASON`, `/judge dismiss ID REASON` or `/judge run`"

@@ -4,8 +4,8 @@ from judge_hook.github.issues import DRIFT
 from judge_hook.github.ledger import Ledger
 from judge_hook.github.run import Run
 from judge_hook.harness.calibration import calibrate
-from judge_hook.reports.markdown import code, plain
-from judge_hook.reports.wording import describe_usage
+from judge_hook.render.markdown import code, plain
+from judge_hook.render.wording import describe_usage
 
 
 def calibrate_judges(run: Run) -> tuple[bool, str]:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from judge_hook.diffs import Change
+from judge_hook.core.change import Change
+from judge_hook.core.records import Outcome
 from judge_hook.github.client import Client, GitHubError
 from judge_hook.github.issues import OUTAGE, Issues
 from judge_hook.github.ledger import MODEL_FAULTS, Ledger, Push
 from judge_hook.github.payloads import Pull
-from judge_hook.records import Outcome
-from judge_hook.reports.markdown import prose
+from judge_hook.render.markdown import prose
 from judge_hook.setup import Setup
 
 REVIEW_LABEL = "judge:review"

@@ -1,6 +1,6 @@
 """From the event that started the workflow to the work that it calls for."""
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
 from judge_hook.github import status
 from judge_hook.github.decisions import parse_command
 from judge_hook.github.issues import branch_topic

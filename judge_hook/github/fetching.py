@@ -4,10 +4,10 @@ import base64
 import os
 from collections.abc import Sequence
 
-from judge_hook.change.repository import Repository
-from judge_hook.change.sources import commits_change, list_commits
-from judge_hook.diffs import Change
-from judge_hook.errors import JudgeError
+from judge_hook.core.change import Change
+from judge_hook.core.errors import JudgeError
+from judge_hook.git.repository import Repository
+from judge_hook.git.sources import commits_change, list_commits
 
 _DEPTHS = (50, 1000, 2**31 - 1)  # the last is git's "all"
 

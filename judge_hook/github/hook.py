@@ -1,15 +1,15 @@
 """The pre-push hook's errands. The commits have not landed yet, so nothing of them is posted but scores."""
 
-from judge_hook.diffs import Change
+from judge_hook.core.change import Change
+from judge_hook.core.records import Outcome
 from judge_hook.github import escalation
 from judge_hook.github.client import Client
 from judge_hook.github.issues import Issues, branch_topic
 from judge_hook.github.ledger import Entry, Ledger, Push
 from judge_hook.github.payloads import Comment, Pull, read
 from judge_hook.github.people import People, whom_to_ask
-from judge_hook.records import Outcome
-from judge_hook.reports.markdown import code, plain
-from judge_hook.reports.wording import describe_scores, explain_reasons
+from judge_hook.render.markdown import code, plain
+from judge_hook.render.wording import describe_scores, explain_reasons
 from judge_hook.setup import Setup
 
 _MARK = "<!-- judge-hook:push -->"

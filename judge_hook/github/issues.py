@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from judge_hook.core.text import printable, shorten
 from judge_hook.github.client import Client, GitHubError
 from judge_hook.github.ledger import Ledger, has_ledger, unpack
 from judge_hook.github.payloads import Issue, read
 from judge_hook.github.people import People
-from judge_hook.masking import mask
-from judge_hook.text import printable, shorten
+from judge_hook.secrets.masking import mask
 
 LABEL = "judge"
 OUTAGE = "outage"

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from judge_hook.change.chunks import excerpt_of
 from judge_hook.config.settings import RULES_ONLY, Models
+from judge_hook.core.records import ChangeCase, Outcome
 from judge_hook.gate import judge
 from judge_hook.github.decisions import Talk
 from judge_hook.github.issues import DRIFT
 from judge_hook.github.ledger import Dismissal, Entry, secrets_of, short_hash
 from judge_hook.github.run import Run
+from judge_hook.judges.chunks import excerpt_of
 from judge_hook.judges.quotes import locate
-from judge_hook.records import ChangeCase, Outcome
-from judge_hook.reports.points import defect_id, finding_id
+from judge_hook.render.points import defect_id, finding_id
 from judge_hook.setup import Setup
 from judge_hook.store.calibration import Calibrations
 

@@ -6,8 +6,8 @@ import re
 import zlib
 from typing import Literal
 
+from judge_hook.core.records import Outcome, Record, Verdict
 from judge_hook.github.payloads import Sha
-from judge_hook.records import Outcome, Record, Verdict
 from judge_hook.store.calibration import StoredCalibration
 
 MAX_CHARS = 24_000

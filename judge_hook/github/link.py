@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from judge_hook.change.task import Task, linked_issue
-from judge_hook.diffs import Change
-from judge_hook.errors import JudgeError
+from judge_hook.core.change import Change
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Outcome
+from judge_hook.core.threads import Job
+from judge_hook.git.task import Task, linked_issue
 from judge_hook.github.remote import find_token, github_remote
-from judge_hook.masking import mask
-from judge_hook.parallel import Job
-from judge_hook.records import Outcome
+from judge_hook.secrets.masking import mask
 from judge_hook.setup import Setup
 from judge_hook.store.cache import Cache, cache_key
 

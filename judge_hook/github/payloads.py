@@ -5,8 +5,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from judge_hook.config.table import explain
+from judge_hook.core.text import encodable
 from judge_hook.github.client import GitHubError
-from judge_hook.text import encodable
 
 Sha = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
 Body = Annotated[str, BeforeValidator(lambda text: encodable(str(text or "")).replace("\r\n", "\n"))]

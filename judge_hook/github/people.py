@@ -6,13 +6,13 @@ from functools import cached_property
 from urllib.parse import quote
 
 from judge_hook.config.github import ACCOUNT, GitHubConfig
-from judge_hook.diffs import Files
-from judge_hook.errors import JudgeError
+from judge_hook.core.change import Files
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.records import Outcome
+from judge_hook.core.text import decode
 from judge_hook.github.client import Client
 from judge_hook.github.payloads import User, read
-from judge_hook.globs import glob_matcher
-from judge_hook.records import Outcome
-from judge_hook.text import decode
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # GitHub reads the first there is
 _MAX_PATHS = 300  # enough to find as many owners as can be asked

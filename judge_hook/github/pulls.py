@@ -7,8 +7,9 @@ from contextlib import nullcontext
 from functools import cache, partial
 from typing import NamedTuple
 
-from judge_hook.change.task import Task, case_for
-from judge_hook.diffs import Change
+from judge_hook.core.change import Change
+from judge_hook.core.records import ChangeCase, Outcome
+from judge_hook.git.task import Task, case_for
 from judge_hook.github import escalation, status
 from judge_hook.github.comment import report
 from judge_hook.github.decisions import Talk
@@ -19,9 +20,8 @@ from judge_hook.github.payloads import Comment, Pull, Review, User, read
 from judge_hook.github.people import whom_to_ask
 from judge_hook.github.run import Result, Run
 from judge_hook.github.tasks import MAX_ISSUES, description, issue_links, issue_task, joined, read_issue
-from judge_hook.records import ChangeCase, Outcome
-from judge_hook.reports.markdown import HEADLINES, plain
-from judge_hook.reports.wording import explain_reasons
+from judge_hook.render.markdown import HEADLINES, plain
+from judge_hook.render.wording import explain_reasons
 
 
 class Thread(NamedTuple):

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from judge_hook.change.task import case_for, linked_issue
-from judge_hook.diffs import Change
+from judge_hook.core.change import Change
+from judge_hook.core.records import ChangeCase, Outcome
+from judge_hook.git.task import case_for, linked_issue
 from judge_hook.github import escalation, status
 from judge_hook.github.comment import report, without_defects
 from judge_hook.github.decisions import Talk
@@ -15,9 +16,8 @@ from judge_hook.github.people import whom_to_ask
 from judge_hook.github.pulls import pulls_of, read_thread, standing
 from judge_hook.github.run import Result, Run
 from judge_hook.github.tasks import issue_task, read_issue
-from judge_hook.records import ChangeCase, Outcome
-from judge_hook.reports.markdown import code, plain
-from judge_hook.reports.wording import explain_reasons
+from judge_hook.render.markdown import code, plain
+from judge_hook.render.wording import explain_reasons
 
 
 class _Thread(NamedTuple):

@@ -2,16 +2,16 @@
 
 import re
 
-from judge_hook.change.task import Task, case_for
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Finding
+from judge_hook.git.task import Task, case_for
 from judge_hook.github import status
 from judge_hook.github.comment import report
 from judge_hook.github.judging import by_rules, log
 from judge_hook.github.payloads import MergeGroup
 from judge_hook.github.pulls import Thread, read_thread, standing
 from judge_hook.github.run import Result, Run
-from judge_hook.records import Finding
-from judge_hook.reports.points import finding_id
+from judge_hook.render.points import finding_id
 
 
 def judge_group(run: Run, group: MergeGroup) -> Result:

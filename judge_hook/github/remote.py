@@ -44,7 +44,7 @@ def find_token(host: str, use_gh_login: bool = False) -> str:
     token = next((token for name in names if (token := os.environ.get(name, "").strip())), "")
     if token or not use_gh_login:
         return token
-    from judge_hook.providers.program import find_program
+    from judge_hook.core.programs import find_program
 
     if not (gh := find_program("gh")):  # by name alone, Windows would run one in the work tree
         return ""

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from judge_hook.change.policy import Policy
-from judge_hook.change.repository import GitTree, NotARepository, Repository
-from judge_hook.change.task import Task
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Outcome
+from judge_hook.git.policy import Policy
+from judge_hook.git.repository import GitTree, NotARepository, Repository
+from judge_hook.git.task import Task
 from judge_hook.github.client import Client, GitHubError
 from judge_hook.github.fetching import Fetcher
 from judge_hook.github.issues import Issues
 from judge_hook.github.payloads import Event, Repo, read
 from judge_hook.github.people import People
-from judge_hook.records import Outcome
 from judge_hook.setup import Setup
 
 

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from judge_hook.errors import JudgeError
-from judge_hook.masking import mask
-from judge_hook.records import Outcome
-from judge_hook.reports.formats import render
-from judge_hook.reports.points import points_of
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Outcome
+from judge_hook.core.text import decode, printable, shorten
+from judge_hook.render.formats import render
+from judge_hook.render.points import points_of
+from judge_hook.secrets.masking import mask
 from judge_hook.store.files import write_atomically
-from judge_hook.text import decode, printable, shorten
 
 _ANNOTATIONS_PER_LEVEL = 10  # the runner drops the rest
 _MAX_SUMMARY = 1_000_000

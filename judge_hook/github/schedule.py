@@ -2,7 +2,7 @@
 
 import random
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
 from judge_hook.github.escalation import DECIDED_LABEL, RETRY_LABEL, REVIEW_LABEL, SHADOW_LABEL, model_failed
 from judge_hook.github.issues import OUTAGE
 from judge_hook.github.judging import Occasion

@@ -1,12 +1,12 @@
 """The commit status that branch protection requires."""
 
+from judge_hook.core.records import Outcome
+from judge_hook.core.text import printable, shorten
 from judge_hook.github.client import Client
 from judge_hook.github.run import Run
-from judge_hook.masking import mask
-from judge_hook.records import Outcome
-from judge_hook.reports.markdown import HEADLINES
-from judge_hook.reports.wording import describe_scores, explain_reasons
-from judge_hook.text import printable, shorten
+from judge_hook.render.markdown import HEADLINES
+from judge_hook.render.wording import describe_scores, explain_reasons
+from judge_hook.secrets.masking import mask
 
 VERDICT = "judge/verdict"
 PUSH = "judge/push"  # its own, so that a push cannot overwrite a pull request's

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from judge_hook.change.task import Task, closed_issues, linked_issue
+from judge_hook.git.task import Task, closed_issues, linked_issue
 from judge_hook.github.client import Client
 from judge_hook.github.payloads import Issue, Pull, read
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Verdict
 from judge_hook.harness.results import CaseStatus, Comparison, Flip, Report, Summary
 from judge_hook.harness.statistics import Share, mcnemar_p
 from judge_hook.harness.stored import load_report
-from judge_hook.records import Verdict
 
 _RANK = {"failed": 0, "undecided": 1, "passed": 2}
 _SCORES = ("judge_avg_score", "judge_variance", "score_variance")

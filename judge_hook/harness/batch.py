@@ -8,16 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from judge_hook.core.progress import Progress
+from judge_hook.core.records import Case
 from judge_hook.harness.anchors import Anchor
 from judge_hook.harness.plan import Plan
 from judge_hook.harness.replies import Replies, custom_id
 from judge_hook.harness.results import Report, Shard
 from judge_hook.harness.run import is_recent
-from judge_hook.progress import Progress
 from judge_hook.providers.base import Completion, NoModel, Provider, ProviderFault, Request
 from judge_hook.providers.calling import Answer, Caller, Deadline, Value
 from judge_hook.providers.chat import ChatCompletions
-from judge_hook.records import Case
 from judge_hook.setup import Setup
 from judge_hook.store.cache import Cache, cache_key
 from judge_hook.store.files import write_atomically

@@ -7,7 +7,8 @@ from typing import Literal
 
 from pydantic import Field, computed_field
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Masked, Record, Usage, now
 from judge_hook.harness.anchors import Anchor, anchor_setup, load_anchors
 from judge_hook.harness.drift import check_anchors
 from judge_hook.harness.plan import judge_anchor
@@ -16,7 +17,6 @@ from judge_hook.harness.run import DEFAULT_CONCURRENCY, paced_callers, useful_wi
 from judge_hook.harness.suspects import forget_since
 from judge_hook.harness.workers import work_through
 from judge_hook.judges.panel import NAME_A_MODEL
-from judge_hook.records import Masked, Record, Usage, now
 from judge_hook.setup import Setup
 from judge_hook.store.calibration import StoredCalibration
 

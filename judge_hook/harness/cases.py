@@ -10,15 +10,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from judge_hook.change.repository import Repository
-from judge_hook.change.sources import range_change
 from judge_hook.config.table import nearest
-from judge_hook.diffs import Change
-from judge_hook.errors import JudgeError
+from judge_hook.core.change import Change
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Case, ChangeCase, Constraints
+from judge_hook.git.repository import Repository
+from judge_hook.git.sources import range_change
 from judge_hook.harness.json_lines import read_objects, validated
-from judge_hook.masking import mask
-from judge_hook.records import Case, ChangeCase, Constraints
 from judge_hook.rules.required_fields import checked_validator
+from judge_hook.secrets.masking import mask
 
 SomeCase = TypeVar("SomeCase", bound=Case)
 _OPEN_REPOSITORIES = 16  # each holds a git process

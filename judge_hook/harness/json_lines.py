@@ -8,9 +8,9 @@ from typing import IO, Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from judge_hook.config.table import explain
-from judge_hook.diffs import MAX_FILE_BYTES
-from judge_hook.errors import JudgeError
-from judge_hook.text import UTF16_MARKS
+from judge_hook.core.change import MAX_FILE_BYTES
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.text import UTF16_MARKS
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable
 from time import monotonic
 
-from judge_hook.progress import Progress
+from judge_hook.core.progress import Progress
+from judge_hook.core.records import Fault, Usage
 from judge_hook.providers.base import Provider, ProviderFault, Request
 from judge_hook.providers.calling import Answer, Caller, Deadline, Value
 from judge_hook.providers.http import HttpFault
-from judge_hook.records import Fault, Usage
 
 PATIENCE_SECONDS = 120  # of rate limits with no answer between them
 FIRST_PAUSE_SECONDS = 1.0

@@ -6,20 +6,20 @@ from dataclasses import replace
 from functools import partial
 
 from judge_hook import __version__
-from judge_hook.change.coverage import digest
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Case, ChangeCase
+from judge_hook.core.text import shorten
 from judge_hook.gate import judge
+from judge_hook.git.coverage import digest
 from judge_hook.harness.anchors import Anchor, anchor_setup, load_anchors
 from judge_hook.harness.cases import CaseIds
 from judge_hook.harness.results import AnchorResult, CaseResult, Report, Run, Shard
 from judge_hook.harness.summary import build_report
 from judge_hook.harness.workers import work_through
 from judge_hook.judges.panel import Panel
-from judge_hook.masking import mask
-from judge_hook.records import Case, ChangeCase
+from judge_hook.secrets.masking import mask
 from judge_hook.setup import Setup
 from judge_hook.store.cache import cache_key
-from judge_hook.text import shorten
 
 _TASK_CHARS = 200
 

@@ -7,15 +7,15 @@ from typing import IO, Any, Literal, NamedTuple
 
 from pydantic import Field, ValidationError
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Masked, Record, Usage
+from judge_hook.core.text import shorten
 from judge_hook.harness.json_lines import read_objects
 from judge_hook.providers.base import ProviderFault
 from judge_hook.providers.chat import read_completion
-from judge_hook.records import Masked, Record, Usage
 from judge_hook.setup import Setup
 from judge_hook.store.cache import cache_key
 from judge_hook.store.files import write_atomically
-from judge_hook.text import shorten
 
 _CUSTOM_ID = re.compile(r"judge-[0-9a-f]{32}")
 _NEVER_RUN = ("batch_expired", "batch_cancelled")

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 from pydantic import Field, computed_field
 
 from judge_hook.config.harness import CalibrationConfig
+from judge_hook.core.records import Masked, Outcome, Record, Usage, Verdict, new_run_id, now
 from judge_hook.harness.statistics import Share
-from judge_hook.records import Masked, Outcome, Record, Usage, Verdict, new_run_id, now
 
 CaseStatus = Literal["passed", "undecided", "failed"]
 RunStatus = Literal["passed", "failed", "advisory", "incomplete", "shard"]

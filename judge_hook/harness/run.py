@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from judge_hook.core.records import Case
 from judge_hook.harness.anchors import Anchor
 from judge_hook.harness.pacing import Pace, PacedCaller
 from judge_hook.harness.plan import Plan
@@ -16,7 +17,6 @@ from judge_hook.harness.suspects import Suspects
 from judge_hook.judges.panel import Panel
 from judge_hook.providers.base import NoModel, Provider
 from judge_hook.providers.calling import Caller
-from judge_hook.records import Case
 from judge_hook.setup import Setup
 from judge_hook.store.cache import Cache, cache_key
 

@@ -3,7 +3,7 @@
 import math
 from typing import Self
 
-from judge_hook.records import Record
+from judge_hook.core.records import Record
 
 _Z_95 = 1.959963984540054
 

@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from judge_hook.config.table import explain
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Outcome
+from judge_hook.core.text import decode
 from judge_hook.harness.results import CaseResult, Report, Run, Shard
 from judge_hook.harness.summary import build_report
-from judge_hook.records import Outcome
-from judge_hook.text import decode
 
 _WHOLE = Shard(1, 1)
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean, pvariance
 
+from judge_hook.core.records import Usage
 from judge_hook.harness.drift import check_anchors
 from judge_hook.harness.results import AnchorResult, CaseResult, ReasonCount, Report, Run, Shard, Summary
 from judge_hook.harness.statistics import Share
 from judge_hook.harness.thresholds import Thresholds, settle
-from judge_hook.records import Usage
 
 TOP_REASONS = 10
 NO_LAYER = "(none)"

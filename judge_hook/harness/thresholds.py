@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from judge_hook.core.text import plural
 from judge_hook.harness.results import Report, RunStatus
-from judge_hook.text import plural
 
 EXIT_CODES: dict[RunStatus, int] = {"passed": 0, "shard": 0, "failed": 1, "advisory": 2, "incomplete": 2}
 

@@ -7,7 +7,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import TypeVar
 
-from judge_hook.progress import Progress
+from judge_hook.core.progress import Progress
 
 Result = TypeVar("Result")
 _SECONDS_BETWEEN_LINES = 30

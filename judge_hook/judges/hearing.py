@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from judge_hook.change.chunks import Chunk, Excerpt, cut, excerpt_of, has_unreadable_line
-from judge_hook.change.context.enclosing import widened
-from judge_hook.change.diff import TOO_LARGE
-from judge_hook.diffs import Change, FileChange, Files
+from judge_hook.core.change import Change, FileChange, Files
+from judge_hook.core.records import Case, Finding, Round, Verdict
+from judge_hook.core.text import plural
+from judge_hook.core.threads import run_all
+from judge_hook.git.diff import TOO_LARGE
+from judge_hook.judges.chunks import Chunk, Excerpt, cut, excerpt_of, has_unreadable_line
+from judge_hook.judges.context.enclosing import widened
 from judge_hook.judges.panel import Panel
 from judge_hook.judges.prompt import Brief, has_task
 from judge_hook.judges.protocol import worst
 from judge_hook.judges.rounds import hear_chunk, hear_whole
-from judge_hook.parallel import run_all
 from judge_hook.providers.base import NoModel
-from judge_hook.records import Case, Finding, Round, Verdict
-from judge_hook.text import plural
 
 MAX_TASK_CHARS = 100_000
 _CHARS_PER_TOKEN = 4

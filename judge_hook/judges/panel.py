@@ -7,18 +7,18 @@ from copy import copy
 from functools import partial
 
 from judge_hook.config import Config
+from judge_hook.core.progress import Progress
+from judge_hook.core.records import EarlierRound, Fault, Mode, Round, Usage
+from judge_hook.core.threads import run_all
 from judge_hook.judges.prompt import Brief, Prompts
 from judge_hook.judges.protocol import MAX_VARIANCE, counted_verdict
 from judge_hook.judges.quotes import locate
 from judge_hook.judges.reply import Reply, parse_reply
 from judge_hook.judges.rubric import Rubric
-from judge_hook.masking import mask
-from judge_hook.parallel import run_all
-from judge_hook.progress import Progress
 from judge_hook.providers.base import NoModel, Provider, Request
 from judge_hook.providers.calling import Answer, Caller, Deadline, InvalidReply
 from judge_hook.providers.registry import resolve
-from judge_hook.records import EarlierRound, Fault, Mode, Round, Usage
+from judge_hook.secrets.masking import mask
 from judge_hook.store.cache import Cache, cache_key
 
 MODES: tuple[Mode, ...] = ("quick", "deep", "tiebreaker")

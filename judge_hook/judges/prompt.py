@@ -6,18 +6,18 @@ from collections.abc import Collection, Sequence
 from string import Template
 from typing import NamedTuple
 
-from judge_hook.bundled import bundled
-from judge_hook.change.chunks import Chunk, Excerpt, title_of
-from judge_hook.change.task import is_vague
 from judge_hook.config.table import parse_toml
-from judge_hook.diffs import Change, Files
-from judge_hook.errors import JudgeError
+from judge_hook.core.bundled import bundled
+from judge_hook.core.change import Change, Files
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Case, ChangeCase, Finding, Mode, Round
+from judge_hook.core.text import decode, printable
+from judge_hook.git.task import is_vague
+from judge_hook.judges.chunks import Chunk, Excerpt, title_of
 from judge_hook.judges.reply import reply_schema, reply_shape
 from judge_hook.judges.rubric import Rubric
-from judge_hook.masking import mask
 from judge_hook.providers.base import Request
-from judge_hook.records import Case, ChangeCase, Finding, Mode, Round
-from judge_hook.text import decode, printable
+from judge_hook.secrets.masking import mask
 
 MAX_LISTED = 300
 WHOLE = 0  # the part number of the look at all parts together

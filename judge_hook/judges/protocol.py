@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judge_hook.config.settings import Confirm
-from judge_hook.records import Mode, Round, RoundVerdict, Verdict
+from judge_hook.core.records import Mode, Round, RoundVerdict, Verdict
 
 FIRM_ACCEPT = 80  # p_correct
 FIRM_REJECT = 20

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from judge_hook.change.chunks import Excerpt
-from judge_hook.diffs import Line
-from judge_hook.records import Improvement
+from judge_hook.core.change import Line
+from judge_hook.core.records import Improvement
+from judge_hook.judges.chunks import Excerpt
 
 _SHORTEST_FRAGMENT = 4  # anything shorter is found by chance, unless it is a whole line
 _GUTTER = re.compile(r"^[ \t]*(?:\d+ [+ ]?|[+-])", re.M)

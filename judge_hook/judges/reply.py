@@ -5,11 +5,11 @@ import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from judge_hook.core.records import Improvement, Scores
+from judge_hook.core.text import shorten
 from judge_hook.judges.rubric import Rubric
-from judge_hook.masking import mask
 from judge_hook.providers.calling import InvalidReply
-from judge_hook.records import Improvement, Scores
-from judge_hook.text import shorten
+from judge_hook.secrets.masking import mask
 
 MAX_REPLY_CHARS = 500_000
 MAX_IMPROVEMENTS = 20

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from judge_hook.change.chunks import PREFERRED_CHARS, Excerpt
-from judge_hook.change.context.guidance import guidance_for
-from judge_hook.change.context.related import has_untouched_callers, related_code
-from judge_hook.diffs import Files
+from judge_hook.core.change import Files
+from judge_hook.core.records import Mode, Round
+from judge_hook.judges.chunks import PREFERRED_CHARS, Excerpt
+from judge_hook.judges.context.guidance import guidance_for
+from judge_hook.judges.context.related import has_untouched_callers, related_code
 from judge_hook.judges.panel import Panel
 from judge_hook.judges.prompt import WHOLE, Brief
 from judge_hook.judges.protocol import Decision, next_step
-from judge_hook.records import Mode, Round
 
 Heard = tuple[list[Round], Decision]
 
@@ -31,7 +31,7 @@ def hear_chunk(brief: Brief, panel: Panel, policy: Files, context_chars: int) ->
 
 
 def hear_whole(first: Brief, excerpts: Sequence[Excerpt], panel: Panel, max_chars: int) -> Heard:
-    from judge_hook.change.context.overview import overview
+    from judge_hook.judges.context.overview import overview
 
     lines = overview(
         excerpts, f"{first.case.input} {first.case.acceptance}", min(PREFERRED_CHARS, max_chars) // 2

@@ -6,11 +6,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from judge_hook.bundled import bundled
 from judge_hook.config.table import Table, parse_toml, validate
-from judge_hook.diffs import Files
-from judge_hook.errors import JudgeError
-from judge_hook.records import RoundVerdict
+from judge_hook.core.bundled import bundled
+from judge_hook.core.change import Files
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import RoundVerdict
 
 BUILT_IN = ("kls", "hybrid")
 

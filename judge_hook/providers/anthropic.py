@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from judge_hook.core.records import Usage
 from judge_hook.providers.base import CUT_SHORT, Completion, Provider, Request, expecting
 from judge_hook.providers.catalog import effort_of, usage_of
 from judge_hook.providers.http import post_json
 from judge_hook.providers.names import split_model
-from judge_hook.records import Usage
 
 API_VERSION = "2026-10-21"
 MAX_TOKENS = 16_000  # thinking counts too

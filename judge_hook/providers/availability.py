@@ -4,13 +4,14 @@ from importlib.util import find_spec
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.programs import find_program
 from judge_hook.providers.catalog import preset_models
 from judge_hook.providers.http import LOOPBACK
 from judge_hook.providers.local import INSTALL_THE_EXTRA
 from judge_hook.providers.names import split_model
 from judge_hook.providers.ollama import is_hosted
-from judge_hook.providers.program import find_program, how_to_install
+from judge_hook.providers.program import how_to_install
 from judge_hook.providers.registry import resolve
 from judge_hook.providers.services import SERVICES
 

@@ -3,9 +3,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from judge_hook.masking import mask
-from judge_hook.progress import Progress
-from judge_hook.records import FaultCode, Usage
+from judge_hook.core.progress import Progress
+from judge_hook.core.records import FaultCode, Usage
+from judge_hook.secrets.masking import mask
 
 CUT_SHORT = "the reply was cut short"
 FILTERED = "the vendor's filter withheld the reply"

@@ -9,10 +9,10 @@ from functools import partial
 from time import monotonic, sleep
 from typing import Generic, TypeVar
 
-from judge_hook.parallel import Job
-from judge_hook.progress import Progress
+from judge_hook.core.progress import Progress
+from judge_hook.core.records import Fault, Usage
+from judge_hook.core.threads import Job
 from judge_hook.providers.base import Completion, Provider, ProviderFault, Request
-from judge_hook.records import Fault, Usage
 
 BACK_OFF_SECONDS = 1.0
 Value = TypeVar("Value")

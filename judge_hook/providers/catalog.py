@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
+from judge_hook.core.records import Mode, Usage
 from judge_hook.providers.names import split_model
-from judge_hook.records import Mode, Usage
 
 
 @cache

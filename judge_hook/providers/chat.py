@@ -6,6 +6,8 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from judge_hook.core.records import Usage
+from judge_hook.core.text import shorten
 from judge_hook.providers.base import (
     CUT_SHORT,
     FILTERED,
@@ -18,8 +20,6 @@ from judge_hook.providers.base import (
 from judge_hook.providers.catalog import effort_of, facts, usage_of
 from judge_hook.providers.http import HttpFault, post_json, without
 from judge_hook.providers.names import split_model
-from judge_hook.records import Usage
-from judge_hook.text import shorten
 
 _NO_SCHEMAS = r"(?i)response_format|json_schema"
 _FLAWS = {"length": CUT_SHORT, "content_filter": FILTERED}

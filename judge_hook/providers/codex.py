@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 
 from judge_hook.config.table import parse_toml
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Usage
 from judge_hook.providers.base import Completion
 from judge_hook.providers.program import Event, Invocation, Program
-from judge_hook.records import Usage
 
 # No one switch removes every tool. As settings, unlike `--disable`, names that a version lacks are no error.
 _FEATURES_OFF = """

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from judge_hook.masking import mask
+from judge_hook.core.text import shorten
 from judge_hook.providers.base import MAX_RESPONSE_BYTES, ProviderFault
-from judge_hook.text import shorten
+from judge_hook.secrets.masking import mask
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")

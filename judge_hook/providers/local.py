@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from judge_hook.progress import Progress
+from judge_hook.core.progress import Progress
 from judge_hook.providers.base import Completion, NoModel, OwnHardware, ProviderFault, Request
 from judge_hook.providers.chat import ChatCompletions
 

@@ -3,10 +3,10 @@
 import time
 from urllib.parse import urlsplit
 
+from judge_hook.core.records import Usage
 from judge_hook.providers.base import CUT_SHORT, Completion, OwnHardware, ProviderFault, Request, expecting
 from judge_hook.providers.http import HttpFault, post_json
 from judge_hook.providers.names import split_model
-from judge_hook.records import Usage
 
 SMALLEST_CONTEXT = 16_384  # most chunks fit it; each change of size makes Ollama load the model again
 REPLY_TOKENS = 4096

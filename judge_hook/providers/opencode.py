@@ -4,9 +4,9 @@ import json
 import os
 from pathlib import Path
 
+from judge_hook.core.records import Usage
 from judge_hook.providers.base import CUT_SHORT, FILTERED, Completion, ProviderFault
 from judge_hook.providers.program import Event, Invocation, Program
-from judge_hook.records import Usage
 
 _AGENT = "judge-hook"
 _NOTHING_ALLOWED = {"*": "deny"}

@@ -2,10 +2,10 @@
 
 import json
 import os
-import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from judge_hook.core.programs import find_program
 from judge_hook.providers.base import Completion, NoModel, Provider, ProviderFault, Request, expecting
 from judge_hook.providers.http import HttpFault, without
 from judge_hook.providers.names import split_model
@@ -19,12 +19,6 @@ Event = dict[str, Any]
 class Invocation(NamedTuple):
     arguments: list[str]
     environment: dict[str, str]
-
-
-def find_program(name: str) -> str | None:
-    """Never one in the current directory, where the change under judgement could have put it."""
-    path = shutil.which(name)
-    return path if path and os.path.isabs(path) else None
 
 
 def how_to_install(name: str) -> str:
@@ -55,7 +49,7 @@ class Program(Provider):
     def complete(self, request: Request, timeout: float) -> Completion:
         from tempfile import TemporaryDirectory
 
-        from judge_hook.providers.process import run
+        from judge_hook.core.process import run
 
         try:
             with TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as scratch:

@@ -2,12 +2,12 @@
 
 import re
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Mode
 from judge_hook.providers.base import NoModel, Provider
 from judge_hook.providers.catalog import preset_models
 from judge_hook.providers.names import PROGRAMS, split_model
 from judge_hook.providers.services import SERVICES
-from judge_hook.records import Mode
 
 
 def resolve(name: str, tier: Mode) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
 
 
 class Service(NamedTuple):

@@ -7,13 +7,13 @@ from functools import partial
 from importlib import import_module
 from typing import cast
 
-from judge_hook.diffs import FileChange
-from judge_hook.globs import glob_matcher
-from judge_hook.records import Finding, Severity
+from judge_hook.core.change import FileChange
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.records import Finding, Severity
+from judge_hook.core.text import decode
 from judge_hook.rules.paths import JAVASCRIPT, is_example, is_fixture, language_of
 from judge_hook.rules.references.side import Language, Loss, Reference, Side
 from judge_hook.rules.subject import Source, Subject, guarded
-from judge_hook.text import decode
 
 NAME = "broken-reference"
 _MODULES = {"python": "python", "markdown": "links"} | dict.fromkeys(JAVASCRIPT, "javascript")

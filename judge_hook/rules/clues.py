@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from judge_hook.diffs import Line
+from judge_hook.core.change import Line
 
 
 class Clue(NamedTuple):

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from judge_hook.diffs import FileChange
-from judge_hook.records import Finding
+from judge_hook.core.change import FileChange
+from judge_hook.core.records import Finding
+from judge_hook.core.text import decode
 from judge_hook.rules.subject import RULE_ERROR, Subject
-from judge_hook.text import decode
 
 _EXCUSE = r"(?i)judge: ?allow[ \t]+([\w-]++(?: ?, ?[\w-]++)*+)"
 

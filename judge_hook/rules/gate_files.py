@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from posixpath import basename, normpath
 
-from judge_hook.diffs import FileChange
-from judge_hook.records import Finding
+from judge_hook.core.change import FileChange
+from judge_hook.core.records import Finding
 from judge_hook.rules.subject import Subject
 
 _HOOK_PLACES = (".pre-commit-config.y", ".github/workflows/", ".husky/", ".githooks/")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from judge_hook.diffs import Line
-from judge_hook.records import ChangeCase, Finding
+from judge_hook.core.change import Line
+from judge_hook.core.records import ChangeCase, Finding
 from judge_hook.rules.clues import Clue, matches
 from judge_hook.rules.subject import Source, Subject, quoted
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judge_hook.records import ChangeCase, Finding
+from judge_hook.core.records import ChangeCase, Finding
 from judge_hook.rules.subject import Subject
 
 NAME = "must-include"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from judge_hook.masking import mask
-from judge_hook.records import Finding
+from judge_hook.core.records import Finding
 from judge_hook.rules.subject import Source
+from judge_hook.secrets.masking import mask
 
 NAME = "must-not-include"
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from judge_hook.config.rules import PatternRule
-from judge_hook.globs import glob_matcher
-from judge_hook.records import Finding
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.records import Finding
 from judge_hook.rules.subject import Source
 
 _WINDOW = 1000  # a long line is searched in overlapping parts, since a user's pattern may be quadratic

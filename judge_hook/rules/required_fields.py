@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from posixpath import normpath
 from typing import Any
 
-from judge_hook.errors import JudgeError
-from judge_hook.globs import glob_matcher
-from judge_hook.records import ChangeCase, Finding
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.records import ChangeCase, Finding
+from judge_hook.core.text import decode
 from judge_hook.rules import markdown
 from judge_hook.rules.paths import DATA
 from judge_hook.rules.subject import PastLimit, Source, Subject, parsable, quoted
-from judge_hook.text import decode
 
 NAME = "required-fields"
 _MAX_TEXT = 8 * 2**20

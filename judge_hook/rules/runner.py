@@ -7,8 +7,8 @@ from importlib import import_module
 from types import ModuleType
 
 from judge_hook.config.rules import BUILT_IN_RULES, RulesConfig
-from judge_hook.globs import glob_matcher
-from judge_hook.records import Finding, Severity
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.records import Finding, Severity
 from judge_hook.rules import gate_files
 from judge_hook.rules.excuses import Excuses
 from judge_hook.rules.subject import RULE_ERROR, Source, Subject, guarded

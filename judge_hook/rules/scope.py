@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from judge_hook.globs import glob_matcher
-from judge_hook.records import Finding
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.records import Finding
 from judge_hook.rules.subject import Subject
 
 NAME = "scope"

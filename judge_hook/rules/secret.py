@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain
 
-from judge_hook.diffs import MAX_FILE_BYTES, Version
-from judge_hook.masking import Secret, find_secrets, mask
-from judge_hook.records import Finding
+from judge_hook.core.change import MAX_FILE_BYTES, Version
+from judge_hook.core.records import Finding
 from judge_hook.rules.paths import is_fixture, is_test
 from judge_hook.rules.subject import Subject, guarded, quoted
+from judge_hook.secrets.masking import Secret, find_secrets, mask
 
 NAME = "secret"
 _MESSAGE = "(commit message)"

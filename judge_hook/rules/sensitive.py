@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from judge_hook.globs import glob_matcher
-from judge_hook.records import Finding
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.records import Finding
 from judge_hook.rules.clues import Clue, matches
 from judge_hook.rules.paths import PROSE, is_example, is_fixture, is_test, language_of
 from judge_hook.rules.subject import Source, Subject

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from judge_hook.diffs import Line
-from judge_hook.records import Finding
+from judge_hook.core.change import Line
+from judge_hook.core.records import Finding
 from judge_hook.rules.clues import Clue, matches
 from judge_hook.rules.paths import DATA, is_fixture, is_test
 from judge_hook.rules.subject import Source

@@ -6,12 +6,12 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from judge_hook.config import Config
-from judge_hook.diffs import Change, FileChange, Files, Line
-from judge_hook.errors import JudgeError
-from judge_hook.masking import mask
-from judge_hook.records import Case, Finding, Severity
+from judge_hook.core.change import Change, FileChange, Files, Line
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Case, Finding, Severity
+from judge_hook.core.text import shorten
 from judge_hook.rules.paths import PROSE, language_of
-from judge_hook.text import shorten
+from judge_hook.secrets.masking import mask
 
 RULE_ERROR = "rule_error"
 MAX_PARSED = 2**20

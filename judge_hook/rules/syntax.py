@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from judge_hook.records import Finding
+from judge_hook.core.records import Finding
 from judge_hook.rules.parsers import Problem, problem_in
 from judge_hook.rules.paths import DATA, is_example, is_fixture, language_of
 from judge_hook.rules.subject import Source

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from tree_sitter import Language, Node, Parser, Tree
 
-from judge_hook.diffs import Line
+from judge_hook.core.change import Line
 from judge_hook.rules.subject import PastLimit, Source, parsable
 
 GRAMMARS = frozenset(

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import AwareDatetime, Field, ValidationError
 
-from judge_hook.errors import JudgeError
-from judge_hook.masking import mask
-from judge_hook.records import Masked, Record
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Masked, Record
+from judge_hook.secrets.masking import mask
 from judge_hook.store.cache import cache_key
 from judge_hook.store.files import write_atomically
 

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from judge_hook.errors import JudgeError
-from judge_hook.records import Entry, Outcome, Override
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Entry, Outcome, Override
 
 _BLOCK = 4096
 SomeEntry = TypeVar("SomeEntry", bound=Entry)

@@ -3,9 +3,9 @@
 import stat
 from pathlib import Path
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.text import decode
 from judge_hook.store.files import write_atomically
-from judge_hook.text import decode
 
 
 class UserFile:

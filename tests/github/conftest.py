@@ -1,7 +1,7 @@
 import pytest
 
-from tests.github.site import Site
-from tests.github.stand_in import StandIn
+from support.github.site import Site
+from support.github.stand_in import StandIn
 
 
 @pytest.fixture

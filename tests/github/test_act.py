@@ -15,12 +15,12 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from support.github.site import Site
+from support.github.stand_in_api import NAME
+from support.model_server import IMPROVE, KEY
+from support.repo import PROJECT
+from support.samples import BAD, GOOD, finds_the_bug
 from tests.conftest import OUTER_ENVIRONMENT
-from tests.github.site import Site
-from tests.github.stand_in_api import NAME
-from tests.support.model_server import IMPROVE, KEY
-from tests.support.repo import PROJECT
-from tests.support.samples import BAD, GOOD, finds_the_bug
 
 ACT = OUTER_ENVIRONMENT.get("JUDGE_TEST_ACT")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not ACT, reason="run by .ci/act")]

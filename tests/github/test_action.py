@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from judge_hook.github import LOG_ARTIFACT_PREFIX
-from tests.support.repo import PROJECT
+from support.repo import PROJECT
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 WORKFLOW = (PROJECT / "judge_hook/github/workflow.yml").read_text()

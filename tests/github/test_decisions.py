@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from tests.github.stand_in_api import BOT, WORKFLOW_TOKEN, Token
-from tests.support.model_server import ACCEPT, IMPROVE, REJECT
-from tests.support.samples import BAD, GOOD, finds_the_bug
-from tests.support.tokens import github_token
+from support.github.stand_in_api import BOT, WORKFLOW_TOKEN, Token
+from support.model_server import ACCEPT, IMPROVE, REJECT
+from support.samples import BAD, GOOD, finds_the_bug
+from support.tokens import github_token
 
 
 @pytest.fixture

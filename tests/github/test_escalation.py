@@ -1,9 +1,9 @@
 import pytest
 
 from judge_hook.github.ledger import unpack
-from tests.harness.judges import fair
-from tests.support.model_server import ACCEPT, IMPROVE, error, verdict
-from tests.support.samples import BAD, GOOD, finds_the_bug
+from support.judges import fair
+from support.model_server import ACCEPT, IMPROVE, error, verdict
+from support.samples import BAD, GOOD, finds_the_bug
 
 PUSH = "judge/push"
 

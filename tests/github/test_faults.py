@@ -4,11 +4,11 @@ import time
 import pytest
 
 from judge_hook.github.client import Client, GitHubError
-from tests.github.stand_in import StandIn
-from tests.github.stand_in_api import NAME, WORKFLOW_TOKEN
-from tests.support.model_server import ACCEPT, IMPROVE, REJECT, verdict
-from tests.support.samples import GOOD
-from tests.support.tokens import noise
+from support.github.stand_in import StandIn
+from support.github.stand_in_api import NAME, WORKFLOW_TOKEN
+from support.model_server import ACCEPT, IMPROVE, REJECT, verdict
+from support.samples import GOOD
+from support.tokens import noise
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import shutil
 
 import pytest
 
-from tests.github.stand_in_api import AUTHOR_TOKEN, NAME
-from tests.support.model_server import ACCEPT, IMPROVE, REJECT, verdict
-from tests.support.samples import GOOD
+from support.github.stand_in_api import AUTHOR_TOKEN, NAME
+from support.model_server import ACCEPT, IMPROVE, REJECT, verdict
+from support.samples import GOOD
 
 
 @pytest.fixture

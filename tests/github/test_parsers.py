@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from judge_hook.core.records import Coverage, Finding, Outcome
 from judge_hook.github.decisions import Command, parse_command
 from judge_hook.github.ledger import MAX_CHARS, MAX_ENTRIES, Entry, Ledger, unpack
 from judge_hook.github.people import code_owners
 from judge_hook.github.remote import github_remote
 from judge_hook.github.runner import command
 from judge_hook.github.tasks import split_criteria, without_comments
-from judge_hook.records import Coverage, Finding, Outcome
-from tests.support.tokens import noise
+from support.tokens import noise
 
 
 def texts(*pieces):

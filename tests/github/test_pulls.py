@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from judge_hook.github.ledger import unpack
-from tests.github.stand_in_api import WORKFLOW_TOKEN
-from tests.support.model_server import ACCEPT, IMPROVE, KEY, REJECT, verdict
-from tests.support.samples import BAD, GOOD, finds_the_bug
-from tests.support.tokens import github_token
+from support.github.stand_in_api import WORKFLOW_TOKEN
+from support.model_server import ACCEPT, IMPROVE, KEY, REJECT, verdict
+from support.samples import BAD, GOOD, finds_the_bug
+from support.tokens import github_token
 
 
 def test_a_first_accept_is_ten_requests_at_most_and_never_waits(site, model, monkeypatch):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from judge_hook.cli.main import main
-from tests.harness.judges import fair
+from support.judges import fair
 
 
 @pytest.fixture

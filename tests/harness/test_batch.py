@@ -3,12 +3,12 @@ import re
 
 import pytest
 
+from judge_hook.core.records import Case
 from judge_hook.harness import batch
 from judge_hook.harness.batch import export_requests
 from judge_hook.harness.replies import import_replies
-from judge_hook.records import Case
 from judge_hook.setup import load_setup
-from tests.harness.judges import (
+from support.judges import (
     ANCHORS,
     MIXED,
     anchor_in,
@@ -21,8 +21,8 @@ from tests.harness.judges import (
     store,
     write_lines,
 )
-from tests.support.model_server import ACCEPT, prompt_of
-from tests.support.tokens import github_token
+from support.model_server import ACCEPT, prompt_of
+from support.tokens import github_token
 
 EXPORT = (
     "eval",

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from judge_hook import Case, judge
-from judge_hook.change.sources import text_change
+from judge_hook.git.sources import text_change
 from judge_hook.harness.anchors import anchor_setup, load_anchors
 from judge_hook.harness.calibration import calibrate
 from judge_hook.setup import load_setup
 from judge_hook.store.calibration import Calibrations
-from tests.harness.judges import (
+from support.judges import (
     ANCHORS,
     anchor_in,
     case,
@@ -23,8 +23,8 @@ from tests.harness.judges import (
     store,
     write_lines,
 )
-from tests.support.model_server import ACCEPT, IMPROVE, REJECT, error, verdict
-from tests.support.samples import GOOD
+from support.model_server import ACCEPT, IMPROVE, REJECT, error, verdict
+from support.samples import GOOD
 
 RIGHT, WRONG = Case(**case("right")), Case(**case("wrong", "WRONG"))
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.records import Case
 from judge_hook.harness.cases import CaseFile
-from judge_hook.records import Case
-from tests.harness.judges import anchor_in, case, distinct, write_lines
-from tests.support.model_server import prompt_of
-from tests.support.samples import GOOD
+from support.judges import anchor_in, case, distinct, write_lines
+from support.model_server import prompt_of
+from support.samples import GOOD
 
 TWO = [case("一", "line\u2028separator", label="good"), case("two")]
 LINES = [json.dumps(one, ensure_ascii=False) for one in TWO]

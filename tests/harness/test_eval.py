@@ -6,10 +6,10 @@ import pytest
 from cmarkgfm import github_flavored_markdown_to_html
 from cmarkgfm.cmark import Options
 
+from judge_hook.core.records import Case
 from judge_hook.harness.run import evaluate
-from judge_hook.records import Case
 from judge_hook.setup import load_setup
-from tests.harness.judges import (
+from support.judges import (
     ANCHORS,
     MIXED,
     anchor_in,
@@ -20,8 +20,8 @@ from tests.harness.judges import (
     store,
     write_lines,
 )
-from tests.support.model_server import ACCEPT, REJECT, error, prompt_of, verdict
-from tests.support.tokens import github_token
+from support.model_server import ACCEPT, REJECT, error, prompt_of, verdict
+from support.tokens import github_token
 
 
 def run(cli, cases, *options, format="json"):

@@ -10,8 +10,8 @@ from itertools import count
 import pytest
 
 from judge_hook.harness import pacing, workers
-from tests.harness.judges import ANCHORS, distinct, fair, store, write_lines
-from tests.support.model_server import error
+from support.judges import ANCHORS, distinct, fair, store, write_lines
+from support.model_server import error
 
 
 def run(cli, cases, *options):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.judges import MIXED, case, distinct, fair, findings_of, write_lines
-from tests.support.model_server import ACCEPT, error, prompt_of
+from support.judges import MIXED, case, distinct, fair, findings_of, write_lines
+from support.model_server import ACCEPT, error, prompt_of
 
 BASELINE = ("--baseline", "base.json")
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 from judge_hook import Case, judge
-from judge_hook.progress import Progress
+from judge_hook.core.progress import Progress
 from judge_hook.providers import registry
 from judge_hook.providers.base import Request
 from judge_hook.providers.calling import Caller, Deadline
+from support.model_server import ACCEPT, error
+from support.samples import GOOD
 from tests.providers.streams import Streams
 from tests.providers.vendors import CASE
-from tests.support.model_server import ACCEPT, error
-from tests.support.samples import GOOD
 
 PROGRAM = Path(os.environ["PYTEST_OFFLINE_PROGRAM"])
 MODEL = "opencode/mine/m" if PROGRAM.name == "opencode" else PROGRAM.name

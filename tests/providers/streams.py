@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.model_server import Http, ModelServer
+from support.model_server import Http, ModelServer
 
 
 class Streams(ModelServer):

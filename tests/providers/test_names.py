@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge_hook.errors import JudgeError
+from judge_hook.core.errors import JudgeError
 from judge_hook.providers.availability import availability, presets
 from judge_hook.providers.catalog import facts, preset_models
 from judge_hook.providers.names import split_model
 from judge_hook.providers.registry import connect, resolve
+from support.repo import PROJECT
 from tests.providers.stand_in import StandIn
-from tests.support.repo import PROJECT
 
 
 def test_every_preset_resolves_to_models_that_resolve_to_themselves():

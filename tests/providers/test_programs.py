@@ -13,11 +13,11 @@ import pytest
 from judge_hook import Case, judge
 from judge_hook.providers import registry
 from judge_hook.providers.base import Request
+from support.model_server import ACCEPT, verdict
+from support.samples import GOOD
+from support.tokens import github_token
 from tests.providers.stand_in import ANSWERS, StandIn, claude, codex, opencode
 from tests.providers.vendors import CASE
-from tests.support.model_server import ACCEPT, verdict
-from tests.support.samples import GOOD
-from tests.support.tokens import github_token
 
 START_A_CHILD = "run['pids'].append(subprocess.Popen(['sleep', '60']).pid)"
 

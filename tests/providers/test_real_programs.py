@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from support.repo import PROJECT
 from tests.conftest import OUTER_ENVIRONMENT
-from tests.support.repo import PROJECT
 
 INSTALLED = PROJECT / ".cache/programs/node_modules/.bin"  # never the user's own, which may be signed in
 

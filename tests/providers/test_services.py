@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from judge_hook import Case, judge
 from judge_hook.providers import chat, registry
 from judge_hook.providers.base import ProviderFault, Request
+from support.model_server import ACCEPT, IMPROVE, REJECT, Http, completion, error, verdict
+from support.samples import GOOD, numbered
+from support.tokens import github_token
 from tests.providers.vendors import CASE, CONTRACTS, message, ollama_reply
-from tests.support.model_server import ACCEPT, IMPROVE, REJECT, Http, completion, error, verdict
-from tests.support.samples import GOOD, numbered
-from tests.support.tokens import github_token
 
 
 @pytest.mark.parametrize("provider", CONTRACTS)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from judge_hook import Case
-from tests.support.model_server import Http, ModelServer, completion, error
-from tests.support.samples import GOOD
+from support.model_server import Http, ModelServer, completion, error
+from support.samples import GOOD
 
 CASE = Case(input="Write the mean of a list", model_output=GOOD)
 _CHAT = "model messages response_format reasoning_effort"

@@ -1,13 +1,13 @@
 import pytest
 
-from judge_hook.change.coverage import mark_skipped
-from judge_hook.change.policy import Folder
-from judge_hook.change.repository import Repository
-from judge_hook.change.sources import range_change, text_change
 from judge_hook.config import load_config
-from judge_hook.records import Case
+from judge_hook.core.records import Case
+from judge_hook.git.coverage import mark_skipped
+from judge_hook.git.policy import Folder
+from judge_hook.git.repository import Repository
+from judge_hook.git.sources import range_change, text_change
 from judge_hook.rules import Subject, run_rules
-from tests.support.repo import Repo
+from support.repo import Repo
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from judge_hook import JudgeError
-from tests.rules.fakes import STEERING
+from support.fakes import STEERING
 
 HIDDEN = [
     "a = 1  # \u202e evil",

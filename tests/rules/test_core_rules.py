@@ -2,8 +2,8 @@ import pytest
 
 from judge_hook import Case, judge
 from judge_hook.rules import secret, sensitive
-from tests.support.samples import GOOD
-from tests.support.tokens import github_token, noise
+from support.samples import GOOD
+from support.tokens import github_token, noise
 
 CONFLICT = f"{'<' * 7} HEAD\na\n{'=' * 7}\nb\n{'>' * 7} main\n"
 

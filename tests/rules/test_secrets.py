@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge_hook.masking import find_secrets, mask
-from judge_hook.token_shapes import SHAPES
-from tests.rules.fakes import fake_secrets
-from tests.support.tokens import github_token, noise, private_key
+from judge_hook.secrets.masking import find_secrets, mask
+from judge_hook.secrets.shapes import SHAPES
+from support.fakes import fake_secrets
+from support.tokens import github_token, noise, private_key
 
 PASSWORD = noise(14) + "7"
 

@@ -6,7 +6,7 @@ from judge_hook import JudgeError
 from judge_hook.config import load_config
 from judge_hook.config.rules import BUILT_IN_RULES
 from judge_hook.rules import syntax
-from tests.support.repo import PROJECT
+from support.repo import PROJECT
 
 BROKEN = {"a.json": "{"}
 NO_PRINT = """

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from judge_hook.core.text import printable
 from judge_hook.harness.formats.outline import fate, headline, why
 from judge_hook.harness.results import CaseResult, Report
-from judge_hook.reports.terminal import Terminal
-from judge_hook.text import printable
+from judge_hook.render.terminal import Terminal
 
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 _RUN_MARKS = {"failed": "failure", "advisory": "error", "incomplete": "error", "shard": "error"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from judge_hook.core.text import plural
 from judge_hook.harness.results import CaseResult, Comparison, Flip, Report, RunStatus, Summary
 from judge_hook.harness.statistics import Share
-from judge_hook.reports.document import Block, Section, Table, Tone
-from judge_hook.reports.wording import describe_usage
-from judge_hook.text import plural
+from judge_hook.render.document import Block, Section, Table, Tone
+from judge_hook.render.wording import describe_usage
 
 MAX_ROWS = 20
 TONES: dict[RunStatus, Tone] = {

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from judge_hook.core.text import plural
 from judge_hook.harness.formats.outline import TONES, footer, headline, sections, why
 from judge_hook.harness.results import CaseResult, Report
-from judge_hook.reports.document import (
+from judge_hook.render.document import (
     Bar,
     Bars,
     Block,
@@ -22,8 +23,7 @@ from judge_hook.reports.document import (
     number,
     percent,
 )
-from judge_hook.reports.html import as_html
-from judge_hook.text import plural
+from judge_hook.render.html import as_html
 
 MAX_CASES = 2000
 _DRAWN = ("Top failure reasons", "Cases that did not pass", "Anchors that the judge missed")

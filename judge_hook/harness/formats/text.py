@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from judge_hook.harness.formats.outline import TONES, footer, headline, missed, sections
 from judge_hook.harness.results import Report
-from judge_hook.reports.document import Document, Tone
-from judge_hook.reports.document_text import as_markdown, as_text
-from judge_hook.reports.wording import describe_usage
+from judge_hook.render.document import Document, Tone
+from judge_hook.render.document_text import as_markdown, as_text
+from judge_hook.render.wording import describe_usage
 
 if TYPE_CHECKING:
     from judge_hook.harness.calibration import Calibration

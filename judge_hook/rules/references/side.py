@@ -6,11 +6,11 @@ from functools import cache, cached_property
 from posixpath import join
 from typing import NamedTuple, Protocol
 
-from judge_hook.diffs import Tree
-from judge_hook.globs import glob_matcher
+from judge_hook.core.change import Tree
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.text import decode
 from judge_hook.rules.paths import folders_above
 from judge_hook.rules.subject import Source
-from judge_hook.text import decode
 
 
 class Reference(NamedTuple):

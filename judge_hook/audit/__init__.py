@@ -1,0 +1,1 @@
+"""Reading what was judged: reports, marks and terms."""

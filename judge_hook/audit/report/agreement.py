@@ -1,0 +1,119 @@
+"""How often people agree with the gate, and whether that is enough to let it block."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Self
+
+from pydantic import Field
+
+from judge_hook.audit.report.entries import RULES, Decision, Judges, Run
+from judge_hook.core.records import Masked, Record
+from judge_hook.harness.statistics import Share
+
+NEEDED_RATE = 0.9
+NEEDED_CHANGES = 30
+NEEDED_LOW = 0.8  # the interval's lower end, and the rate for each verdict alone
+NEEDED_EACH = 5
+
+
+class Pair(NamedTuple):
+    run: Run
+    decision: Decision
+
+    @property
+    def agreed(self) -> bool:
+        return self.run.verdict == self.decision.verdict
+
+
+def pair_up(runs: Iterable[Run], last_word: Mapping[str, Decision]) -> list[Pair]:
+    """One pair a change: a person's last word, and the verdict that they saw, else the gate's last."""
+    pairs: dict[str, Pair] = {}
+    for run in runs:
+        if run.verdict != "escalate" and (decision := last_word.get(run.digest)):
+            held = pairs.get(run.digest)
+            if not held or held.run.run_id != decision.run_id:
+                pairs[run.digest] = Pair(run, decision)
+    return list(pairs.values())
+
+
+def share_agreed(pairs: Iterable[Pair], verdict: str | None = None) -> Share:
+    agreed = [pair.agreed for pair in pairs if verdict in (None, pair.run.verdict)]
+    return Share.of(sum(agreed), len(agreed))
+
+
+class Agreement(Record):
+    overall: Share
+    on_accepts: Share
+    on_rejects: Share
+    from_marks: int
+    from_overrides: int
+
+    @classmethod
+    def of(cls, pairs: Sequence[Pair]) -> Self:
+        marks = sum(pair.decision.kind == "mark" for pair in pairs)
+        return cls(
+            overall=share_agreed(pairs),
+            on_accepts=share_agreed(pairs, "accept"),
+            on_rejects=share_agreed(pairs, "reject"),
+            from_marks=marks,
+            from_overrides=len(pairs) - marks,
+        )
+
+
+class Condition(Record):
+    needed: str
+    found: str
+    met: bool
+
+
+class Enforcement(Record):
+    earned: bool
+    judges: Masked = Field(description="Those last in use")
+    agreement: Share = Field(description="With these judges, and with the rules' blocks")
+    conditions: list[Condition]
+
+
+def current_judges(runs: Sequence[Run]) -> Judges:
+    """Those of the last run in which a model answered."""
+    answered = (run for run in reversed(runs) if any(one.verdict for one in run.rounds))
+    return next((run.judges for run in answered), RULES)
+
+
+def counted_for_enforcement(runs: Sequence[Run]) -> list[Run]:
+    judges = current_judges(runs)
+    return [run for run in runs if run.judges == judges or (run.judges, run.verdict) == (RULES, "reject")]
+
+
+def enforcement(runs: Sequence[Run], last_word: Mapping[str, Decision]) -> Enforcement:
+    """Another model's record earns nothing for this one, and neither do the rules' easy catches alone."""
+    judges = current_judges(runs)
+    pairs = pair_up(counted_for_enforcement(runs), last_word)
+    share = share_agreed(pairs)
+    own = [pair for pair in pairs if pair.run.judges == judges]
+    conditions = [
+        Condition(
+            needed=f"{NEEDED_CHANGES} changes reviewed by a person",
+            found=f"{share.total:,}",
+            met=share.total >= NEEDED_CHANGES,
+        ),
+        Condition(
+            needed=f"agreement of {NEEDED_RATE:.0%}",
+            found="none" if share.rate is None else f"{share.rate:.1%}",
+            met=(share.rate or 0) >= NEEDED_RATE,
+        ),
+        Condition(
+            needed=f"a 95% interval above {NEEDED_LOW:.0%}",
+            found=f"{share.low:.1%}",
+            met=share.low >= NEEDED_LOW,
+        ),
+    ]
+    for verdict in ("accept", "reject"):
+        upheld = share_agreed(own, verdict)
+        conditions.append(
+            Condition(
+                needed=f"{NEEDED_EACH} {verdict}s reviewed, {NEEDED_LOW:.0%} upheld",
+                found=f"{upheld.count:,} of {upheld.total:,}",
+                met=upheld.total >= NEEDED_EACH and (upheld.rate or 0) >= NEEDED_LOW,
+            )
+        )
+    earned = all(one.met for one in conditions)
+    return Enforcement(earned=earned, judges=str(judges), agreement=share, conditions=conditions)

@@ -1,0 +1,129 @@
+"""Terraphim's log: a round a line, with no run and no digest, and with whatever fields its model wrote."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from sys import intern
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+
+from judge_hook.audit.report.entries import UNDATED, Amount, Decision, Judges, Moment, Reading, Run
+from judge_hook.audit.terms.naming import VERDICTS, labels
+from judge_hook.audit.terms.thesaurus import Thesaurus
+from judge_hook.core.records import Improvement, Mode, Outcome, Round, RoundVerdict, Verdict
+
+TERRAPHIM = "terraphim"  # stands for the versions of the prompts and the rubric, which it does not log
+_ROUND_VERDICTS: dict[str, RoundVerdict] = {
+    "accept": "accept",
+    "reject": "reject",
+    "improve": "improve",
+    "escalate": "improve",
+}
+_MODES: dict[str | None, Mode] = {"deep": "deep", "tiebreaker": "tiebreaker"}
+
+
+def _or_none(value: object, read: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return read(value)
+    except ValidationError:
+        return None
+
+
+_Lenient = WrapValidator(_or_none)
+
+
+class TerraphimLine(BaseModel):
+    model_config = ConfigDict(defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    verdict: str
+    task_id: str
+    model: Annotated[str | None, _Lenient] = None
+    mode: Annotated[str | None, _Lenient] = None
+    judge_tier: Annotated[str | None, _Lenient] = None
+    round: Annotated[int | None, _Lenient] = None
+    timestamp: Annotated[Moment | None, _Lenient] = None
+    scores: Annotated[dict[str, Amount] | None, _Lenient] = None
+    average: Annotated[Amount | None, _Lenient] = None
+    reasoning: Annotated[str | None, _Lenient] = None
+    improvements: Annotated[list[Any] | None, _Lenient] = None
+
+    def as_round(self, thesaurus: Thesaurus) -> Round:
+        """Raises ValueError if no term file knows its verdict."""
+        term = thesaurus.lookup(self.verdict)
+        if not term or term.concept != VERDICTS or term.topic not in _ROUND_VERDICTS:
+            raise ValueError("unknown verdict")
+        return Round(
+            task_id=self.task_id,
+            model=self.model or "unknown model",
+            mode=_MODES.get(self.judge_tier or self.mode, "quick"),
+            round=self.round or 1,
+            verdict=_ROUND_VERDICTS[term.topic],
+            scores=self.scores or {},
+            average=self.average,
+            reasoning=self.reasoning or "",
+            improvements=[_defect(listed) for listed in self.improvements or ()],
+        )
+
+
+def _defect(listed: object) -> Improvement:
+    fields = listed if isinstance(listed, dict) else {"issue": listed}
+    names = ("dimension", "location", "issue", "suggestion")
+    return Improvement.model_validate({name: str(fields.get(name) or "") for name in names})
+
+
+class TerraphimLog:
+    """Joins one file's lines into runs: a later round, or a person's word, belongs to its task's last run."""
+
+    def __init__(self, path: Path, thesaurus: Thesaurus) -> None:
+        self._path, self._thesaurus = path, thesaurus
+        self._last: dict[str, Run] = {}
+
+    def read(self, text: str, number: int) -> Run | Decision:
+        """Raises ValueError. A later round gives its run again, brought up to date."""
+        line = TerraphimLine.model_validate_json(text)
+        round_, time = line.as_round(self._thesaurus), line.timestamp or UNDATED
+        run = self._last.get(line.task_id)
+        if line.mode == "override" or line.model == "human":
+            if round_.verdict != "accept" and round_.verdict != "reject":
+                raise ValueError("unknown decision")
+            name = run.run_id if run else line.task_id
+            return Decision("override", name, time, name, round_.verdict, "a person", round_.reasoning)
+        model, task = intern(round_.model), intern(line.task_id)
+        if not run or round_.round <= len(run.rounds):
+            name = hashlib.sha256(text.strip().encode()).hexdigest()[:12]
+            judges = Judges(model, TERRAPHIM, TERRAPHIM)
+            run = Run(name, time, task, name, None, "escalate", (), None, (), judges, (), self._path, ())
+            self._last[task] = run
+        run.verdict, run.reasons = _conclusion(round_)
+        run.average = round_.average
+        run.rounds += (Reading(model, round_.mode, round_.verdict, round_.average),)
+        run.lines += (number,)
+        if round_.verdict != "accept":
+            run.terms = tuple(dict.fromkeys([*run.terms, *map(intern, labels(round_, self._thesaurus))]))
+        return run
+
+
+def _conclusion(last: Round) -> tuple[Verdict, tuple[str, ...]]:
+    if last.verdict == "accept":
+        return "accept", ()
+    if last.verdict == "reject":
+        low = tuple(intern(f"low_{name}") for name, score in last.scores.items() if score < 2)
+        return "reject", low or ("low_score",)
+    return "escalate", ("no_consensus" if last.mode == "tiebreaker" else "ambiguous",)
+
+
+def terraphim_outcome(run: Run, lines: Sequence[str], thesaurus: Thesaurus) -> Outcome:
+    rounds = [TerraphimLine.model_validate_json(text).as_round(thesaurus) for text in lines]
+    return Outcome(
+        run_id=run.run_id,
+        task_id=run.task_id,
+        verdict=run.verdict,
+        reasons=list(run.reasons),
+        scores=rounds[-1].scores,
+        average=run.average,
+        digest=run.digest,
+        rounds=rounds,
+        judge_prompt_version=TERRAPHIM,
+        rubric_version=TERRAPHIM,
+    )

@@ -1,0 +1,1 @@
+"""The terms in `kg/`, by which reports group what the judges say."""

@@ -1,0 +1,1 @@
+"""What every layer shares: records, reasons, changes, text, threads and processes."""

@@ -1,0 +1,1 @@
+"""The git hooks, the coding agents' hooks, and installing both."""

@@ -1,0 +1,57 @@
+"""Which of the user's messages is the task, and whether the work must do all of it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from judge_hook.core.text import shorten
+
+_MAX_EARLIER_CHARS = 2000
+_LONGEST_ASSENT = 80
+_ASSENT = frozenset(
+    """a again agreed ahead all alright and approved b both c carry continue cool correct d do done first for
+    go going good great i implement is it keep let lgtm looks me nice now ok okay on one option perfect plan
+    please proceed resume retry right s second so sounds sure thank thanks that the them third this thx to
+    try with y yeah yep yes you 好 好的 可以 继续 是 是的 对 行 谢谢 开始 确认 请继续""".split()
+)
+_THANKS = re.compile(r"\bth(?:anks?|x)\b|谢谢", re.I)
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
+_POLITE_ORDER = re.compile(r"\b(?:(?:can|could|would|will) (?:you|we)|please)\b|请|帮我|能不能|可以", re.I)
+_BETWEEN = "\n\n---\n\n"
+
+
+class Request(NamedTuple):
+    text: str
+    whole: bool  # False: nothing says what "all of it" would be
+    earlier: str
+
+
+def find_request(earlier: Sequence[str], current: Sequence[str], undone: int) -> Request:
+    """`current` are this turn's messages. The last `undone` of the earlier ones have led to no work yet."""
+    earlier = list(earlier)
+    asked = [message for message in current if not _is_assent(message)]
+    last = current[-1] if current else ""
+    whole = bool(last) and not _is_question(last) and not _is_thanks(last)
+    # "Go ahead" means what was last asked. Once that is done it means the agent's offer, which is not known.
+    for _ in range(min(undone, len(earlier))):
+        if last and not asked and not _is_assent(message := earlier.pop()):
+            asked, whole = [message], whole and not _is_question(message)
+    text = _BETWEEN.join(asked)
+    listed = [shorten(message, _MAX_EARLIER_CHARS) for message in earlier if not _is_assent(message)]
+    # A slash command's real task is in a file that the hook is not given.
+    is_command = re.match(r"/[\w:-]+(?:\s|$)", text)
+    return Request(text, whole and bool(text) and not is_command, _BETWEEN.join(listed))
+
+
+def _is_assent(message: str) -> bool:
+    return len(message) <= _LONGEST_ASSENT and _ASSENT.issuperset(re.findall(r"[^\W\d_]+", message.lower()))
+
+
+def _is_thanks(message: str) -> bool:
+    return _is_assent(message) and bool(_THANKS.search(message))
+
+
+def _is_question(message: str) -> bool:
+    """Every sentence asks, and none is an order put politely."""
+    ends = set(_SENTENCE_END.findall(message)) - {"\n"}
+    return message.endswith(("?", "？")) and ends <= {"?", "？"} and not _POLITE_ORDER.search(message)

@@ -1,0 +1,1 @@
+"""Judging a push or a commit from a git hook."""

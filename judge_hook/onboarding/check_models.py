@@ -1,0 +1,88 @@
+"""Does each tier's model answer, and does it stand calibrated?"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.programs import own_command
+from judge_hook.core.records import Case, Fault, Mode
+from judge_hook.core.threads import run_all
+from judge_hook.git.sources import text_change
+from judge_hook.judges.chunks import excerpt_of
+from judge_hook.judges.panel import Panel
+from judge_hook.judges.prompt import Brief
+from judge_hook.judges.reply import parse_reply
+from judge_hook.onboarding.checks import Check
+from judge_hook.providers.availability import availability
+from judge_hook.providers.base import NoModel
+from judge_hook.render.wording import describe_usage
+from judge_hook.setup import Setup
+from judge_hook.store.calibration import Calibrations
+
+
+def check_models(setups: Sequence[Setup]) -> Iterator[Check]:
+    """A model that serves several tiers is asked once."""
+    uses: dict[str, tuple[Panel, list[Mode]]] = {}
+    for setup in setups:
+        if setup.config.rules_only:
+            yield Check("ok", "model", "none: the rules alone decide")
+        elif not setup.panel.models:
+            yield Check("fault", "model", "none is named, so no change is accepted", f"{own_command()} init")
+        for mode, model in setup.panel.models.items():
+            uses.setdefault(model, (setup.panel, []))[1].append(mode)
+    calibrations = setups[0].stored_calibrations
+    probed = run_all(lambda use: list(_probe(*use, calibrations)), uses.values())
+    yield from sorted(
+        (check for checks in probed for check in checks), key=lambda one: one.subject != "model"
+    )
+
+
+def _probe(panel: Panel, modes: list[Mode], calibrations: Calibrations) -> Iterator[Check]:
+    """The smallest real request, so that the schema and the reply's form are tried too."""
+    mode = modes[0]
+    model = panel.models[mode]
+    name = f"{model} ({', '.join(dict.fromkeys(modes))})"
+    try:
+        caller = panel.caller(mode)
+    except (NoModel, JudgeError) as error:
+        yield Check("fault", "model", f"{name} cannot be asked", str(error))
+        return
+    case = Case(input="What is 2 + 2?", model_output="4")
+    change = text_change(case.model_output)
+    brief = Brief(case, change, [excerpt_of(change.files[0])], part=1, parts=1, notes=())
+    dimensions = list(panel.rubric.dimensions)
+    request = panel.prompts.request("quick", brief, panel.rubric, dimensions, ())
+    read = partial(parse_reply, rubric=panel.rubric, dimensions=dimensions)
+    answer = caller.ask(request, read, getattr(panel.config.timeouts, mode), f"asking {model}")
+    if isinstance(answer.value, Fault):
+        yield Check("fault", "model", f"{name}: {answer.value.message}", _fix(answer.value, model, mode))
+    else:
+        destination = availability(model).destination
+        yield Check("ok", "model", f"{name}: {describe_usage(answer.usage)}; code goes to {destination}")
+    yield from _check_calibration(calibrations, caller.provider.model)
+
+
+def _fix(fault: Fault, model: str, mode: Mode) -> str:
+    if fault.code == "timeout":
+        return f"see that its server is up; if it is just slow, raise `{mode}` under [timeouts]"
+    if fault.code == "invalid_reply":
+        return "name a model that can answer in JSON"
+    if model.partition("/")[0] == "local":
+        return "check the network and the free memory, or name a file that you have: local/PATH.gguf"
+    offer = availability(model)
+    if offer.key_variable:
+        key = f"{offer.key_variable} and its credit"
+        return f"check the model's name, {key}, and that {offer.destination} is reachable"
+    return f"check the model's name, and {offer.fix}"
+
+
+def _check_calibration(calibrations: Calibrations, model: str) -> Iterator[Check]:
+    standing, fix = calibrations.standing([model]), f"{own_command()} calibrate"
+    for note in standing.notes:
+        yield Check("fault" if standing.drifting else "warning", "calibration", note, fix)
+    if standing.notes:
+        return
+    if stored := calibrations.load(model):
+        yield Check("ok", "calibration", f"{model} passed on {stored.timestamp:%Y-%m-%d}")
+    else:
+        yield Check("note", "calibration", f"{model} has not been tried on cases with known verdicts", fix)

@@ -1,0 +1,32 @@
+"""Trying a newly set-up model on the anchors."""
+
+from collections.abc import Iterator
+
+from judge_hook.core.programs import own_command
+from judge_hook.core.text import plural
+from judge_hook.harness.anchors import load_anchors
+from judge_hook.harness.calibration import calibrate
+from judge_hook.render.wording import describe_usage
+from judge_hook.setup import Setup
+
+
+def calibrate_once(setup: Setup) -> Iterator[str]:
+    """Yields what to tell the user, as it happens. A model that has a stored result is not paid again."""
+    panel, calibrations = setup.panel, setup.stored_calibrations
+    first = panel.caller(panel.first_mode).provider.model
+    if (standing := calibrations.standing([first])).notes or calibrations.load(first):
+        yield from standing.notes
+        return
+    cases = plural(len(load_anchors(setup)), "case")
+    download = ", and downloads the model if it is not here yet" if first.startswith("local/") else ""
+    yield (
+        f"trying each model on {cases} with known verdicts. This costs one to three requests a case, "
+        f"with none of your code{download}. --no-calibrate skips it, and Ctrl-C leaves the set-up whole"
+    )
+    calibration = calibrate(setup)
+    yield f"{calibration.summary} ({describe_usage(calibration.usage)})"
+    if calibration.drifted:
+        again = f"{own_command()} init --model NAME"
+        yield f"a model that fails can neither pass nor block a change: choose another with `{again}`"
+    elif not calibration.passed:
+        yield f"once it answers, run `{own_command()} calibrate`"

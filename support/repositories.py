@@ -1,0 +1,60 @@
+"""Made-up repositories of any size, written in one `git fast-import`."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from support.repo import Repo
+
+Files = Mapping[str, str]
+
+
+def module(name: str, functions: int, step: int = 1) -> str:
+    """Five lines for each function."""
+    return "".join(
+        f"def {name}_{n}(values, limit={n}):\n"
+        f"    kept = [value for value in values if value > limit]\n"
+        f"    return sum(kept) / max(len(kept), {step})\n\n\n"
+        for n in range(functions)
+    )
+
+
+def many_files(count: int) -> dict[str, str]:
+    return {f"src/area{n // 1000}/part{n // 50}/file{n}.py": module(f"work{n}", 10) for n in range(count)}
+
+
+def build(path: Path, landed: Files | None, commits: Iterable[Files], checkout: bool = True) -> Repo:
+    """`landed` is what the remote has; `commits` are yet to be pushed."""
+    repo = Repo.create(path)
+    stream = []
+    for number, files in enumerate([*([landed] if landed else []), *commits], 1):
+        message = "Average only the values above the limit"
+        stream.append(
+            f"commit refs/heads/main\nmark :{number}\ncommitter dev <dev@example.com> {number} +0000\n"
+        )
+        stream.append(f"data {len(message)}\n{message}\n")
+        stream += [
+            f"M 100644 inline {name}\ndata {len(text.encode())}\n{text}\n" for name, text in files.items()
+        ]
+    if landed:
+        stream.append("reset refs/remotes/origin/main\nfrom :1\n")
+    repo.git("fast-import", "--quiet", input="".join(stream))
+    if checkout:
+        repo.git("reset", "-q", "--hard")
+    return repo
+
+
+def small_push(path: Path, others: Files | None = None) -> Repo:
+    landed = {**(others or {}), "README.md": "# Statistics\n", "src/stats.py": module("mean", 20)}
+    edited = module("mean", 20).replace("value > limit", "value >= limit", 1)
+    return build(path, landed, [{"src/stats.py": edited}], checkout=not others)
+
+
+def large_push(path: Path, lines: int) -> Repo:
+    files = {f"src/new{n}.py": module(f"new{n}", 40) for n in range(lines // 200)}
+    return build(path, {"README.md": "# Statistics\n"}, [files])
+
+
+def push_input(repo: Repo) -> str:
+    """What git would tell the pre-push hook."""
+    remote = repo.run("git", "rev-parse", "-q", "--verify", "origin/main").stdout.strip() or "0" * 40
+    return f"refs/heads/main {repo.git('rev-parse', 'main')} refs/heads/main {remote}\n"

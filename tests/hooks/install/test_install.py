@@ -1,0 +1,76 @@
+import pytest
+
+from support.samples import BAD, GOOD, finds_the_bug
+
+
+def add_hook(repo, path, text):
+    repo.write({path: text})
+    (repo.path / path).chmod(0o755)
+
+
+@pytest.mark.parametrize("shebang", ["#!/bin/sh", "#!/usr/bin/env bash", "#!/bin/sh -e"])
+def test_a_hook_that_was_there_keeps_running_and_comes_back(repo, model, shebang):
+    original = f'{shebang}\necho "$1" > .git/seen; cat >> .git/seen; exit 1\n'
+    add_hook(repo, ".git/hooks/pre-push", original)
+    repo.judge("install")
+    repo.judge("install")
+    head = repo.commit({"stats.py": GOOD})
+    assert repo.push("main").returncode
+    assert (repo.path / ".git/seen").read_text().startswith(f"origin\nrefs/heads/main {head} ")
+    assert len(repo.log()) == 1
+    repo.judge("uninstall")
+    assert (repo.path / ".git/hooks/pre-push").read_text() == original
+
+
+def test_hooks_path_with_a_hook_that_goes_by_its_own_name(repo, model):
+    repo.git("config", "core.hooksPath", ".git/my hooks")
+    add_hook(repo, ".git/my hooks/pre-push", '#!/usr/bin/env sh\nbasename "$0" > .git/seen\n')
+    repo.judge("install")
+    repo.commit({"stats.py": GOOD})
+    assert "judge: accepted" in repo.push().output
+    assert (repo.path / ".git/seen").read_text() == "pre-push\n"
+
+
+def test_uninstall_leaves_a_foreign_hook_alone(repo):
+    add_hook(repo, ".git/hooks/pre-push", "#!/bin/sh\n")
+    assert "no pre-push hook" in repo.judge("uninstall").output
+    assert (repo.path / ".git/hooks/pre-push").exists()
+
+
+@pytest.mark.parametrize("how", [["-a"], ["stats.py"]])
+def test_the_commit_hook_sees_gits_temporary_index(repo, model, how):
+    model.says(finds_the_bug)
+    repo.land({"stats.py": GOOD})
+    repo.judge("install", "--hook-type", "pre-commit")
+    repo.write({"stats.py": BAD})
+    commit = repo.run("git", "commit", "-m", "Change the mean", *how)
+    assert commit.returncode
+    assert "The commit is blocked" in commit.output
+
+
+def test_husky_keeps_judge_when_it_rewrites_its_hooks(repo, model):
+    ours = "cat > .git/seen\n"
+    repo.land({".husky/pre-push": ours, ".gitignore": "_\n"})
+    repo.git("config", "core.hooksPath", ".husky/_")
+    for _ in range(2):
+        repo.judge("install")
+    add_hook(repo, ".husky/_/pre-push", '#!/bin/sh\nsh -e .husky/pre-push "$@"\n')
+    model.says(finds_the_bug)
+    head = repo.commit({"stats.py": GOOD})
+    assert repo.push("main").returncode == 0
+    assert (repo.path / ".git/seen").read_text().startswith(f"refs/heads/main {head} ")
+    repo.commit({"stats.py": BAD})
+    assert (repo.push().returncode, len(repo.log())) == (1, 2)
+    assert "run by husky" in repo.judge("doctor").output
+    repo.judge("uninstall")
+    assert (repo.path / ".husky/pre-push").read_text() == ours
+
+
+def test_huskys_commit_hook_runs_judge_before_it_ends(repo, model):
+    repo.land({".husky/pre-commit": "#!/bin/sh\nexec true\n"})
+    repo.git("config", "core.hooksPath", ".husky")
+    repo.judge("install", "--hook-type", "pre-commit")
+    model.says(finds_the_bug)
+    repo.write({"stats.py": BAD})
+    repo.git("add", "stats.py")
+    assert "The commit is blocked" in repo.run("git", "commit", "-m", "Add the mean").output
