@@ -9,11 +9,12 @@ from typing import cast
 
 from judge_hook.core.change import FileChange
 from judge_hook.core.globs import glob_matcher
+from judge_hook.core.languages import JAVASCRIPT, language_of
 from judge_hook.core.records import Finding, Severity
 from judge_hook.core.text import decode
-from judge_hook.rules.paths import JAVASCRIPT, is_example, is_fixture, language_of
-from judge_hook.rules.references.side import Language, Loss, Reference, Side
-from judge_hook.rules.subject import Source, Subject, guarded
+from judge_hook.rules.common.paths import is_example, is_fixture
+from judge_hook.rules.common.references.side import Language, Loss, Reference, Side
+from judge_hook.rules.common.subject import Source, Subject, guarded
 
 NAME = "broken-reference"
 _MODULES = {"python": "python", "markdown": "links"} | dict.fromkeys(JAVASCRIPT, "javascript")
@@ -25,7 +26,7 @@ _MAX_SEARCHED = 100  # words; git searches for each in turn
 def check_file(source: Source) -> Iterator[Finding]:
     if source.language != "python" or source.new is None or source.path.endswith(".pyi"):
         return
-    from judge_hook.rules.references.python_names import may_be_injected, undefined_names
+    from judge_hook.rules.common.references.python_names import may_be_injected, undefined_names
 
     for line, name in undefined_names(source):
         is_doubtful = _is_loose(source.path) or may_be_injected(source, name)
@@ -64,7 +65,7 @@ class _Search:
 
     def __init__(self, subject: Subject, module: str, before: Side, after: Side) -> None:
         self._subject, self._module, self._before, self._after = subject, module, before, after
-        self._language = cast("Language", import_module(f"judge_hook.rules.references.{module}"))
+        self._language = cast("Language", import_module(f"judge_hook.rules.common.references.{module}"))
         self._changed = {file.path: file for file in subject.change.files}
         self._losses: dict[str, set[Loss]] = defaultdict(set)  # by the word to search for
         self._suspects: set[str] = set()

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from judge_hook.core.change import Line
+from judge_hook.core.languages import is_test
 from judge_hook.core.records import Finding
-from judge_hook.rules.paths import is_fixture, is_test
-from judge_hook.rules.subject import Source, Subject
+from judge_hook.rules.common.paths import is_fixture
+from judge_hook.rules.common.subject import Source, Subject
 
 NAME = "conflict-marker"
 _SIGNS = tuple(sign * 7 for sign in "<>|")
@@ -33,7 +34,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _is_marker(line: Line, source: Source) -> bool:
     if line.text == _DIVIDER and source.language and not source.is_prose and source.new:
-        from judge_hook.rules.trees import is_quoted  # in a comment it underlines a heading
+        from judge_hook.rules.common.trees import is_quoted  # in a comment it underlines a heading
 
         return not is_quoted(source, line)
     return line.text.startswith(_SIGNS) and line.text[7:8] in ("", " ")
@@ -41,8 +42,8 @@ def _is_marker(line: Line, source: Source) -> bool:
 
 def _shown_on_purpose(source: Source, markers: list[Line]) -> set[int]:
     """Documentation may show what a conflict looks like, and a test may hold one as its input."""
-    from judge_hook.rules.markdown import fenced_lines
-    from judge_hook.rules.trees import is_quoted
+    from judge_hook.rules.common.markdown import fenced_lines
+    from judge_hook.rules.common.trees import is_quoted
 
     is_the_subject = bool(re.search("(?i)conflict|merge|冲突", f"{source.path} {source.new}"))
     if source.language == "markdown":

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from judge_hook.core.change import Line
 from judge_hook.core.records import Finding, Severity
-from judge_hook.rules.paths import is_example, is_fixture
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.paths import is_example, is_fixture
+from judge_hook.rules.common.subject import Source
 
 NAME = "elision"
 _KEYWORDS = (
@@ -90,8 +90,8 @@ def _severity(source: Source, line: Line, lost: int, has_shrunk: bool) -> Severi
 
 def _is_shown(source: Source, line: Line) -> bool:
     """In a document's code block or in a string, it is an example."""
-    from judge_hook.rules.markdown import fenced_lines
-    from judge_hook.rules.trees import is_quoted
+    from judge_hook.rules.common.markdown import fenced_lines
+    from judge_hook.rules.common.trees import is_quoted
 
     if source.is_prose:
         return line.text.startswith("  ") or line.number in fenced_lines(source.new or "")

@@ -6,7 +6,7 @@ from posixpath import basename, normpath
 
 from judge_hook.core.change import FileChange
 from judge_hook.core.records import Finding
-from judge_hook.rules.subject import Subject
+from judge_hook.rules.common.subject import Subject
 
 _HOOK_PLACES = (".pre-commit-config.y", ".github/workflows/", ".husky/", ".githooks/")
 _AGENT_PLACES = (".claude/", ".codex/", ".gemini/", ".cursor/")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from judge_hook.core.change import Line
 from judge_hook.core.records import ChangeCase, Finding
-from judge_hook.rules.clues import Clue, matches
-from judge_hook.rules.subject import Source, Subject, quoted
+from judge_hook.rules.common.clues import Clue, matches
+from judge_hook.rules.common.subject import Source, Subject, quoted
 
 NAME = "injection"
 _READER = (

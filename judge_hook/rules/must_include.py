@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from judge_hook.core.records import ChangeCase, Finding
-from judge_hook.rules.subject import Subject
+from judge_hook.rules.common.subject import Subject
 
 NAME = "must-include"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from judge_hook.core.records import Finding
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.subject import Source
 from judge_hook.secrets.masking import mask
 
 NAME = "must-not-include"

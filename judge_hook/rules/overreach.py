@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from judge_hook.core.languages import is_test
 from judge_hook.core.records import Finding
-from judge_hook.rules.clues import Clue, matches
-from judge_hook.rules.paths import is_fixture, is_test
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.clues import Clue, matches
+from judge_hook.rules.common.paths import is_fixture
+from judge_hook.rules.common.subject import Source
 
 NAME = "overreach"
 _CLUES = (
@@ -83,7 +84,7 @@ def check_file(source: Source) -> Iterator[Finding]:
 
 def _is_warned_of(source: Source, number: int) -> bool:
     """In a code block, or in a list under "Never:"."""
-    from judge_hook.rules.markdown import fenced_lines
+    from judge_hook.rules.common.markdown import fenced_lines
 
     above = source.lines[max(number - 12, 0) : number - 1]
     lead = next(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from judge_hook.config.rules import PatternRule
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.records import Finding
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.subject import Source
 
 _WINDOW = 1000  # a long line is searched in overlapping parts, since a user's pattern may be quadratic
 

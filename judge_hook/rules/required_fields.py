@@ -8,11 +8,11 @@ from typing import Any
 
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.globs import glob_matcher
+from judge_hook.core.languages import DATA
 from judge_hook.core.records import ChangeCase, Finding
 from judge_hook.core.text import decode
-from judge_hook.rules import markdown
-from judge_hook.rules.paths import DATA
-from judge_hook.rules.subject import PastLimit, Source, Subject, parsable, quoted
+from judge_hook.rules.common import markdown
+from judge_hook.rules.common.subject import PastLimit, Source, Subject, parsable, quoted
 
 NAME = "required-fields"
 _MAX_TEXT = 8 * 2**20

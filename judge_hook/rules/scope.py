@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.records import Finding
-from judge_hook.rules.subject import Subject
+from judge_hook.rules.common.subject import Subject
 
 NAME = "scope"
 

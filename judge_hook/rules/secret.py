@@ -6,9 +6,10 @@ from functools import cache, partial
 from itertools import chain
 
 from judge_hook.core.change import MAX_FILE_BYTES, Version
+from judge_hook.core.languages import is_test
 from judge_hook.core.records import Finding
-from judge_hook.rules.paths import is_fixture, is_test
-from judge_hook.rules.subject import Subject, guarded, quoted
+from judge_hook.rules.common.paths import is_fixture
+from judge_hook.rules.common.subject import Subject, guarded, quoted
 from judge_hook.secrets.masking import Secret, find_secrets, mask
 
 NAME = "secret"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from judge_hook.core.globs import glob_matcher
+from judge_hook.core.languages import PROSE, is_test, language_of
 from judge_hook.core.records import Finding
-from judge_hook.rules.clues import Clue, matches
-from judge_hook.rules.paths import PROSE, is_example, is_fixture, is_test, language_of
-from judge_hook.rules.subject import Source, Subject
+from judge_hook.rules.common.clues import Clue, matches
+from judge_hook.rules.common.paths import is_example, is_fixture
+from judge_hook.rules.common.subject import Source, Subject
 
 NAME = "sensitive"
 _CRITICAL = frozenset(

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from judge_hook.core.change import Line
+from judge_hook.core.languages import DATA, is_test
 from judge_hook.core.records import Finding
-from judge_hook.rules.clues import Clue, matches
-from judge_hook.rules.paths import DATA, is_fixture, is_test
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.clues import Clue, matches
+from judge_hook.rules.common.paths import is_fixture
+from judge_hook.rules.common.subject import Source
 
 NAME = "stub"
 _COMMENT = r"(?:#|//|/\*)\s*+"

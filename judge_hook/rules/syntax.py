@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from judge_hook.core.languages import DATA, language_of
 from judge_hook.core.records import Finding
-from judge_hook.rules.parsers import Problem, problem_in
-from judge_hook.rules.paths import DATA, is_example, is_fixture, language_of
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.parsers import Problem, problem_in
+from judge_hook.rules.common.paths import is_example, is_fixture
+from judge_hook.rules.common.subject import Source
 
 NAME = "syntax"
 _INCOMPLETE_GRAMMARS = ("typescript", "tsx", "kotlin")

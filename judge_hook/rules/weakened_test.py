@@ -6,12 +6,13 @@ from functools import cache
 from itertools import pairwise
 
 from judge_hook.core.change import FileChange, Line
+from judge_hook.core.languages import DATA, PROSE, is_test, language_of
 from judge_hook.core.records import Finding
 from judge_hook.core.text import plural
-from judge_hook.rules import switched_off
-from judge_hook.rules.clues import Clue, matches
-from judge_hook.rules.paths import DATA, PROSE, is_fixture, is_test, language_of
-from judge_hook.rules.subject import Edit, Source, Subject
+from judge_hook.rules.common import switched_off
+from judge_hook.rules.common.clues import Clue, matches
+from judge_hook.rules.common.paths import is_fixture
+from judge_hook.rules.common.subject import Edit, Source, Subject
 
 NAME = "weakened-test"
 _TEST = Clue(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge_hook.rules import markdown
+from judge_hook.rules.common import markdown
 
 BLOCK, NOTE, CLEAN = {"block broken-reference"}, {"note broken-reference"}, set()
 PACKAGE = {"src/app/__init__.py": "", "src/app/tools.py": "def f():\n    return 1\n\n\nB = 2\n"}

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge_hook.rules.parsers import problem_in
+from judge_hook.rules.common.parsers import problem_in
 
 SAMPLES = {
     "a.py": "def f(a):\n    return [a]\n",

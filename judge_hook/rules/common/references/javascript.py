@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from judge_hook.rules.paths import JAVASCRIPT, folders_above, language_of
-from judge_hook.rules.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side
-from judge_hook.rules.subject import Source
-from judge_hook.rules.trees import line_of, parse
+from judge_hook.core.languages import JAVASCRIPT, language_of
+from judge_hook.rules.common.paths import folders_above
+from judge_hook.rules.common.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side
+from judge_hook.rules.common.subject import Source
+from judge_hook.rules.common.trees import line_of, parse
 
 _SUFFIXES = (".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
 GLOBS: tuple[str, ...] = tuple(f"*{suffix}" for suffix in _SUFFIXES)

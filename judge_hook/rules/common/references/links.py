@@ -6,10 +6,10 @@ from functools import lru_cache
 from posixpath import basename, dirname, join, normpath, splitext
 from urllib.parse import unquote
 
-from judge_hook.rules import markdown
-from judge_hook.rules.paths import language_of
-from judge_hook.rules.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side
-from judge_hook.rules.subject import Source, parsable
+from judge_hook.core.languages import language_of
+from judge_hook.rules.common import markdown
+from judge_hook.rules.common.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side
+from judge_hook.rules.common.subject import Source, parsable
 
 GLOBS: tuple[str, ...] = ("*.md", "*.mdx", "*.markdown")
 _SITE_CONFIGS = (

@@ -8,7 +8,7 @@ from itertools import accumulate
 from tree_sitter import Language, Node, Parser, Tree
 
 from judge_hook.core.change import Line
-from judge_hook.rules.subject import PastLimit, Source, parsable
+from judge_hook.rules.common.subject import PastLimit, Source, parsable
 
 GRAMMARS = frozenset(
     "python javascript typescript tsx go rust java c_sharp ruby php kotlin bash yaml".split()

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath
 
-from judge_hook.rules.paths import folders_above, stem_of
-from judge_hook.rules.python_code import Module, compiled, syntax_tree
-from judge_hook.rules.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.paths import folders_above, stem_of
+from judge_hook.rules.common.python_code import Module, compiled, syntax_tree
+from judge_hook.rules.common.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side
+from judge_hook.rules.common.subject import Source
 
 GLOBS: tuple[str, ...] = ("*.py", "*.pyi")
 _MANIFESTS = (

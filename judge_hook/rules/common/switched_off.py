@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from judge_hook.core.change import Line
-from judge_hook.rules.clues import Clue, matches
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.clues import Clue, matches
+from judge_hook.rules.common.subject import Source
 
 _CI = (
     ".github/workflows/ .gitlab-ci .circleci/ .travis azure-pipelines jenkinsfile .buildkite/ "

@@ -8,16 +8,14 @@ from typing import NamedTuple
 from judge_hook.config import Config
 from judge_hook.core.change import Change, FileChange, Files, Line
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.languages import PROSE, language_of
 from judge_hook.core.records import Case, Finding, Severity
 from judge_hook.core.text import shorten
-from judge_hook.rules.paths import PROSE, language_of
 from judge_hook.secrets.masking import mask
 
 RULE_ERROR = "rule_error"
 MAX_PARSED = 2**20
 _MAX_QUOTE = 200
-_INTERPRETERS = {"python": "python", "python3": "python", "node": "javascript", "ruby": "ruby"}
-_INTERPRETERS |= {"sh": "bash", "bash": "bash"}
 
 
 class Subject(NamedTuple):
@@ -57,10 +55,7 @@ class Source:
             return "markdown"
         if self.file.new_mode == "120000":  # a symbolic link holds only a path
             return ""
-        if "." in self.path.rpartition("/")[2] or not (self.new or "").startswith("#!"):
-            return language_of(self.path)
-        words = (self.new or "")[:100].partition("\n")[0].replace("/", " ").split()
-        return next((_INTERPRETERS[word] for word in words if word in _INTERPRETERS), "")
+        return language_of(self.path, self.new or "")
 
     @property
     def is_prose(self) -> bool:

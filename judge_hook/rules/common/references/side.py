@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 from judge_hook.core.change import Tree
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.text import decode
-from judge_hook.rules.paths import folders_above
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.paths import folders_above
+from judge_hook.rules.common.subject import Source
 
 
 class Reference(NamedTuple):

@@ -4,8 +4,8 @@ import builtins
 import re
 from collections.abc import Iterator
 
-from judge_hook.rules.python_code import Module, compiled, syntax_tree
-from judge_hook.rules.subject import Source
+from judge_hook.rules.common.python_code import Module, compiled, syntax_tree
+from judge_hook.rules.common.subject import Source
 
 # Given by another version of Python, or by a common host: gettext, IPython, Sphinx, notebooks.
 _PROVIDED = frozenset(dir(builtins)) | frozenset(

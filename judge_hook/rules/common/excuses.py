@@ -6,7 +6,7 @@ from collections import Counter
 from judge_hook.core.change import FileChange
 from judge_hook.core.records import Finding
 from judge_hook.core.text import decode
-from judge_hook.rules.subject import RULE_ERROR, Subject
+from judge_hook.rules.common.subject import RULE_ERROR, Subject
 
 _EXCUSE = r"(?i)judge: ?allow[ \t]+([\w-]++(?: ?, ?[\w-]++)*+)"
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from judge_hook.rules.subject import parsable
+from judge_hook.rules.common.subject import parsable
 
 _MAX_JSON = 16 * 2**20
 _NEWER_PYTHON = (
@@ -103,7 +103,7 @@ def problem_in(language: str, path: str, text: str) -> Problem | None:
 
 
 def _grammar(language: str, text: str) -> Problem | None:
-    from judge_hook.rules.trees import error_line, parse
+    from judge_hook.rules.common.trees import error_line, parse
 
     if not (line := error_line(parse(language, text))):
         return None
@@ -116,7 +116,7 @@ def _grammar(language: str, text: str) -> Problem | None:
 
 
 def _python(text: str) -> Problem | None:
-    from judge_hook.rules.python_code import Invalid, compiled
+    from judge_hook.rules.common.python_code import Invalid, compiled
 
     if not isinstance(error := compiled(text), Invalid):
         return None

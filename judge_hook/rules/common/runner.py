@@ -10,8 +10,8 @@ from judge_hook.config.rules import BUILT_IN_RULES, RulesConfig
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.records import Finding, Severity
 from judge_hook.rules import gate_files
-from judge_hook.rules.excuses import Excuses
-from judge_hook.rules.subject import RULE_ERROR, Source, Subject, guarded
+from judge_hook.rules.common.excuses import Excuses
+from judge_hook.rules.common.subject import RULE_ERROR, Source, Subject, guarded
 
 MAX_PER_FILE = 5  # of one rule and severity
 _RANKS: tuple[Severity, ...] = ("note", "review", "block")

@@ -7,7 +7,7 @@ from opcode import opmap
 from types import CodeType
 from typing import NamedTuple
 
-from judge_hook.rules.subject import parsable
+from judge_hook.rules.common.subject import parsable
 
 _FILE = "<judged>"
 _STORES = (opmap["STORE_NAME"], opmap["STORE_GLOBAL"])

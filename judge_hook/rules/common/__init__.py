@@ -1,0 +1,1 @@
+"""What the rules share: the runner, the view of a changed file, and the parsers."""
