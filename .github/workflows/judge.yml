@@ -11,9 +11,6 @@ on:
   merge_group:
   push:
     branches: [main]
-  schedule:
-    - cron: "23 */6 * * *" # judges again what a model outage left waiting
-    - cron: "47 4 * * 1" # checks the judges against cases with known verdicts
   workflow_dispatch:
     inputs:
       pull-request:
@@ -30,9 +27,14 @@ jobs:
       startsWith(github.event.changes.body.from, '/judge')
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    # A pull request's runs take turns. GitHub keeps only one of those that wait, and that one does the
+    # work of them all. A fork's or Dependabot's run has no secrets and could not, so it runs apart.
     concurrency:
-      group: judge-${{ github.event.pull_request.number || github.event.issue.number || inputs.pull-request || github.run_id }}
-      cancel-in-progress: ${{ github.event_name == 'pull_request' && github.run_attempt == 1 }}
+      group: >-
+        judge-${{ github.event.issue.number ||
+        (github.event.pull_request.head.repo.full_name == github.repository &&
+        github.actor != 'dependabot[bot]' && github.event.pull_request.number) || github.run_id }}
+      cancel-in-progress: false
     permissions:
       contents: read # fetch the commits
       statuses: write # post judge/verdict
@@ -46,6 +48,6 @@ jobs:
       - uses: ./ # zizmor: ignore[self-repository] that would be the change's own
         with:
           api-key: ${{ secrets.JUDGE_API_KEY }}
+          base-url: ${{ secrets.JUDGE_BASE_URL }} # only for a gateway or your own server
           model: ${{ vars.JUDGE_MODEL }}
           mode: shadow
-          calibrate: ${{ github.event.schedule == '47 4 * * 1' }}

@@ -42,11 +42,11 @@ def machine(tmp_path_factory):
 class ActSite(Site):
     def workflow(self):
         """The example, with the loopback model and a step that shows the outputs."""
-        workflow = yaml.safe_load((PROJECT / "judge_hook/github/workflow.yml").read_text())
+        workflow = yaml.safe_load((PROJECT / "judge_hook/github/workflows/judge.yml").read_text())
         workflow["on"] = workflow.pop(True)  # YAML 1.1 reads the key as a boolean
         steps = workflow["jobs"]["judge"]["steps"]
         steps[-1]["id"] = "gate"
-        steps[-1]["with"] |= {"model": "openai/test", "base-url": "${{ secrets.ENDPOINT }}", **self.inputs}
+        steps[-1]["with"] |= {"model": "openai/test", **self.inputs}
         shown = {"OUTPUTS": "${{ toJSON(steps.gate.outputs) }}"}
         shown |= {name.upper(): f"${{{{ steps.gate.outputs.{name}-file }}}}" for name in ("outcome", "sarif")}
         script = (
@@ -70,7 +70,7 @@ class ActSite(Site):
             "PIP_FIND_LINKS": OUTER_ENVIRONMENT["JUDGE_TEST_WHEELS"],
         }
         given = {"GITHUB_TOKEN": token}
-        given |= {"JUDGE_API_KEY": KEY, "ENDPOINT": os.environ["OPENAI_BASE_URL"]} if secrets else {}
+        given |= {"JUDGE_API_KEY": KEY, "JUDGE_BASE_URL": os.environ["OPENAI_BASE_URL"]} if secrets else {}
         files = (PROJECT / "action.yml").read_text() + self.workflow()
         actions = {"org/judge@v1": self.machine / "judge"}
         for action, commit in re.findall(r"uses: actions/([\w-]+)\S*@(\w+)", files):

@@ -11,7 +11,7 @@ from judge_hook.github import LOG_ARTIFACT_PREFIX
 from support.repo import PROJECT
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
-WORKFLOW = (PROJECT / "judge_hook/github/workflow.yml").read_text()
+WORKFLOW = (PROJECT / "tests/github/released/workflow.yml").read_text()
 DOCS = (PROJECT / "docs/github.md").read_text()
 
 

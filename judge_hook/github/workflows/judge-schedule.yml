@@ -1,0 +1,37 @@
+# Judge's timed work. It has a file of its own because GitHub disables a public repository's scheduled
+# workflow after 60 quiet days, for all of its triggers. Give it the same inputs as judge.yml.
+name: Judge on a schedule
+
+on:
+  schedule:
+    - cron: "23 */6 * * *" # judges again what a model outage left waiting
+    - cron: "47 4 * * 1" # checks the judges against cases with known verdicts
+  workflow_dispatch:
+    inputs:
+      calibrate:
+        description: Check the judges, instead of judging what waits
+        type: boolean
+        default: false
+
+permissions: {}
+
+jobs:
+  judge:
+    name: Judge on a schedule
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read # fetch the commits
+      statuses: write # post judge/verdict
+      pull-requests: write # comment, label and request review
+      issues: write # keep the issues about outages and drift
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: org/judge@v1
+        with:
+          api-key: ${{ secrets.JUDGE_API_KEY }}
+          base-url: ${{ secrets.JUDGE_BASE_URL }} # only for a gateway or your own server
+          mode: ${{ vars.JUDGE_MODE }} # set the variable to `shadow` to stop blocking
+          calibrate: ${{ inputs.calibrate || github.event.schedule == '47 4 * * 1' }}
