@@ -1,0 +1,93 @@
+"""Run git so that no setting or replacement can hide content from it.
+
+This module loads only the standard library, so a hook with nothing to judge can use it.
+`Repository` builds on it.
+"""
+
+import os
+import re
+import subprocess
+from collections.abc import Container, Mapping, Sequence
+from pathlib import Path
+from typing import IO, cast
+
+from judge_hook.core.change import MAX_FILE_BYTES
+from judge_hook.core.errors import JudgeError
+
+Environment = Mapping[str, str]
+_ENVIRONMENT = {
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_DIFF_OPTS": "",
+    "GIT_LITERAL_PATHSPECS": "0",
+    "GIT_OPTIONAL_LOCKS": "0",  # `git status` would rewrite the index
+    "LC_ALL": "C",  # git's errors are matched in English
+}
+
+
+class NotARepository(JudgeError):
+    """The folder is in no git repository, or there is no git."""
+
+
+class Git:
+    """Runs git commands in one folder. A command that fails raises JudgeError with git's reason."""
+
+    def __init__(self, folder: str | Path, environment: Environment | None = None) -> None:
+        self.folder = Path(folder)
+        self.environment = {**_ENVIRONMENT, **(environment or {})}
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        ok: Container[int] = (0,),
+        environment: Environment | None = None,
+        limit: int | None = None,
+    ) -> bytes:
+        """Return git's output. With a `limit`, no more than one byte past it is read."""
+        with self.start(arguments, environment) as process:
+            head = cast("IO[bytes]", process.stdout).read(limit + 1) if limit else b""
+            if limit and len(head) > limit:
+                process.kill()
+                return head
+            output, errors = process.communicate(stdin)
+        # Git can print an error, leave something out and still exit with 0.
+        complaint = re.search(rb"^(?:fatal|error): (.*)", errors, re.M)
+        if process.returncode in ok and not complaint:
+            return head + output
+        cause = os.fsdecode(complaint[1] if complaint else errors.strip())
+        if cause.startswith("not a git repository"):
+            raise NotARepository(f"{self.folder} is not in a git repository")
+        raise JudgeError(f"git {arguments[0]} failed: {cause or f'exit {process.returncode}'}")
+
+    def text(
+        self,
+        *arguments: str,
+        stdin: str = "",
+        ok: Container[int] = (0,),
+        environment: Environment | None = None,
+    ) -> str:
+        """Return git's output as text, without the final line break."""
+        output = self.run(*arguments, stdin=os.fsencode(stdin), ok=ok, environment=environment)
+        return os.fsdecode(output).rstrip("\n")
+
+    def setting(self, name: str) -> str:
+        """Return a value of git's config, or an empty string if it is not set."""
+        return self.text("config", "--get", name, ok=(0, 1))
+
+    def start(
+        self, arguments: Sequence[str], environment: Environment | None = None
+    ) -> subprocess.Popen[bytes]:
+        """Start git with pipes for its three streams. The caller must end the process."""
+        command = ["git", "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *arguments]
+        return self._spawn(command, {**self.environment, **(environment or {})})
+
+    def _spawn(self, command: list[str], environment: dict[str, str]) -> subprocess.Popen[bytes]:
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=os.environ | environment,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+        )
