@@ -202,8 +202,8 @@ class GitTree:
 
     def find(self, names: Sequence[str], globs: Sequence[str]) -> list[Hit]:
         """Return the lines that hold any of these identifiers. Very many hits are cut off."""
-        pattern = "|".join(map(re.escape, names))
-        command = (*_GREP, "-n", "-w", "-E", "-e", pattern, self.revision, "--", *globs)
+        patterns = [f"-e{name}" for name in names]
+        command = (*_GREP, "-n", "-w", "-F", *patterns, self.revision, "--", *globs)
         output = self.repository.run(*command, ok=(0, 1), limit=_MAX_HIT_BYTES, environment=_NO_DOWNLOADS)
         whole_lines = output[: output.rfind(b"\n") + 1]
         hits = []
