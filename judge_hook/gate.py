@@ -1,19 +1,40 @@
-"""Rules, then judges, then the outcome. Every interface goes through `judge`."""
+"""The pipeline: the rules, then the judges, then `decide`. Every interface goes through it.
+
+`judge` does it all with the history in the local log. A caller that keeps its own history,
+such as the Action or `eval`, calls `screen` and then `conclude`, and logs the outcome itself.
+"""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from judge_hook.core.change import Change
-from judge_hook.core.records import Case, ChangeCase, Coverage, Finding, Outcome, Override, Skipped, Usage
+from judge_hook.core.reasons import Reason
+from judge_hook.core.records import Case, ChangeCase, Coverage, Finding, Outcome, Round, Skipped, Usage
 from judge_hook.core.text import plural
+from judge_hook.decide import History, Ruling, decide, needs_judges
 from judge_hook.git.coverage import digest, mark_skipped
-from judge_hook.git.diff import TOO_LARGE
 from judge_hook.git.sources import text_change
-from judge_hook.judges.hearing import Ruling, hear
+from judge_hook.judges.hearing import Hearing, hear
 from judge_hook.rules import Subject, run_rules
 from judge_hook.setup import Setup, find_repository, load_setup
-from judge_hook.store.calibration import Calibrations
+from judge_hook.store.calibration import Calibrations, Standing
+
+
+class Screening(NamedTuple):
+    """A case after the rules, before any model is asked."""
+
+    case: Case
+    change: Change  # with the files that no judge will read marked
+    digest: str
+    findings: list[Finding]
+    began: float
+
+    @property
+    def secrets(self) -> list[str]:
+        """The fingerprints of the secrets that block the change."""
+        return [finding.fingerprint for finding in self.findings if finding.is_secret_block]
 
 
 def judge(
@@ -25,114 +46,122 @@ def judge(
     config: str | Path | None = None,
     cache: bool = True,
 ) -> Outcome:
-    """Judge one case and log the outcome. Raises JudgeError if it cannot run; a model's fault is an outcome.
+    """Judge one case and log the outcome.
 
     Without a `setup`, settings come from the keywords, the environment and the current repository.
+    Raises JudgeError if Judge cannot run. A model's fault is an outcome, not an error.
     """
-    began = time.monotonic()
     if not setup:
         flags = {"model": model, "rubric": rubric}
         setup = load_setup(find_repository(), config_path=config, flags=flags, cache=cache)
-    if setup.log:
-        setup.log.check_writable()  # before a model is paid
-    found = case.change if isinstance(case, ChangeCase) else text_change(case.model_output)
-    change = mark_skipped(found, setup.config.exclude, setup.policy.attributes)
-    outcome = Outcome(
-        task_id=case.case_id,
-        verdict="escalate",
-        base=change.base,
-        head=change.head,
-        digest=digest(change),
-        findings=run_rules(Subject(case, change, setup.config, setup.gate_files, setup.policy.files)),
-        judge_prompt_version=setup.panel.prompts.version,
-        rubric_version=setup.panel.rubric.id,
-        shadow=setup.config.mode == "shadow",
-    )
-    if isinstance(case, ChangeCase) and case.is_dismissed:
-        outcome.findings = [finding for finding in outcome.findings if not case.is_dismissed(finding)]
-    if setup.find_override:
-        secrets = [finding.fingerprint for finding in outcome.secret_blocks()]
-        outcome.override = setup.find_override(outcome.digest, secrets)
-    ruling = _rule(case, change, outcome.findings, outcome.override, setup)
-    notes = [*ruling.notes, *_policy_notes(change, setup)]
-    if change.inherited:
-        notes.append(f"{plural(change.inherited, 'commit')} from upstream: only scanned for secrets")
-    if isinstance(case, ChangeCase) and ruling.rounds:
-        notes += case.notes
-    notes += setup.terms.enrich(ruling.rounds, setup.panel.rubric.dimensions)
-    outcome = _with_ruling(outcome, ruling, change, notes)
-    outcome.usage.seconds = round(time.monotonic() - began, 3)
-    if setup.log and (change.files or change.commits or change.inherited):
+    setup.log.check_writable()  # before a model is paid
+    screening = screen(case, setup)
+    history = History(decision=setup.log.override(screening.digest, screening.secrets))
+    outcome = conclude(screening, setup, history, setup.calibrations)
+    change = screening.change
+    if change.files or change.commits or change.inherited:
         setup.log.append([*outcome.rounds, outcome])
     return outcome
 
 
-def _rule(
-    case: Case, change: Change, findings: Sequence[Finding], override: Override | None, setup: Setup
-) -> Ruling:
-    if override:
-        return Ruling(override.verdict, ["override"], "a person decided")
-    if vetoes := _reasons(findings, "block"):
-        return Ruling("reject", vetoes, "a rule blocked the change")
-    too_large = any(file.skipped == TOO_LARGE for file in change.files)
-    if not change.files:
-        ruling = Ruling("accept", ["no_change"], {})
-    elif setup.config.rules_only and too_large:
-        ruling = Ruling(
-            "escalate", ["too_large"], "rules only", ["part of the change is too large for the rules"]
-        )
-    elif setup.config.rules_only or not (change.judged or too_large):
-        ruling = Ruling("accept", ["rules_only"], "rules only")
-    else:
-        ruling = hear(case, change, findings, setup.panel, setup.policy.attributes)
-    if ruling.rounds and setup.calibrations:
-        ruling = _as_calibrated(ruling, setup.calibrations)
-    if ruling.verdict != "reject" and (reviews := _reasons(findings, "review")):
-        earlier = ruling.reasons if ruling.verdict == "escalate" else []
-        return ruling._replace(verdict="escalate", reasons=[*earlier, *reviews])
-    return ruling
+def screen(case: Case, setup: Setup) -> Screening:
+    """Mark what the judges will not read, and run the rules."""
+    began = time.monotonic()
+    found = case.change if isinstance(case, ChangeCase) else text_change(case.model_output)
+    change = mark_skipped(found, setup.config.exclude, setup.policy.attributes)
+    findings = run_rules(Subject(case, change, setup.config, setup.gate_files, setup.policy.files))
+    return Screening(case, change, digest(change), findings, began)
 
 
-def _as_calibrated(ruling: Ruling, calibrations: Calibrations) -> Ruling:
-    """A drifting model can neither pass nor block a change."""
-    standing = calibrations.standing(round_.model for round_ in ruling.rounds if round_.verdict)
-    ruling = ruling._replace(notes=[*ruling.notes, *standing.notes])
-    if not standing.drifting:
-        return ruling
-    earlier = ruling.reasons if ruling.verdict == "escalate" else []
-    return ruling._replace(verdict="escalate", reasons=["judge_drift", *earlier])
+def conclude(
+    screening: Screening, setup: Setup, history: History, calibrations: Calibrations | None
+) -> Outcome:
+    """Ask the judges if the verdict is still open, and decide. Nothing is logged.
 
+    Without `calibrations` every model is trusted, as it must be while it is being measured.
+    """
+    findings = [finding for finding in screening.findings if finding.id not in history.dismissed]
+    hearing = _hearing(screening, findings, setup, history)
+    models = [round_.model for round_ in hearing.rounds if round_.verdict]
+    standing = calibrations.standing(models) if calibrations else Standing()
+    ruling = decide(findings, hearing, history, standing, setup.panel.rubric)
 
-def _reasons(findings: Sequence[Finding], severity: str) -> list[str]:
-    return [finding.reason or finding.rule for finding in findings if finding.severity == severity]
-
-
-def _policy_notes(change: Change, setup: Setup) -> list[str]:
-    path, policy = setup.config_path, setup.policy
-    if policy.branch and change.after and change.after.read(path) not in (None, policy.files.read(path)):
-        return [f"judged by {path} of {policy.branch}; this change's own applies once it has landed there"]
-    return []
-
-
-def _with_ruling(outcome: Outcome, ruling: Ruling, change: Change, notes: list[str]) -> Outcome:
-    unread = ruling.unread
-    why = {
-        file.path: file.skipped or (unread if isinstance(unread, str) else unread.get(file.path))
-        for file in change.files
-    }
-    for round_ in ruling.rounds:
+    rounds = [_without_defects(round_, history.dismissed) for round_ in hearing.rounds]
+    notes = [*hearing.notes, *standing.notes, *_notes_on(screening, setup, bool(rounds))]
+    notes += setup.terms.enrich(rounds, setup.panel.rubric.dimensions)
+    outcome = Outcome(
+        task_id=screening.case.case_id,
+        verdict=ruling.verdict,
+        reasons=list(ruling.reasons),
+        scores=ruling.deciding.scores if ruling.deciding else {},
+        average=ruling.deciding.average if ruling.deciding else None,
+        base=screening.change.base,
+        head=screening.change.head,
+        digest=screening.digest,
+        findings=findings,
+        rounds=rounds,
+        coverage=_coverage(screening.change, hearing, ruling),
+        usage=Usage.total(round_.usage for round_ in rounds),
+        judge_prompt_version=setup.panel.prompts.version,
+        rubric_version=setup.panel.rubric.id,
+        shadow=setup.config.mode == "shadow",
+        override=history.decision,
+        notes=list(dict.fromkeys(notes)),
+    )
+    if history.remembered:
+        outcome.run_id = history.remembered.run_id
+    for round_ in outcome.rounds:
         round_.run_id, round_.task_id = outcome.run_id, outcome.task_id
-    decided = {
-        "verdict": ruling.verdict,
-        "reasons": list(dict.fromkeys(ruling.reasons)),
-        "scores": ruling.deciding.scores if ruling.deciding else {},
-        "average": ruling.deciding.average if ruling.deciding else None,
-        "rounds": ruling.rounds,
-        "usage": Usage.total(round_.usage for round_ in ruling.rounds),
-        "notes": notes,
-        "coverage": Coverage(
-            judged=[path for path in why if not why[path]],
-            skipped=[Skipped(path=path, why=reason) for path, reason in why.items() if reason],
-        ),
-    }
-    return Outcome.model_validate(dict(outcome) | decided)
+    outcome.usage.seconds = round(time.monotonic() - screening.began, 3)
+    return outcome
+
+
+def _hearing(screening: Screening, findings: Sequence[Finding], setup: Setup, history: History) -> Hearing:
+    if history.remembered and history.remembered.rounds:
+        return Hearing.of(history.remembered)
+    if not needs_judges(findings, history):
+        return Hearing()
+    return hear(screening.case, screening.change, findings, setup.panel, setup.policy.attributes)
+
+
+def _without_defects(round_: Round, dismissed: Collection[str]) -> Round:
+    kept = [defect for defect in round_.improvements if defect.id not in dismissed]
+    return round_.model_copy(update={"improvements": kept})
+
+
+def _notes_on(screening: Screening, setup: Setup, was_heard: bool) -> list[str]:
+    """What a reader should know about how the change was found and which policy judged it."""
+    case, change, policy, path = screening.case, screening.change, setup.policy, setup.config_path
+    notes = []
+    if policy.branch and change.after and change.after.read(path) not in (None, policy.files.read(path)):
+        notes.append(
+            f"judged by {path} of {policy.branch}; this change's own applies once it has landed there"
+        )
+    if change.inherited:
+        notes.append(f"{plural(change.inherited, 'commit')} from upstream: only scanned for secrets")
+    if isinstance(case, ChangeCase) and was_heard:
+        notes += case.notes
+    return notes
+
+
+def _coverage(change: Change, hearing: Hearing, ruling: Ruling) -> Coverage:
+    """List every file as read by a judge, or as skipped and why."""
+    why_none = "" if hearing.rounds else _why_no_judge(hearing, ruling)
+    judged, skipped = [], []
+    for file in change.files:
+        why = file.skipped or hearing.unread.get(file.path) or why_none
+        if why:
+            skipped.append(Skipped(path=file.path, why=why))
+        else:
+            judged.append(file.path)
+    return Coverage(judged=judged, skipped=skipped)
+
+
+def _why_no_judge(hearing: Hearing, ruling: Ruling) -> str:
+    if hearing.obstacle == Reason.NO_MODEL:
+        return "no model"
+    if Reason.OVERRIDE in ruling.reasons:
+        return "a person decided"
+    if ruling.verdict == "reject" and Reason.NOT_ACCEPTED not in ruling.reasons:
+        return "a rule blocked the change"
+    return "rules only"

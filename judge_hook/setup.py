@@ -12,7 +12,6 @@ from judge_hook.config.settings import Models
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.options import Options
 from judge_hook.core.progress import Progress
-from judge_hook.core.records import Override
 from judge_hook.git.policy import Folder, Policy, default_branch_policy, worktree_policy
 from judge_hook.git.repository import NotARepository, Repository
 from judge_hook.judges.panel import Panel
@@ -33,18 +32,19 @@ class Setup:
     policy: Policy
     panel: Panel
     store: Path
-    log: Log | None
-    # A person's decision on a digest, given the fingerprints of the secrets found with it.
-    find_override: Callable[[str, list[str]], Override | None] | None
-    calibrations: Calibrations | None = None
+
+    @property
+    def log(self) -> Log:
+        """The local log of verdicts and decisions."""
+        return Log(self.store)
 
     @cached_property
     def terms(self) -> Terms:
         return Terms(self.config.terms, self.policy.files)
 
     @property
-    def stored_calibrations(self) -> Calibrations:
-        """Also where `calibrations`, which the gate obeys, is switched off."""
+    def calibrations(self) -> Calibrations:
+        """Each model's last calibration under this rubric."""
         return Calibrations(self.store, self.config.rubric)
 
     @property
@@ -124,8 +124,7 @@ def load_setup(
         Deadline(config.timeouts.hook) if in_hook else Deadline(),
         progress or Progress(),
     )
-    log = Log(store)
-    return Setup(config, path, policy, panel, store, log, log.override, Calibrations(store, config.rubric))
+    return Setup(config, path, policy, panel, store)
 
 
 def setup_from(

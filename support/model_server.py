@@ -19,7 +19,10 @@ def verdict(semantic, pragmatic=None, syntactic=None, p=None, quote=None, issue=
     )
 
 
-ACCEPT, IMPROVE, REJECT = verdict(4), verdict(3), verdict(1)
+ACCEPT, IMPROVE = verdict(4), verdict(3)
+REJECT = verdict(
+    1, p=25, quote="return sum(values)"
+)  # quotes the samples, but is not sure enough to be final
 
 
 @dataclass

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.reliability.crowd import Crowd
 from benchmarks.reliability.faults import storm
-from judge_hook.judges.protocol import Decision
+from judge_hook.judges.protocol import Conclusion
 
 
 def test_random_faults_never_end_in_an_unearned_accept(model, tmp_path):
@@ -16,7 +16,7 @@ def test_random_faults_never_end_in_an_unearned_accept(model, tmp_path):
 
 
 def test_the_servers_catch_a_gate_that_accepts_on_a_fault(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("judge_hook.judges.rounds.next_step", lambda *_, **__: Decision("accept"))
+    monkeypatch.setattr("judge_hook.decide.conclusion", lambda _: Conclusion("accept"))
     assert any("no model accepted" in problem for problem in storm(tmp_path, model, 16)[1])
 
 

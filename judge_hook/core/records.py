@@ -1,13 +1,15 @@
 """What goes into the gate, and what comes out of it and into the log."""
 
+import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf
 
 from judge_hook.core.change import Change
+from judge_hook.core.reasons import MODEL_FAULTS, NOT_ASKED, Reason, is_judges_reject
 from judge_hook.core.text import encodable
 from judge_hook.secrets.masking import mask
 
@@ -24,18 +26,24 @@ Masked = Annotated[str, BeforeValidator(lambda value: mask(value) if isinstance(
 
 
 def new_run_id() -> str:
+    """A random name for a run."""
     return os.urandom(6).hex()
 
 
 def now() -> str:
+    """The present time as the log writes it."""
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class Record(BaseModel):
+    """The base of all records. Each builds its validator on first use, to keep start-up short."""
+
     model_config = ConfigDict(defer_build=True, json_schema_serialization_defaults_required=True)
 
 
 class Constraints(Record):
+    """What a case's work must or must not hold. The rules check these."""
+
     must_include: list[Text] = []
     must_not_include: list[Text] = []
     scope: list[Text] = []
@@ -66,24 +74,50 @@ class ChangeCase(Case):
     from_conversation: bool = False  # the task is what a user wrote to an agent
     claims: Text = ""  # what else the author says of the work
     background: Text = ""
-    is_dismissed: Callable[["Finding"], bool] | None = Field(default=None, exclude=True)  # by a person
     notes: list[str] = []
 
 
 class Finding(Record):
+    """Something that a rule found."""
+
     rule: str
     severity: Severity
     path: Masked | None = None
     line: int | None = None
     message: Masked
     quote: Masked = ""
-    fix: Masked = ""
+    fix: Masked = Field(default="", description="How to mend the work")
+    way_past: Masked = Field(default="", description="How a person gets past the rule, if the work is right")
     commit: str | None = None
     reason: Masked = Field(default="", description="The reason code, where it is not the rule's name")
     fingerprint: str = Field(default="", description="Identifies a secret without revealing it")
 
+    @property
+    def code(self) -> str:
+        """The reason code that this finding gives an outcome."""
+        return self.reason or self.rule
 
-class Improvement(Record):
+    @property
+    def advice(self) -> str:
+        """What a person can do: mend the work, or get past the rule."""
+        return "; ".join(filter(None, [self.fix, self.way_past]))
+
+    @property
+    def is_secret_block(self) -> bool:
+        """Whether this is a secret that must not be published."""
+        return self.rule == "secret" and self.severity == "block"
+
+    @property
+    def id(self) -> str:
+        """The name by which a person dismisses the finding. A call for a person's look has none."""
+        if self.rule == Reason.SENSITIVE or self.reason == Reason.RULE_ERROR:
+            return ""
+        return _stable_id(self.rule, self.path, self.fingerprint or self.quote or self.message)
+
+
+class Defect(Record):
+    """Something that a judge holds against the work."""
+
     dimension: Masked = ""
     location: Masked = ""
     quote: Masked = ""
@@ -97,8 +131,23 @@ class Improvement(Record):
     line: int | None = None
     removed: bool = Field(default=False, description="The change removes the quoted line")
 
+    @property
+    def id(self) -> str:
+        """The name by which a person dismisses the defect.
+
+        It goes by the quoted code, since a model words the same complaint differently each time.
+        """
+        return _stable_id("judge", self.path, self.quote or self.issue)
+
+
+def _stable_id(rule: str, path: str | None, text: str) -> str:
+    """A short hash that holds no line number, so that it survives a push."""
+    return hashlib.sha256(ascii([rule, path, "".join(text.split())]).encode()).hexdigest()[:10]
+
 
 class Usage(Record):
+    """What model calls took, in tokens, time and money."""
+
     calls: int = 0
     cached_calls: int = 0
     input_tokens: int = 0
@@ -110,6 +159,7 @@ class Usage(Record):
 
     @classmethod
     def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        """Add up the usage of several calls."""
         parts = list(parts)
         costs = [part.cost for part in parts if part.input_tokens or part.cost is not None]
         return cls(
@@ -123,11 +173,15 @@ class Usage(Record):
 
 
 class Fault(Record):
+    """Why a model gave no usable answer."""
+
     code: FaultCode
     message: Masked
 
 
 class EarlierRound(Record):
+    """A round that came before, in brief."""
+
     mode: Mode
     model: Masked
     verdict: RoundVerdict | None
@@ -144,6 +198,8 @@ class Entry(Record):
 
 
 class Round(Entry):
+    """One judge's pass over one chunk of the change."""
+
     kind: Literal["round"] = "round"
     model: Masked
     mode: Mode
@@ -158,7 +214,7 @@ class Round(Entry):
     unstable: bool = False
     p_correct: int | float | None = None
     reasoning: Masked = ""
-    improvements: list[Improvement] = []
+    improvements: list[Defect] = []
     previous_rounds: list[EarlierRound] = []
     terms: list[str] = []
     usage: Usage = Field(default_factory=Usage)
@@ -166,11 +222,15 @@ class Round(Entry):
 
 
 class Skipped(Record):
+    """A file that no judge read, and why."""
+
     path: Masked
     why: str
 
 
 class Coverage(Record):
+    """Which of the change's files the judges read."""
+
     judged: list[Masked] = []
     skipped: list[Skipped] = []
 
@@ -199,6 +259,8 @@ class Mark(Entry):
 
 
 class Outcome(Entry):
+    """A run's verdict, with all that supports it."""
+
     kind: Literal["outcome"] = "outcome"
     verdict: Verdict
     reasons: list[Masked] = []
@@ -217,20 +279,52 @@ class Outcome(Entry):
     override: Override | None = None
     notes: list[Masked] = []
 
+    def blocks(self, on_escalate: Literal["pass", "block"] = "pass") -> bool:
+        """Whether this outcome stops the work. In shadow mode only a secret does."""
+        if self.verdict == "accept":
+            return False
+        if self.shadow:
+            return bool(self.secret_blocks())
+        return self.verdict == "reject" or on_escalate == "block"
+
+    @property
+    def needs_person(self) -> bool:
+        """Whether somebody should be called to decide."""
+        return self.verdict == "escalate" and not self.shadow and NOT_ASKED.isdisjoint(self.reasons)
+
+    @property
+    def model_failed(self) -> bool:
+        """Whether the change escalated because a model failed, so that asking again may settle it."""
+        return self.verdict == "escalate" and not MODEL_FAULTS.isdisjoint(self.reasons)
+
+    @property
+    def rejected_by_judges(self) -> bool:
+        """Whether the judges, and not a rule or a person, rejected the change."""
+        return self.verdict == "reject" and any(map(is_judges_reject, self.reasons))
+
     def secret_blocks(self) -> list[Finding]:
-        return [
-            finding for finding in self.findings if (finding.rule, finding.severity) == ("secret", "block")
-        ]
+        """The findings of secrets that must not be published."""
+        return [finding for finding in self.findings if finding.is_secret_block]
 
     def final_rounds(self) -> list[Round]:
         """Each chunk's last round that has a reply."""
         return list({round_.chunk: round_ for round_ in self.rounds if round_.verdict}.values())
 
-    def defects(self) -> list[Improvement]:
+    def defects(self) -> list[Defect]:
         """What the judges hold against the change, each once, the verified first."""
-        last = {round_.chunk: round_ for round_ in self.rounds if round_.verdict}
-        doubted = {chunk for chunk, round_ in last.items() if round_.verdict != "accept" or round_.unstable}
-        doubted |= {round_.chunk for round_ in self.rounds if round_.fault}
-        latest = {r.chunk: r.improvements for r in self.rounds if r.chunk in doubted and r.improvements}
-        unique = {(one.path, one.line, one.issue): one for listed in latest.values() for one in listed}
-        return sorted(unique.values(), key=lambda defect: defect.found_in is None)
+        return open_defects(self.rounds)
+
+
+def open_defects(rounds: Sequence[Round]) -> list[Defect]:
+    """The latest defects of each chunk that did not end in a sound accept, the verified first."""
+    last_answered = {round_.chunk: round_ for round_ in rounds if round_.verdict}
+    in_doubt = {round_.chunk for round_ in rounds if round_.fault}
+    for chunk, round_ in last_answered.items():
+        if round_.verdict != "accept" or round_.unstable:
+            in_doubt.add(chunk)
+    latest = {}
+    for round_ in rounds:
+        if round_.chunk in in_doubt and round_.improvements:
+            latest[round_.chunk] = round_.improvements
+    unique = {(one.path, one.line, one.issue): one for defects in latest.values() for one in defects}
+    return sorted(unique.values(), key=lambda defect: defect.found_in is None)

@@ -25,7 +25,7 @@ def calibrate_judges(run: Run) -> tuple[bool, str]:
                 "change: its verdicts go to a person as `judge_drift`. Name another model, or wait for the "
                 f"next calibration, which closes this issue if all pass. [The run]({run.url})"
             )
-            kept = run.setup.stored_calibrations
+            kept = run.setup.calibrations
             stored = (kept.load(one.model) for one in calibration.models if one.status == "failed")
             ledger = Ledger(topic=DRIFT, failures=list(filter(None, stored)))
             run.issues.put(old, ledger, "Judge: a model fails its calibration", text)

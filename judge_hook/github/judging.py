@@ -5,15 +5,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from judge_hook.config.settings import RULES_ONLY, Models
+from judge_hook.core.reasons import is_judges_reject
 from judge_hook.core.records import ChangeCase, Outcome
-from judge_hook.gate import judge
+from judge_hook.decide import History
+from judge_hook.gate import conclude, screen
 from judge_hook.github.decisions import Talk
 from judge_hook.github.issues import DRIFT
 from judge_hook.github.ledger import Dismissal, Entry, secrets_of, short_hash
 from judge_hook.github.run import Run
 from judge_hook.judges.chunks import excerpt_of
+from judge_hook.judges.panel import Panel
 from judge_hook.judges.quotes import locate
-from judge_hook.render.points import defect_id, finding_id
+from judge_hook.providers.calling import Deadline
 from judge_hook.setup import Setup
 from judge_hook.store.calibration import Calibrations
 
@@ -31,9 +34,19 @@ class Judged(NamedTuple):
     started: int
 
 
-def by_rules(case: ChangeCase, setup: Setup) -> Outcome:
+def by_rules(case: ChangeCase, setup: Setup, history: History | None = None) -> Outcome:
     config = setup.config.model_copy(update={"model": RULES_ONLY, "models": Models()})
-    return judge(case, replace(setup, config=config, log=None, find_override=None))
+    screening = screen(case, setup)
+    rules_only = Panel(
+        config,
+        setup.panel.rubric,
+        setup.panel.prompts,
+        None,
+        setup.panel.connect,
+        Deadline(),
+        setup.panel.progress,
+    )
+    return conclude(screening, replace(setup, panel=rules_only), history or History(), None)
 
 
 def log(run: Run, outcome: Outcome) -> None:
@@ -55,7 +68,8 @@ def verdict_on(
     settings = setup.config.model_dump(exclude={"mode", "github"})
     versions = setup.panel.prompts.version, setup.panel.rubric.id
     basis = short_hash(case.input, case.acceptance, case.background, settings, versions)
-    outcome = by_rules(case, setup)
+    dismissed = frozenset(dismissal.id for dismissal in dismissals)
+    outcome = by_rules(case, setup, History(dismissed=dismissed))
     earlier = next((one for one in reversed(talk.ledger.entries) if one.digest == outcome.digest), None)
     if (
         earlier
@@ -70,21 +84,20 @@ def verdict_on(
         reasons = [hold, *(outcome.reasons if outcome.verdict == "escalate" else [])]
         outcome = outcome.model_copy(update={"verdict": "escalate", "reasons": reasons})
     elif outcome.verdict != "reject" and needs_model:
-        outcome = before_model(outcome) or _by_models(run, case)
-        outcome = _without_dismissed(outcome, dismissals)
-        if not occasion.again and not dismissals:
-            outcome = _unless_rejected_before(outcome, talk.ledger.entries)
+        rejected = not occasion.again and not dismissals and _rejected_before(outcome, talk.ledger.entries)
+        history = History(dismissed=dismissed, rejected_before=rejected)
+        outcome = before_model(outcome) or _by_models(run, case, history)
     log(run, outcome)
     return Judged(outcome, basis, started)
 
 
-def _by_models(run: Run, case: ChangeCase) -> Outcome:
+def _by_models(run: Run, case: ChangeCase, history: History) -> Outcome:
     """The Actions cache may be stale or gone, so failed calibrations are also read from their issue."""
     setup, drift = run.setup, None
     with run.trying("look for an issue about drift"):
         drift = run.issues.find(DRIFT)
     calibrations = Calibrations(setup.store, setup.config.rubric, drift.ledger.failures if drift else ())
-    return judge(case, replace(setup, log=None, find_override=None, calibrations=calibrations))
+    return conclude(screen(case, setup), setup, history, calibrations)
 
 
 def _remembered(
@@ -128,33 +141,14 @@ def _rebased(stored: Outcome, rules: Outcome, case: ChangeCase) -> Outcome | Non
 def _told_of(case: ChangeCase, dismissals: Sequence[Dismissal]) -> ChangeCase:
     if not dismissals:
         return case
-    ids = {dismissal.id for dismissal in dismissals}
     listed = "".join(f"\n- {dismissal.finding}" for dismissal in dismissals)
     background = f"{case.background}\n\nFindings that a maintainer has dismissed as wrong:{listed}".strip()
-    return case.model_copy(
-        update={"background": background, "is_dismissed": lambda one: finding_id(one) in ids}
-    )
+    return case.model_copy(update={"background": background})
 
 
-def _without_dismissed(outcome: Outcome, dismissals: Sequence[Dismissal]) -> Outcome:
-    """A reject that rests on dismissed findings alone goes to a person. It never becomes an accept."""
-    ids = {dismissal.id for dismissal in dismissals}
-    came_back = any(defect_id(defect) in ids for defect in outcome.defects())
-    for round_ in outcome.rounds:
-        round_.improvements = [defect for defect in round_.improvements if defect_id(defect) not in ids]
-    if came_back and outcome.verdict == "reject" and not any(one.found_in for one in outcome.defects()):
-        reviews = [one.reason or one.rule for one in outcome.findings if one.severity == "review"]
-        outcome.verdict, outcome.reasons = "escalate", list(dict.fromkeys(["dismissed", *reviews]))
-    return outcome
-
-
-def _unless_rejected_before(outcome: Outcome, entries: Sequence[Entry]) -> Outcome:
-    """New words for the same diff may be a fair correction, or another roll of the dice: a person says."""
+def _rejected_before(outcome: Outcome, entries: Sequence[Entry]) -> bool:
     decided = [one for one in entries if one.digest == outcome.digest and one.verdict != "escalate"]
-    by_judges = decided and any(reason.startswith("low_") for reason in decided[-1].reasons)
-    if outcome.verdict == "accept" and by_judges:
-        return outcome.model_copy(update={"verdict": "escalate", "reasons": ["rejected_before"]})
-    return outcome
+    return bool(decided) and any(map(is_judges_reject, decided[-1].reasons))
 
 
 def settle(run: Run, judged: Judged, talk: Talk) -> tuple[Outcome, Outcome]:

@@ -11,7 +11,6 @@ from judge_hook.github.judging import by_rules, log
 from judge_hook.github.payloads import MergeGroup
 from judge_hook.github.pulls import Thread, read_thread, standing
 from judge_hook.github.run import Result, Run
-from judge_hook.render.points import finding_id
 
 
 def judge_group(run: Run, group: MergeGroup) -> Result:
@@ -53,7 +52,7 @@ def _is_accepted(run: Run, thread: Thread) -> bool:
 
 
 def _key(finding: Finding) -> str:
-    return finding_id(finding) or finding.rule
+    return finding.id or finding.rule
 
 
 def _excused(thread: Thread) -> list[str]:

@@ -7,12 +7,11 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from judge_hook.config import Config
-from judge_hook.config.settings import RULES_ONLY
 from judge_hook.config.table import parse_toml
 from judge_hook.core.bundled import bundled
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Case
-from judge_hook.gate import judge
+from judge_hook.gate import screen
 from judge_hook.git.policy import Policy
 from judge_hook.harness.cases import CaseIds, parse_case
 from judge_hook.harness.json_lines import read_objects
@@ -48,7 +47,7 @@ class _NoFiles:
 def anchor_setup(setup: Setup) -> Setup:
     """The same judges without the project's rules, exclusions and guidance, which would answer for them."""
     policy = Policy(_NoFiles(), _NoFiles())
-    return replace(setup, config=Config(), policy=policy, log=None, find_override=None, calibrations=None)
+    return replace(setup, config=Config(), policy=policy)
 
 
 def load_anchors(setup: Setup) -> list[Anchor]:
@@ -60,11 +59,12 @@ def load_anchors(setup: Setup) -> list[Anchor]:
     if (data := setup.policy.files.read(name.removeprefix("./"))) is None:
         raise JudgeError(f"there is no anchor file {name}")
     ids = CaseIds({anchor.case_id: "the built-in anchors" for anchor in anchors})
-    rules_alone = replace(anchor_setup(setup), config=Config(model=RULES_ONLY))
+    plain_setup = anchor_setup(setup)
     for place, values in read_objects(BytesIO(data), name):
         anchor = parse_case(Anchor, values, place)
         ids.add(anchor.case_id, place)
-        if (reasons := judge(anchor, rules_alone).reasons) != ["rules_only"]:
+        findings = screen(anchor, plain_setup).findings
+        if reasons := [finding.code for finding in findings if finding.severity != "note"]:
             raise JudgeError(f"{place}: a rule decides this anchor ({reasons[0]}), so it cannot test a model")
         anchors.append(anchor)
     return anchors

@@ -105,7 +105,7 @@ def _calibrate(
 
 
 def _store(model: str, check: AnchorCheck, setup: Setup) -> None:
-    calibrations, passed = setup.stored_calibrations, check.status == "passed"
+    calibrations, passed = setup.calibrations, check.status == "passed"
     try:
         before = calibrations.load(model)
         was_failing = bool(before and not before.passed)

@@ -9,7 +9,8 @@ from judge_hook import __version__
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Case, ChangeCase
 from judge_hook.core.text import shorten
-from judge_hook.gate import judge
+from judge_hook.decide import History
+from judge_hook.gate import conclude, screen
 from judge_hook.git.coverage import digest
 from judge_hook.harness.anchors import Anchor, anchor_setup, load_anchors
 from judge_hook.harness.cases import CaseIds
@@ -34,8 +35,7 @@ class Plan:
         shard: Shard | None = None,
         anchors: Sequence[Anchor] | None = None,
     ) -> None:
-        # Measurements are no verdicts on anyone's work: they stay out of the log, and nothing overrides them.
-        self.setup = replace(setup, log=None, find_override=None, calibrations=None)
+        self.setup = setup
         self.shard = shard
         self._cases = list(cases) if isinstance(cases, Iterator) else cases
         panel = setup.panel
@@ -103,7 +103,8 @@ def _judge_case(position: int, case: Case, setup: Setup) -> CaseResult:
         layer=case.layer,
         label=case.label,
         task=shorten(" ".join(mask(case.input)[: 2 * _TASK_CHARS].split()), _TASK_CHARS),
-        outcome=judge(case, setup),
+        # A measurement is no verdict on anyone's work: it is not logged, and nothing overrides it.
+        outcome=conclude(screen(case, setup), setup, History(), None),
     )
 
 

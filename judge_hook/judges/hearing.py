@@ -1,11 +1,12 @@
-"""Put a whole change before the panel: cut it, hear the chunks in parallel, and let the worst decide."""
+"""Put a whole change before the panel: cut it, and hear the chunks in parallel."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from judge_hook.core.change import Change, FileChange, Files
-from judge_hook.core.records import Case, Finding, Round, Verdict
+from judge_hook.core.reasons import Reason
+from judge_hook.core.records import Case, Finding, Outcome, Round
 from judge_hook.core.text import plural
 from judge_hook.core.threads import run_all
 from judge_hook.git.diff import TOO_LARGE
@@ -13,7 +14,6 @@ from judge_hook.judges.chunks import Chunk, Excerpt, cut, excerpt_of, has_unread
 from judge_hook.judges.context.enclosing import widened
 from judge_hook.judges.panel import Panel
 from judge_hook.judges.prompt import Brief, has_task
-from judge_hook.judges.protocol import worst
 from judge_hook.judges.rounds import hear_chunk, hear_whole
 from judge_hook.providers.base import NoModel
 
@@ -21,29 +21,58 @@ MAX_TASK_CHARS = 100_000
 _CHARS_PER_TOKEN = 4
 
 
-class Ruling(NamedTuple):
-    verdict: Verdict
-    reasons: Sequence[str]
-    unread: str | dict[str, str]  # why no judge read any file; or else each unread path, and why
-    notes: Sequence[str] = ()
+class Hearing(NamedTuple):
+    """What the judges said about a change, and what they did not read."""
+
     rounds: Sequence[Round] = ()
-    deciding: Round | None = None
+    unread: Mapping[str, str] = {}  # why, by path
+    obstacle: Reason | None = None  # why some or all of the change got no judge
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "Hearing":
+        """The hearing behind an earlier outcome."""
+        unread = {skipped.path: skipped.why for skipped in outcome.coverage.skipped}
+        too_large = Reason.TOO_LARGE in outcome.reasons or TOO_LARGE in unread.values()
+        return cls(outcome.rounds, unread, Reason.TOO_LARGE if too_large else None, outcome.notes)
+
+    def rounds_by_chunk(self) -> list[list[Round]]:
+        """Each chunk's rounds, in order."""
+        chunks: dict[int, list[Round]] = {}
+        for round_ in self.rounds:
+            chunks.setdefault(round_.chunk, []).append(round_)
+        return list(chunks.values())
 
 
-def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel, policy: Files) -> Ruling:
+def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel, policy: Files) -> Hearing:
+    """Ask the judges about a change, if there is a model and something to read."""
+    too_large = any(file.skipped == TOO_LARGE for file in change.files)
+    if not change.files:
+        return Hearing(obstacle=Reason.NO_CHANGE)
+    if panel.config.rules_only and too_large:
+        return Hearing(obstacle=Reason.TOO_LARGE, notes=["part of the change is too large for the rules"])
+    if panel.config.rules_only or not (change.judged or too_large):
+        return Hearing(obstacle=Reason.RULES_ONLY)
     try:
         max_chars = panel.chunk_chars()
     except NoModel as missing:
-        return Ruling("escalate", ["no_model"], "no model", [str(missing)])
+        return Hearing(obstacle=Reason.NO_MODEL, notes=[str(missing)])
     if len(case.input) + len(case.acceptance) > MAX_TASK_CHARS:
-        return _too_large(f"the task is longer than {MAX_TASK_CHARS:,} characters")
+        return _too_large(change, f"the task is longer than {MAX_TASK_CHARS:,} characters")
+    return _hear_chunks(case, change, findings, panel, policy, max_chars)
+
+
+def _hear_chunks(
+    case: Case, change: Change, findings: Sequence[Finding], panel: Panel, policy: Files, max_chars: int
+) -> Hearing:
     unread = {file.path: TOO_LARGE for file in change.files if _is_too_large(file, max_chars)}
     files = [file for file in change.judged if file.path not in unread]
     budget = panel.config.max_chunks
     if not (cutting := _cut(change, files, budget, max_chars)):
         return _too_large(
+            change,
             f"the change does not fit {plural(budget, 'chunk')} of {max_chars:,} characters: "
-            "split it, list bulky files under `exclude`, or raise `max_chunks`"
+            "split it, list bulky files under `exclude`, or raise `max_chunks`",
         )
 
     excerpts, chunks = cutting
@@ -54,21 +83,15 @@ def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel, 
     if len(chunks) > 1:
         hearings.append(partial(hear_whole, briefs[0], excerpts, panel, max_chars))
     heard = run_all(lambda hearing: hearing(), hearings)
-    verdict = worst([decision.verdict for _, decision in heard])
-    finals = [rounds[-1] for rounds, decision in heard if decision.verdict == verdict]
-    reasons = [decision.reason for _, decision in heard if decision.reason and verdict == "escalate"]
+
     notes = [] if has_task(case) else ["no task was found, so the change was judged on its own terms"]
-    if verdict == "reject":
-        reasons = [reason for final in finals for reason in panel.rubric.reject_reasons(final.scores)]
-    elif unread:
-        verdict, reasons = "escalate", [*reasons, "too_large"]
+    obstacle = Reason.TOO_LARGE if unread else None
+    if unread:
         notes.append("a file or a line is too large to judge; if it is data, list it under `exclude`")
-    for chunk, (rounds, _) in zip(chunks, heard, strict=False):
+    for chunk, rounds in zip(chunks, heard, strict=False):
         if rounds[0].fault:
             unread |= {excerpt.path: "no valid reply" for excerpt in chunk}
-    scored = [final for final in finals if final.average is not None]
-    deciding = min(scored, key=lambda final: final.average or 0, default=None)
-    return Ruling(verdict, reasons, unread, notes, [one for rounds, _ in heard for one in rounds], deciding)
+    return Hearing([round_ for rounds in heard for round_ in rounds], unread, obstacle, notes)
 
 
 def _cut(
@@ -86,5 +109,6 @@ def _is_too_large(file: FileChange, max_chars: int) -> bool:
     return file.skipped == TOO_LARGE or (not file.skipped and has_unreadable_line(file, max_chars))
 
 
-def _too_large(note: str) -> Ruling:
-    return Ruling("escalate", ["too_large"], TOO_LARGE, [note])
+def _too_large(change: Change, note: str) -> Hearing:
+    unread = {file.path: TOO_LARGE for file in change.files}
+    return Hearing(unread=unread, obstacle=Reason.TOO_LARGE, notes=[note])

@@ -10,17 +10,18 @@ from judge_hook.config.table import parse_toml
 from judge_hook.core.bundled import bundled
 from judge_hook.core.change import Change, Files
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.fence import fenced
 from judge_hook.core.records import Case, ChangeCase, Finding, Mode, Round
 from judge_hook.core.text import decode, printable
 from judge_hook.git.task import is_vague
 from judge_hook.judges.chunks import Chunk, Excerpt, title_of
+from judge_hook.judges.protocol import WHOLE
 from judge_hook.judges.reply import reply_schema, reply_shape
 from judge_hook.judges.rubric import Rubric
 from judge_hook.providers.base import Request
 from judge_hook.secrets.masking import mask
 
 MAX_LISTED = 300
-WHOLE = 0  # the part number of the look at all parts together
 _TEXTS = ("quick", "deep", "tiebreaker", "whole")
 _CONTROL_TOKEN = re.compile(r"<[|｜]([\w▁]{1,40})[|｜]>|<((?:start|end)_of_turn)>")
 
@@ -116,8 +117,7 @@ class Prompts:
         if not text.strip():
             return ""
         text = _CONTROL_TOKEN.sub(lambda token: f"<¦{token[1] or token[2]}¦>", mask(text).strip("\n"))
-        tag = f"{tag or line}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
-        return f"{self._lines[line]}\n<{tag}>\n{text}\n</{tag}>"
+        return f"{self._lines[line]}\n{fenced(tag or line, text)}"
 
 
 def _listed(lines: list[str]) -> str:

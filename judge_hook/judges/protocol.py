@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judge_hook.config.settings import Confirm
+from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Mode, Round, RoundVerdict, Verdict
 
 FIRM_ACCEPT = 80  # p_correct
 FIRM_REJECT = 20
 LATER_ACCEPT = 50
 MAX_VARIANCE = 0.25
+WHOLE = 0  # the chunk number of the look at all chunks together
 
 
-class Decision(NamedTuple):
+class Conclusion(NamedTuple):
+    """The verdict on one chunk, and for an escalation its reason."""
+
     verdict: Verdict
-    reason: str | None = None
+    reason: Reason | None = None
 
 
 def counted_verdict(
@@ -30,22 +34,35 @@ def counted_verdict(
     return "improve" if verdict == "accept" and doubted else verdict
 
 
-def next_step(rounds: Sequence[Round], confirm: Confirm, suspect: bool = False) -> Mode | Decision:
-    """With `suspect`, something outside the quick judge's sight keeps its accept from being firm."""
-    if not rounds:
-        return "quick"
+def next_judge(rounds: Sequence[Round], confirm: Confirm, suspect: bool = False) -> Mode | None:
+    """The judge to ask after these rounds, or None if they settle the chunk.
+
+    With `suspect`, something outside the quick judge's sight keeps its accept from being firm.
+    """
     first, last = rounds[0], rounds[-1]
-    if last.fault or not last.verdict:
-        return Decision("escalate", last.fault.code if last.fault else "invalid_reply")
-    if last.unstable:
-        return Decision("escalate", "judge_unstable")
+    if last.fault or not last.verdict or last.unstable:
+        return None
     if last.mode == "quick" and not _is_firm(last, confirm, suspect):
         return "deep"
     if last.mode == "deep" and first.mode == "quick" and _in_dispute(first.verdict, last.verdict):
         return "tiebreaker"
+    return None
+
+
+def conclusion(rounds: Sequence[Round]) -> Conclusion:
+    """What one chunk's rounds add up to."""
+    last = rounds[-1]
+    if last.fault or not last.verdict:
+        return Conclusion("escalate", Reason(last.fault.code) if last.fault else Reason.INVALID_REPLY)
+    if last.unstable:
+        return Conclusion("escalate", Reason.JUDGE_UNSTABLE)
     if last.verdict == "improve":
-        return Decision("escalate", "no_consensus" if last.mode == "tiebreaker" else "ambiguous")
-    return Decision(last.verdict)
+        return Conclusion("escalate", Reason.NO_CONSENSUS if last.mode == "tiebreaker" else Reason.AMBIGUOUS)
+    quotes_the_change = any(defect.found_in == "change" for defect in last.improvements)
+    if last.verdict == "reject" and last.chunk == WHOLE and not quotes_the_change:
+        # What an overview seems to lack may stand in one of its gaps.
+        return Conclusion("escalate", Reason.AMBIGUOUS)
+    return Conclusion(last.verdict)
 
 
 def _is_firm(quick: Round, confirm: Confirm, suspect: bool) -> bool:

@@ -6,21 +6,21 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from judge_hook.core.change import Line
-from judge_hook.core.records import Improvement
+from judge_hook.core.records import Defect
 from judge_hook.judges.chunks import Excerpt
 
 _SHORTEST_FRAGMENT = 4  # anything shorter is found by chance, unless it is a whole line
 _GUTTER = re.compile(r"^[ \t]*(?:\d+ [+ ]?|[+-])", re.M)
 
 
-def locate(defect: Improvement, excerpts: Sequence[Excerpt], task: str) -> Improvement:
+def locate(defect: Defect, excerpts: Sequence[Excerpt], task: str) -> Defect:
     for quote in dict.fromkeys(map(_squeezed, _readings(defect.quote))):
         if places := list(_places(quote, excerpts)):
             path, line, changed = max(places, key=lambda place: _likelihood(defect, *place))
             found = {"found_in": "change" if changed else "context", "path": path, "line": line.number}
             removed = line.marker == "-"
             found |= {"removed": removed, "location": f"{path}:{line.number}{' (a removed line)' * removed}"}
-            return Improvement.model_validate(defect.model_dump() | found)
+            return Defect.model_validate(defect.model_dump() | found)
         if len(quote) >= 2 * _SHORTEST_FRAGMENT and quote in _squeezed(task):
             return defect.model_copy(update={"found_in": "task", "location": "task"})
     return defect
@@ -53,6 +53,6 @@ def _places(quote: str, excerpts: Sequence[Excerpt]) -> Iterator[tuple[str, Line
                         yield excerpt.path, lines[first], changed
 
 
-def _likelihood(defect: Improvement, path: str, line: Line, changed: bool) -> tuple[bool, ...]:
+def _likelihood(defect: Defect, path: str, line: Line, changed: bool) -> tuple[bool, ...]:
     said = f"{defect.location} {defect.issue}"
     return changed, line.marker == "+", path in said, f":{line.number}" in said

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from judge_hook.core.records import Improvement, Scores
+from judge_hook.core.records import Defect, Scores
 from judge_hook.core.text import shorten
 from judge_hook.judges.rubric import Rubric
 from judge_hook.providers.calling import InvalidReply
@@ -21,7 +21,7 @@ _LANDMARK = re.compile(r"""\{\s*"|</?think(?:ing)?>|["'](?:scores|improvements|r
 
 
 class Reply(NamedTuple):
-    improvements: list[Improvement]
+    improvements: list[Defect]
     reasoning: str
     scores: Scores
     p_correct: int | float | None
@@ -142,9 +142,9 @@ def _number(value: object, lowest: int, highest: int, name: str) -> int | float:
     return int(value) if value == int(value) else value
 
 
-def _defect(listed: object) -> Improvement:
+def _defect(listed: object) -> Defect:
     fields = listed if isinstance(listed, dict) else {"issue": listed}
-    return Improvement.model_validate({name: _text(fields.get(name)) for name in _DEFECT_FIELDS})
+    return Defect.model_validate({name: _text(fields.get(name)) for name in _DEFECT_FIELDS})
 
 
 def _text(value: object) -> str:

@@ -10,6 +10,7 @@ from judge_hook.config.table import Table, parse_toml, validate
 from judge_hook.core.bundled import bundled
 from judge_hook.core.change import Files
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.reasons import low_score
 from judge_hook.core.records import RoundVerdict
 
 BUILT_IN = ("kls", "hybrid")
@@ -51,6 +52,11 @@ class Rubric(Table):
     def id(self) -> str:
         return f"{self.name}-{self.version}"
 
+    @property
+    def asks_for_evidence(self) -> bool:
+        """Whether a reject under this rubric is expected to quote a defect."""
+        return self.name == "kls"
+
     def total(self, scores: Mapping[str, float]) -> float:
         weighted = sum(scores[name] * dimension.weight for name, dimension in self.dimensions.items())
         return round(weighted / sum(dimension.weight for dimension in self.dimensions.values()), 6)
@@ -66,7 +72,9 @@ class Rubric(Table):
 
     def reject_reasons(self, scores: Mapping[str, float]) -> list[str]:
         floors = {name: one.low_below or self.reject_below or 0 for name, one in self.dimensions.items()}
-        return [f"low_{name}" for name, floor in floors.items() if scores[name] < floor] or ["low_score"]
+        return [low_score(name) for name, floor in floors.items() if scores[name] < floor] or [
+            low_score("score")
+        ]
 
 
 def load_rubric(name: str, policy: Files, thresholds: Mapping[str, float]) -> Rubric:

@@ -30,7 +30,7 @@ def check_models(setups: Sequence[Setup]) -> Iterator[Check]:
             yield Check("fault", "model", "none is named, so no change is accepted", f"{own_command()} init")
         for mode, model in setup.panel.models.items():
             uses.setdefault(model, (setup.panel, []))[1].append(mode)
-    calibrations = setups[0].stored_calibrations
+    calibrations = setups[0].calibrations
     probed = run_all(lambda use: list(_probe(*use, calibrations)), uses.values())
     yield from sorted(
         (check for checks in probed for check in checks), key=lambda one: one.subject != "model"

@@ -1,9 +1,8 @@
 """The rules' findings and the judges' defects in one shape, for Markdown, SARIF and annotations."""
 
-import hashlib
 from typing import Literal, NamedTuple
 
-from judge_hook.core.records import Finding, Improvement, Outcome
+from judge_hook.core.records import Defect, Finding, Outcome
 from judge_hook.core.text import shorten
 
 Level = Literal["error", "review", "unverified", "note"]
@@ -28,22 +27,6 @@ class Point(NamedTuple):
         return None if self.path and self.path[0] + self.path[-1] == "()" else self.path
 
 
-def finding_id(finding: Finding) -> str:
-    """Holds no line number, so it survives a push. A call for a person's look has none."""
-    if finding.rule == "sensitive" or finding.reason == "rule_error":
-        return ""
-    return _id(finding.rule, finding.path, finding.fingerprint or finding.quote or finding.message)
-
-
-def defect_id(defect: Improvement) -> str:
-    """By the quoted code, since a model words the same complaint differently each time."""
-    return _id("judge", defect.path, defect.quote or defect.issue)
-
-
-def _id(rule: str, path: str | None, text: str) -> str:
-    return hashlib.sha256(ascii([rule, path, "".join(text.split())]).encode()).hexdigest()[:10]
-
-
 def points_of(outcome: Outcome) -> list[Point]:
     """The gravest first."""
     points = [*map(_of_finding, outcome.findings), *(_of_defect(one, outcome) for one in outcome.defects())]
@@ -52,15 +35,13 @@ def points_of(outcome: Outcome) -> list[Point]:
 
 def _of_finding(one: Finding) -> Point:
     level = _OF_SEVERITY[one.severity]
-    return Point(
-        finding_id(one), level, one.rule, one.message, one.path, one.line, one.commit, one.quote, one.fix
-    )
+    return Point(one.id, level, one.rule, one.message, one.path, one.line, one.commit, one.quote, one.advice)
 
 
-def _of_defect(one: Improvement, outcome: Outcome) -> Point:
+def _of_defect(one: Defect, outcome: Outcome) -> Point:
     level: Level = "error" if outcome.verdict == "reject" else "review"
     return Point(
-        defect_id(one),
+        one.id,
         level if one.found_in else "unverified",
         f"judge/{shorten(one.dimension, 30) or 'other'}",
         f"Of a removed line: {one.issue}" if one.removed else one.issue,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judge_hook.core.records import Finding, Improvement, Outcome, Round
+from judge_hook.core.records import Defect, Finding, Outcome, Round
 from judge_hook.core.text import plural, printable, shorten
 from judge_hook.render.wording import (
     describe_scores,
@@ -90,9 +90,9 @@ class Terminal:
             f" in commit {finding.commit[:8]}" if finding.commit else ""
         )
         label = self.paint(f"{level}[{finding.rule}]", style)
-        return self._diagnostic(label, finding.message, place, finding.line, finding.quote, finding.fix)
+        return self._diagnostic(label, finding.message, place, finding.line, finding.quote, finding.advice)
 
-    def _defect(self, defect: Improvement, outcome: Outcome) -> list[str]:
+    def _defect(self, defect: Defect, outcome: Outcome) -> list[str]:
         level, style = _LEVELS["block" if outcome.verdict == "reject" else "review"]
         place = "the task" if defect.found_in == "task" else defect.location
         if not defect.found_in:

@@ -1,6 +1,6 @@
 """Each model's last calibration, a file each, and what it means for that model's verdicts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -28,8 +28,11 @@ class StoredCalibration(Record):
 
 
 class Standing(NamedTuple):
-    drifting: bool
-    notes: list[str]
+    """What the stored calibrations say of some models."""
+
+    drifting: bool = False  # one of them has failed
+    notes: Sequence[str] = ()
+    uncalibrated: frozenset[str] = frozenset()  # those that have never been tried
 
 
 class Calibrations:
@@ -60,7 +63,7 @@ class Calibrations:
 
     def standing(self, models: Iterable[str]) -> Standing:
         """A damaged file counts as a failure, since it may have held one."""
-        drifting, notes = False, []
+        drifting, notes, uncalibrated = False, [], set()
         for model in dict.fromkeys(models):
             try:
                 stored = self.load(model)
@@ -68,12 +71,14 @@ class Calibrations:
                 drifting = True
                 notes.append(str(error))
                 continue
-            if stored and not stored.passed:
+            if not stored:
+                uncalibrated.add(model)
+            elif not stored.passed:
                 drifting = True
                 notes.append(
                     f"{model} failed its calibration on {stored.timestamp:%Y-%m-%d}: {stored.summary}. "
                     "Name another model, or let `calibrate` try this one again"
                 )
-            elif stored and (age := datetime.now(UTC) - stored.timestamp) > FRESH_FOR:
+            elif (age := datetime.now(UTC) - stored.timestamp) > FRESH_FOR:
                 notes.append(f"the calibration of {model} is {age.days} days old; `calibrate` renews it")
-        return Standing(drifting, notes)
+        return Standing(drifting, notes, frozenset(uncalibrated))

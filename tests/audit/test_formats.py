@@ -2,7 +2,7 @@ import pytest
 from cmarkgfm import github_flavored_markdown_to_html
 from cmarkgfm.cmark import Options
 
-from judge_hook.core.records import Finding, Improvement
+from judge_hook.core.records import Defect, Finding
 from judge_hook.render.document import dollars, percent
 from support.logs import judged, log, marked
 from support.tokens import github_token
@@ -13,7 +13,7 @@ from tests.audit.pages import HOSTILE, Page
 def hostile_log():
     """With a token in every field, as another program might have written it."""
     text = f"{HOSTILE} TOKEN"
-    defect = Improvement(**dict.fromkeys(("dimension", "location", "quote", "issue", "suggestion"), text))
+    defect = Defect(**dict.fromkeys(("dimension", "location", "quote", "issue", "suggestion"), text))
     said = {"reasoning": text, "improvements": [defect], "terms": ["TOKEN", f"a:{text}"], "scores": {text: 1}}
     finding = Finding(rule=text, severity="block", path=text, message=text, quote=text, fix=text)
     fields = {"task_id": text, "reasons": [text], "findings": [finding], "judge_prompt_version": text}

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge_hook import Case, Round, judge
-from judge_hook.core.records import Fault, Improvement
-from judge_hook.judges.protocol import Decision, next_step
+from judge_hook.core.records import Defect, Fault
+from judge_hook.judges.protocol import conclusion, next_judge
 from support.model_server import ACCEPT, IMPROVE, REJECT, verdict
 from support.samples import BAD, BUG
 
@@ -25,16 +25,17 @@ SHOWN = verdict(1, quote=BUG)
         ([SHOWN], "reject", ["low_semantic", "low_pragmatic", "low_syntactic"]),
         ([verdict(1, 4, 4, quote="the mean of a list")], "reject", ["low_semantic"]),
         ([IMPROVE, ACCEPT], "accept", []),
-        ([IMPROVE, verdict(4, 1)], "reject", ["low_pragmatic"]),
+        ([verdict(1), verdict(1, quote="invented")], "escalate", ["unsupported"]),
+        ([IMPROVE, verdict(4, 1, quote=BUG)], "reject", ["low_pragmatic"]),
         ([UNSURE, verdict(4, p=50)], "accept", []),
-        ([REJECT, verdict(1, 3, 3)], "reject", ["low_semantic"]),
+        ([REJECT, verdict(1, 3, 3, quote=BUG)], "reject", ["low_semantic"]),
         ([verdict(1, quote="not in the change"), IMPROVE], "escalate", ["ambiguous"]),
         ([IMPROVE, verdict(4, p=49)], "escalate", ["ambiguous"]),
         ([IMPROVE, verdict(4, p=50)], "accept", []),
         ([verdict(2, quote=BUG), verdict(4, p=79)], "escalate", ["ambiguous"]),
         ([verdict(2, quote=BUG), verdict(4, p=80)], "accept", []),
         ([UNSURE, REJECT, ACCEPT], "accept", []),
-        ([UNSURE, IMPROVE, verdict(1, 3, 3)], "reject", ["low_semantic"]),
+        ([UNSURE, IMPROVE, verdict(1, 3, 3, quote=BUG)], "reject", ["low_semantic"]),
         ([verdict(1, quote=BUG, p=21), ACCEPT, ACCEPT], "accept", []),
         ([REJECT, ACCEPT, IMPROVE], "escalate", ["no_consensus"]),
         ([UNSURE, REJECT, verdict(5, p=10)], "escalate", ["no_consensus"]),
@@ -188,7 +189,7 @@ answers = st.fixed_dictionaries(
     {
         "verdict": st.sampled_from(["accept", "reject", "improve"]),
         "p_correct": st.none() | st.integers(0, 100),
-        "improvements": st.sampled_from([[], [Improvement(found_in="change")], [Improvement()]]),
+        "improvements": st.sampled_from([[], [Defect(found_in="change")], [Defect()]]),
         "unstable": st.booleans(),
     }
 ) | st.just({"fault": Fault(code="timeout", message="")})
@@ -199,10 +200,10 @@ answers = st.fixed_dictionaries(
 )
 def test_it_ends_in_three_rounds_and_only_a_clean_last_round_decides(script, confirm, suspect):
     rounds = []
-    while not isinstance(step := next_step(rounds, confirm, suspect), Decision):
+    while step := next_judge(rounds, confirm, suspect) if rounds else "quick":
         rounds.append(Round(model="m", mode=step, **script[len(rounds)]))
-    if step.verdict == "escalate":
-        assert step.reason
+    if conclusion(rounds).verdict == "escalate":
+        assert conclusion(rounds).reason
     else:
-        assert step.verdict == rounds[-1].verdict
+        assert conclusion(rounds).verdict == rounds[-1].verdict
         assert not any(round_.fault or round_.unstable for round_ in rounds)

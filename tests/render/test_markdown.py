@@ -7,7 +7,7 @@ from cmarkgfm.cmark import Options
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge_hook.core.records import Coverage, Finding, Improvement, Outcome, Round, Skipped
+from judge_hook.core.records import Coverage, Defect, Finding, Outcome, Round, Skipped
 from judge_hook.render.markdown import details, headline, plain
 from support.model_server import IMPROVE
 from support.samples import BAD, GOOD, finds_the_bug
@@ -25,7 +25,7 @@ def rendered(text):
 
 def page(text):
     finding = Finding(rule="r", severity="review", path=f"p{text}", line=1, message=text, quote=f"q{text}")
-    defect = Improvement(dimension=text, issue=text, suggestion=f"s{text}", found_in="task")
+    defect = Defect(dimension=text, issue=text, suggestion=f"s{text}", found_in="task")
     round_ = Round(model=text, mode="deep", verdict="reject", reasoning=f"r{text}", improvements=[defect])
     outcome = Outcome(
         verdict="reject",

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidatorFunctionWr
 from judge_hook.audit.report.entries import UNDATED, Amount, Decision, Judges, Moment, Reading, Run
 from judge_hook.audit.terms.naming import VERDICTS, labels
 from judge_hook.audit.terms.thesaurus import Thesaurus
-from judge_hook.core.records import Improvement, Mode, Outcome, Round, RoundVerdict, Verdict
+from judge_hook.core.records import Defect, Mode, Outcome, Round, RoundVerdict, Verdict
 
 TERRAPHIM = "terraphim"  # stands for the versions of the prompts and the rubric, which it does not log
 _ROUND_VERDICTS: dict[str, RoundVerdict] = {
@@ -66,10 +66,10 @@ class TerraphimLine(BaseModel):
         )
 
 
-def _defect(listed: object) -> Improvement:
+def _defect(listed: object) -> Defect:
     fields = listed if isinstance(listed, dict) else {"issue": listed}
     names = ("dimension", "location", "issue", "suggestion")
-    return Improvement.model_validate({name: str(fields.get(name) or "") for name in names})
+    return Defect.model_validate({name: str(fields.get(name) or "") for name in names})
 
 
 class TerraphimLog:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from judge_hook.core.records import Finding, Improvement, Outcome, Round
+from judge_hook.core.records import Defect, Finding, Outcome, Round
 from judge_hook.core.text import shorten
 from judge_hook.render.document import Item, Items
 from judge_hook.render.html.charts import VERDICT_WORDS
@@ -103,10 +103,12 @@ def _round(round_: Round, in_parts: bool) -> Html:
 
 def _finding(finding: Finding) -> Html:
     place = ":".join(str(part) for part in (finding.path, finding.line) if part)
-    return _point(_TONES[finding.severity], finding.rule, place, finding.message, finding.quote, finding.fix)
+    return _point(
+        _TONES[finding.severity], finding.rule, place, finding.message, finding.quote, finding.advice
+    )
 
 
-def _defect(defect: Improvement, tone: str) -> Html:
+def _defect(defect: Defect, tone: str) -> Html:
     place = defect.location
     if not defect.found_in:
         tone, place = "plain", "unverified: the quote is not in the change" if defect.quote else "unverified"

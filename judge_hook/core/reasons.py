@@ -1,0 +1,73 @@
+"""Why an outcome has its verdict.
+
+An outcome's `reasons` hold these codes, the names of the rules that decided, and a
+`low_DIMENSION` code for each dimension of the rubric that a judge scored too low.
+"""
+
+from enum import StrEnum
+
+_LOW_SCORE = "low_"
+
+
+class Reason(StrEnum):
+    """A fixed reason code, with its explanation for people."""
+
+    explanation: str
+
+    def __new__(cls, code: str, explanation: str = "") -> "Reason":
+        member = str.__new__(cls, code)
+        member._value_ = code
+        member.explanation = explanation
+        return member
+
+    AMBIGUOUS = "ambiguous", "the judges found it neither good enough nor broken"
+    NO_CONSENSUS = "no_consensus", "the judges disagreed"
+    JUDGE_UNSTABLE = "judge_unstable", "repeats of one judge disagreed"
+    UNSUPPORTED = "unsupported", "a model that was never calibrated rejected it without quoting a defect"
+    JUDGE_DRIFT = "judge_drift", "the model fails its calibration, so its verdict does not count"
+    INVALID_REPLY = "invalid_reply", "the model gave no valid reply"
+    TIMEOUT = "timeout", "the model did not answer in time"
+    PROVIDER_ERROR = "provider_error", "the model could not be asked"
+    NO_MODEL = "no_model", "no model is set up, so only the rules ran"
+    TOO_LARGE = "too_large", "it is too large to judge whole"
+    SENSITIVE = "sensitive", "it touches something sensitive"
+    INJECTION = "injection", "it holds text that could steer a judge"
+    RULE_ERROR = "rule_error", "a rule could not finish"
+    RULES_ONLY = "rules_only", "rules only, no model read it"
+    NO_CHANGE = "no_change", "nothing to judge"
+    OVERRIDE = "override", "a person decided"
+    DRAFT = "draft", "it is a draft, so only the rules ran"
+    FORK = "fork", "it comes from a fork, so only the rules ran"
+    DISMISSED = "dismissed", "the judges hold only dismissed findings against it"
+    REJECTED_BEFORE = (
+        "rejected_before",
+        "the judges rejected the same diff under another description or config",
+    )
+    TAKEN_OVER = "taken_over", "its pull request was accepted"
+    NOT_ACCEPTED = "not_accepted", "its pull request was not accepted"
+
+
+# The model failed. Asking it again later may give a verdict.
+MODEL_FAULTS = frozenset({Reason.INVALID_REPLY, Reason.TIMEOUT, Reason.PROVIDER_ERROR})
+# No judge was asked, and that is no cause to call a person.
+NOT_ASKED = frozenset({Reason.DRAFT, Reason.FORK, Reason.NO_MODEL})
+# The judges read the change and could not settle it.
+UNDECIDED = frozenset({Reason.AMBIGUOUS, Reason.NO_CONSENSUS, Reason.JUDGE_UNSTABLE, Reason.UNSUPPORTED})
+
+
+def low_score(dimension: str) -> str:
+    """The reason code of a reject for a low score in this dimension."""
+    return _LOW_SCORE + dimension
+
+
+def is_judges_reject(code: str) -> bool:
+    """Whether this code says that the judges, and not a rule, rejected the change."""
+    return code.startswith(_LOW_SCORE)
+
+
+def explanation_of(code: str) -> str:
+    """The explanation of a fixed code. A rule's name or a low score has none."""
+    try:
+        return Reason(code).explanation
+    except ValueError:
+        return ""

@@ -1,0 +1,148 @@
+"""The one place where a verdict is made. Pure: no model, clock, file or network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from judge_hook.core.reasons import Reason
+from judge_hook.core.records import Finding, Outcome, Override, Round, Verdict, open_defects
+from judge_hook.judges.hearing import Hearing
+from judge_hook.judges.protocol import conclusion, worst
+from judge_hook.judges.rubric import Rubric
+from judge_hook.store.calibration import Standing
+
+
+@dataclass(frozen=True)
+class History:
+    """What is known about a change from outside the present run."""
+
+    # A person's decision on this diff.
+    decision: Override | None = None
+    # The ids of the findings and defects that a person has dismissed as wrong.
+    dismissed: frozenset[str] = frozenset()
+    # An earlier outcome for this diff, whose rounds stand in for asking the judges again.
+    remembered: Outcome | None = None
+    # The judges rejected this diff under another description or config.
+    rejected_before: bool = False
+    # Why no model may be asked yet.
+    hold: Literal[Reason.DRAFT, Reason.FORK] | None = None
+    # Whether the pull requests that the change consists of were accepted; None if it has none.
+    pull_requests_accepted: bool | None = None
+    # False where nobody can be waited for, as in a merge queue.
+    can_wait: bool = True
+
+
+class Ruling(NamedTuple):
+    """A verdict and its reasons."""
+
+    verdict: Verdict
+    reasons: Sequence[str] = ()
+    deciding: Round | None = None  # the round whose scores the outcome shows
+
+
+def needs_judges(findings: Sequence[Finding], history: History) -> bool:
+    """Whether the verdict is still open after the rules and the history."""
+    return _without_judges(findings, history) is None
+
+
+def decide(
+    findings: Sequence[Finding], hearing: Hearing, history: History, standing: Standing, rubric: Rubric
+) -> Ruling:
+    """Make the verdict. `standing` is the calibration of the models that were heard."""
+    ruling = _without_judges(findings, history)
+    if ruling is None:
+        ruling = _by_judges(hearing, standing, rubric)
+        ruling = _unless_dismissed(ruling, hearing, history)
+        ruling = _unless_drifting(ruling, standing)
+        ruling = _unless_rejected_before(ruling, history)
+        ruling = _with_reviews(ruling, findings)
+    if ruling.verdict == "escalate" and not history.can_wait:
+        ruling = ruling._replace(verdict="reject")
+    return ruling._replace(reasons=list(dict.fromkeys(ruling.reasons)))
+
+
+def _without_judges(findings: Sequence[Finding], history: History) -> Ruling | None:
+    """The verdict, if a person, a rule or a pull request has settled it, or no model may be asked."""
+    if history.decision:
+        return Ruling(history.decision.verdict, [Reason.OVERRIDE])
+    vetoes = [finding.code for finding in findings if finding.severity == "block"]
+    if history.pull_requests_accepted is False:
+        return Ruling("reject", [*vetoes, Reason.NOT_ACCEPTED])
+    if vetoes:
+        return Ruling("reject", vetoes)
+    if history.pull_requests_accepted:
+        # A pull request's accept covers what the rules send to review, but not a rule that crashed here.
+        if any(finding.code == Reason.RULE_ERROR for finding in findings):
+            return Ruling("escalate", [Reason.RULE_ERROR])
+        return Ruling("accept", [Reason.TAKEN_OVER])
+    if history.hold:
+        return _with_reviews(Ruling("escalate", [history.hold]), findings)
+    return None
+
+
+def _by_judges(hearing: Hearing, standing: Standing, rubric: Rubric) -> Ruling:
+    """Let the worst chunk decide. What no judge read keeps the change from an accept."""
+    chunks = [_of_chunk(rounds, standing, rubric) for rounds in hearing.rounds_by_chunk()]
+    if hearing.obstacle in (Reason.NO_CHANGE, Reason.RULES_ONLY):
+        return Ruling("accept", [hearing.obstacle])
+    if hearing.obstacle:
+        chunks.append(Ruling("escalate", [hearing.obstacle]))
+    if not chunks:
+        return Ruling("escalate", [Reason.NO_MODEL])
+    verdict = worst([chunk.verdict for chunk in chunks])
+    deciding = [chunk for chunk in chunks if chunk.verdict == verdict]
+    reasons = [reason for chunk in deciding for reason in chunk.reasons]
+    return Ruling(verdict, reasons, _lowest_round(deciding) or _lowest_round(chunks))
+
+
+def _of_chunk(rounds: Sequence[Round], standing: Standing, rubric: Rubric) -> Ruling:
+    last = rounds[-1]
+    verdict, reason = conclusion(rounds)
+    if verdict != "reject":
+        return Ruling(verdict, [reason] if reason else [], last)
+    quotes_a_defect = any(defect.found_in for defect in open_defects(rounds))
+    if rubric.asks_for_evidence and last.model in standing.uncalibrated and not quotes_a_defect:
+        return Ruling("escalate", [Reason.UNSUPPORTED], last)
+    return Ruling("reject", rubric.reject_reasons(last.scores), last)
+
+
+def _lowest_round(rulings: Sequence[Ruling]) -> Round | None:
+    rounds = [ruling.deciding for ruling in rulings if ruling.deciding]
+    scored = [round_ for round_ in rounds if round_.average is not None]
+    return min(scored, key=lambda round_: round_.average or 0, default=None)
+
+
+def _unless_dismissed(ruling: Ruling, hearing: Hearing, history: History) -> Ruling:
+    """A reject that rests on dismissed defects alone goes to a person. It never becomes an accept."""
+    defects = open_defects(hearing.rounds)
+    standing = [defect for defect in defects if defect.id not in history.dismissed]
+    some_were_dismissed = len(standing) < len(defects)
+    if history.remembered and Reason.DISMISSED in history.remembered.reasons:
+        some_were_dismissed = True  # a stored outcome no longer lists them
+    if ruling.verdict == "reject" and some_were_dismissed and not any(one.found_in for one in standing):
+        return ruling._replace(verdict="escalate", reasons=[Reason.DISMISSED])
+    return ruling
+
+
+def _unless_drifting(ruling: Ruling, standing: Standing) -> Ruling:
+    """A model that fails its calibration can neither pass nor block a change."""
+    if not standing.drifting:
+        return ruling
+    earlier = ruling.reasons if ruling.verdict == "escalate" else []
+    return ruling._replace(verdict="escalate", reasons=[Reason.JUDGE_DRIFT, *earlier])
+
+
+def _unless_rejected_before(ruling: Ruling, history: History) -> Ruling:
+    """New words for the same diff may be a fair correction or another roll of the dice. A person says."""
+    if ruling.verdict == "accept" and history.rejected_before:
+        return ruling._replace(verdict="escalate", reasons=[Reason.REJECTED_BEFORE])
+    return ruling
+
+
+def _with_reviews(ruling: Ruling, findings: Sequence[Finding]) -> Ruling:
+    """A finding for review sends to a person whatever is not rejected anyway."""
+    reviews = [finding.code for finding in findings if finding.severity == "review"]
+    if ruling.verdict == "reject" or not reviews:
+        return ruling
+    earlier = ruling.reasons if ruling.verdict == "escalate" else []
+    return ruling._replace(verdict="escalate", reasons=[*earlier, *reviews])
