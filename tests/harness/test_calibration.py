@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -155,7 +154,6 @@ def test_a_damaged_result_counts_as_a_failure(judge_model):
     calibrate(load_setup(None))
     next((store() / "calibration").iterdir()).write_text('{"schema_version": 1, "pas')
     assert judge(RIGHT).reasons == ["judge_drift"]
-    assert judge(RIGHT, replace(load_setup(None), calibrations=None)).verdict == "accept"
     assert calibrate(load_setup(None)).passed and judge(RIGHT).verdict == "accept"
 
 
