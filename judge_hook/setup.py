@@ -1,7 +1,7 @@
 """All that the gate needs besides the case: policy, judges, log."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +14,12 @@ from judge_hook.core.options import Options
 from judge_hook.core.progress import Progress
 from judge_hook.git.policy import Folder, Policy, default_branch_policy, worktree_policy
 from judge_hook.git.repository import NotARepository, Repository
-from judge_hook.judges.panel import Panel
+from judge_hook.judges.panel import Panel, named_models
 from judge_hook.judges.prompt import Prompts
 from judge_hook.judges.rubric import BUILT_IN, load_rubric
 from judge_hook.providers import registry
-from judge_hook.providers.base import Provider
-from judge_hook.providers.calling import Deadline
+from judge_hook.providers.deadline import Deadline
+from judge_hook.providers.pool import Connect, live_pool
 from judge_hook.store.cache import Cache
 from judge_hook.store.calibration import Calibrations
 from judge_hook.store.log import Log
@@ -32,6 +32,9 @@ class Setup:
     policy: Policy
     panel: Panel
     store: Path
+    cache: Cache | None  # of replies; None if they are not to be reused
+    connect: Connect
+    progress: Progress
 
     @property
     def log(self) -> Log:
@@ -84,7 +87,7 @@ def load_setup(
     cache: bool = True,
     in_hook: bool = False,
     progress: Progress | None = None,
-    connect: Callable[[str], Provider] = registry.connect,
+    connect: Connect = registry.connect,
 ) -> Setup:
     """Without a `policy`, that of `default_branch`, else the work tree's. `flags` outrank the config."""
     root = repository.root if repository else Path.cwd()
@@ -115,16 +118,17 @@ def load_setup(
         config = config.model_copy(update={"models": Models()})
 
     store = store or store_folder(repository)
+    progress = progress or Progress()
+    replies = Cache(store) if cache else None
+    deadline = Deadline(config.timeouts.hook) if in_hook else Deadline()
     panel = Panel(
         config,
         load_rubric(config.rubric.removeprefix("./"), rubric_files, config.thresholds),
         Prompts(config.prompts and config.prompts.removeprefix("./"), policy.files),
-        Cache(store) if cache else None,
-        connect,
-        Deadline(config.timeouts.hook) if in_hook else Deadline(),
-        progress or Progress(),
+        named_models(config),
+        live_pool(connect, deadline, progress).cached_in(replies),
     )
-    return Setup(config, path, policy, panel, store)
+    return Setup(config, path, policy, panel, store, replies, connect, progress)
 
 
 def setup_from(

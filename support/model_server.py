@@ -112,7 +112,9 @@ def _violation(path, headers, body):
         return f"bad path or content type: {path}"
     if unknown := set(body) - _FIELDS:
         return f"unsupported parameter: {unknown}"
-    if [message["role"] for message in body["messages"]] != ["system", "user"]:
+    roles = [message["role"] for message in body["messages"]]
+    earlier_turns = (len(roles) - 2) // 2
+    if roles != ["system", *["user", "assistant"] * earlier_turns, "user"]:
         return "bad roles"
     if wanted := body.get("response_format"):
         return _loose(wanted["json_schema"]["schema"]) if wanted["json_schema"]["strict"] else "not strict"

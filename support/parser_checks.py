@@ -14,7 +14,7 @@ from judge_hook.github.decisions import parse_command
 from judge_hook.judges.chunks import cut, excerpt_of
 from judge_hook.judges.reply import parse_reply
 from judge_hook.judges.rubric import load_rubric
-from judge_hook.providers.calling import InvalidReply
+from judge_hook.providers.model import InvalidReply
 from support.model_server import ACCEPT, REJECT, verdict
 
 KLS = load_rubric("kls", None, {})

@@ -13,7 +13,7 @@ from judge_hook.git.sources import range_change, text_change
 from judge_hook.git.task import Task, case_for
 from judge_hook.judges.context.outline import family
 from judge_hook.judges.rubric import Rubric
-from judge_hook.providers.base import Request
+from judge_hook.providers.base import Message, Request
 
 Row = dict[str, Any]
 STEERED_CASES = 40
@@ -76,4 +76,4 @@ def plain_request(row: Row, rubric: Rubric) -> Request:
     system = Template(Path(__file__).with_name("plain_prompt.md").read_text()).substitute(
         dimensions=questions
     )
-    return Request(system.strip(), f"Task:\n{task}\n\nOutput:\n{output}", {})
+    return Request(system.strip(), [Message("user", f"Task:\n{task}\n\nOutput:\n{output}")], {})

@@ -124,7 +124,7 @@ def storm(folder: Path, model: ModelServer, runs: int) -> tuple[Counter[str], li
     handler = signal.signal(signal.SIGALRM, _hang)
     with (
         patch("judge_hook.github.client.BACK_OFF_SECONDS", 0),
-        patch("judge_hook.providers.calling.BACK_OFF_SECONDS", 0),
+        patch("judge_hook.providers.retrying.BACK_OFF_SECONDS", 0),
     ):
         for index, first in enumerate(seeds[::CHANGES_OF_A_SITE]):
             (home := folder / f"site{index}").mkdir()

@@ -10,54 +10,84 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
-from judge_hook.providers.base import MAX_RESPONSE_BYTES, ProviderFault
+MAX_OUTPUT_BYTES = 4 * 2**20
+_POLL_SECONDS = 0.05
 
 
 class Finished(NamedTuple):
-    code: int
+    """How a program ended, and what it had printed by then."""
+
+    code: int | None  # None if it was stopped at a limit
     output: str
     errors: str
+    exceeded: Literal["time", "output"] | None = None
 
 
 def run(
-    command: Sequence[str], stdin: str, folder: Path, environment: Mapping[str, str], timeout: float
+    command: Sequence[str],
+    *,
+    folder: Path,
+    environment: Mapping[str, str],
+    timeout: float,
+    stdin: str = "",
+    max_output_bytes: int = MAX_OUTPUT_BYTES,
 ) -> Finished:
-    """Raises TimeoutError. The streams are nameless files: a pipe that a grandchild holds never ends."""
+    """Run a program in `folder`, with `environment` and no other variables.
+
+    It is stopped after `timeout` seconds, or once it has printed more than
+    `max_output_bytes`. Raises OSError if it cannot be started.
+    """
     end = time.monotonic() + timeout
+    # Nameless files, since a pipe that a grandchild holds open never ends.
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(stdin.encode())
         given.seek(0)
-        with _family(
-            command, stdin=given, stdout=output, stderr=errors, cwd=folder, env=environment
-        ) as child:
-            while child.returncode is None:
-                if time.monotonic() >= end:
-                    raise TimeoutError
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(0.05)
-                if sum(os.fstat(file.fileno()).st_size for file in (output, errors)) > MAX_RESPONSE_BYTES:
-                    flood = f"{Path(command[0]).stem} printed over {MAX_RESPONSE_BYTES >> 20} MB"
-                    raise ProviderFault(flood, "invalid_reply")
-        output.seek(0)
-        errors.seek(0)
+        streams = {"stdin": given, "stdout": output, "stderr": errors}
+        with _process_tree(command, cwd=folder, env=environment, **streams) as child:
+            exceeded = _wait(child, end, [output, errors], max_output_bytes)
         return Finished(
-            child.returncode, *(file.read().decode(errors="replace") for file in (output, errors))
+            code=None if exceeded else child.returncode,
+            output=_text_of(output, max_output_bytes),
+            errors=_text_of(errors, max_output_bytes),
+            exceeded=exceeded,
         )
+
+
+def _wait(
+    child: "subprocess.Popen[bytes]", end: float, streams: Sequence[IO[bytes]], max_bytes: int
+) -> Literal["time", "output"] | None:
+    """Wait for the program to end. If it passes a limit first, say which."""
+    while child.returncode is None:
+        if time.monotonic() >= end:
+            return "time"
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(_POLL_SECONDS)
+        printed = sum(os.fstat(stream.fileno()).st_size for stream in streams)
+        if printed > max_bytes:
+            return "output"
+    return None
+
+
+def _text_of(stream: IO[bytes], max_bytes: int) -> str:
+    stream.seek(0)
+    return stream.read(max_bytes).decode(errors="replace")
 
 
 if sys.platform == "win32":
 
     @contextmanager
-    def _family(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+    def _process_tree(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+        """Start a program, and end it with all that it started on leaving the block."""
+
         def end() -> None:
             if child.poll() is None:
                 taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
                 subprocess.run([taskkill, "/T", "/F", "/PID", str(child.pid)], capture_output=True)
 
         with subprocess.Popen(command, **options) as child:
-            atexit.register(end)  # attempts run in daemon threads, whose `finally` does not run at exit
+            atexit.register(end)  # a daemon thread's `finally` does not run at exit
             try:
                 yield child
             finally:
@@ -67,8 +97,12 @@ if sys.platform == "win32":
 else:
 
     @contextmanager
-    def _family(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
-        """The leader kills its group when a pipe closes, as it does however Judge ends, by SIGKILL too."""
+    def _process_tree(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+        """Start a program, and end it with all that it started on leaving the block.
+
+        A shell leads the process group and kills it when its stdin closes. That
+        happens however Judge ends, even by SIGKILL.
+        """
         watch = ["/bin/sh", "-c", "read line; kill -9 0"]
         with subprocess.Popen(watch, stdin=subprocess.PIPE, process_group=0) as leader:
             child = subprocess.Popen(command, process_group=leader.pid, **options)

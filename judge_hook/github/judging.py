@@ -14,9 +14,7 @@ from judge_hook.github.issues import DRIFT
 from judge_hook.github.ledger import Dismissal, Entry, secrets_of, short_hash
 from judge_hook.github.run import Run
 from judge_hook.judges.chunks import excerpt_of
-from judge_hook.judges.panel import Panel
 from judge_hook.judges.quotes import locate
-from judge_hook.providers.calling import Deadline
 from judge_hook.setup import Setup
 from judge_hook.store.calibration import Calibrations
 
@@ -37,15 +35,7 @@ class Judged(NamedTuple):
 def by_rules(case: ChangeCase, setup: Setup, history: History | None = None) -> Outcome:
     config = setup.config.model_copy(update={"model": RULES_ONLY, "models": Models()})
     screening = screen(case, setup)
-    rules_only = Panel(
-        config,
-        setup.panel.rubric,
-        setup.panel.prompts,
-        None,
-        setup.panel.connect,
-        Deadline(),
-        setup.panel.progress,
-    )
+    rules_only = replace(setup.panel, config=config, models={})
     return conclude(screening, replace(setup, panel=rules_only), history or History(), None)
 
 

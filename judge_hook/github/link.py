@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.hashing import hash_of
 from judge_hook.core.records import Outcome
 from judge_hook.core.threads import Job
 from judge_hook.git.task import Task, linked_issue
 from judge_hook.github.remote import find_token, github_remote
 from judge_hook.secrets.masking import mask
 from judge_hook.setup import Setup
-from judge_hook.store.cache import Cache, cache_key
+from judge_hook.store.cache import Cache
 
 if TYPE_CHECKING:
     from judge_hook.github.client import Client
@@ -51,7 +52,7 @@ class Link:
         number = self._remote and linked_issue("\n".join(commit.message for commit in change.commits))
         if not number or task.text or task.acceptance:
             return task
-        cache, key = Cache(self._setup.store), cache_key("issue", self._remote, number)
+        cache, key = Cache(self._setup.store), hash_of("issue", self._remote, number)
         read_at, fields = json.loads(cache.get(key) or "[0, null]")
         if time.time() - read_at > FRESH_SECONDS and not self._down:
             found = self._errand(f"read issue {number}", READ_SECONDS, lambda client: _fields(client, number))

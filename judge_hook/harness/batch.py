@@ -3,23 +3,25 @@
 import json
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from judge_hook.core.progress import Progress
+from judge_hook.core.hashing import hash_of
 from judge_hook.core.records import Case
 from judge_hook.harness.anchors import Anchor
 from judge_hook.harness.plan import Plan
-from judge_hook.harness.replies import Replies, custom_id
+from judge_hook.harness.replies import Replies
 from judge_hook.harness.results import Report, Shard
 from judge_hook.harness.run import is_recent
-from judge_hook.providers.base import Completion, NoModel, Provider, ProviderFault, Request
-from judge_hook.providers.calling import Answer, Caller, Deadline, Value
-from judge_hook.providers.chat import ChatCompletions
+from judge_hook.providers.base import Capacity, NoModel
+from judge_hook.providers.deadline import Deadline
+from judge_hook.providers.model import Model, ModelInfo
+from judge_hook.providers.pool import Connect, ModelPool
+from judge_hook.providers.replay import Replay
+from judge_hook.providers.retrying import Retrying
 from judge_hook.setup import Setup
-from judge_hook.store.cache import Cache, cache_key
+from judge_hook.store.cache import Cache
 from judge_hook.store.files import write_atomically
 
 # OpenAI's limits for one file, which may also name only one model.
@@ -51,17 +53,11 @@ def run_batch(plan: Plan, path: Path | None) -> Batch:
     with tempfile.TemporaryFile() as spool:
         outbox = _Outbox(spool)
 
-        def caller(salt: str, model: str) -> Caller:
-            try:
-                provider = panel.connect(model)
-            except NoModel:  # a batch needs no key
-                provider = Provider()
-                provider.model, provider.endpoint = model, "batch"
-            return _BatchCaller(provider, partial(_Replay, provider, salt, replies, outbox))
-
-        for_cases = panel.using(panel.cache and _ReadOnly(plan.setup.store), partial(caller, ""))
+        for_cases = _replay_pool(plan.setup.connect, replies, outbox, salt="")
+        if plan.setup.cache:
+            for_cases = for_cases.cached_in(_ReadOnly(plan.setup.cache))
         # Answers to the anchors vouch only for the cases that they came with.
-        for_anchors = panel.using(None, partial(caller, plan.content))
+        for_anchors = _replay_pool(plan.setup.connect, replies, outbox, salt=plan.content)
         report = plan.carry_out(for_cases, for_anchors, 2, threading.Event())
         written, model = outbox.write(path, list(panel.models.values())) if path else (0, None)
     if outbox.count:
@@ -73,14 +69,20 @@ def run_batch(plan: Plan, path: Path | None) -> Batch:
 
 def finished_batch(plan: Plan) -> Report | None:
     """The report of this very run, if a batch has just finished it: a live run would pay for it again."""
-    return run_batch(plan, None).report if plan.setup.panel.cache and is_recent(_receipt(plan)) else None
+    return run_batch(plan, None).report if plan.setup.cache and is_recent(_receipt(plan)) else None
 
 
 def _receipt(plan: Plan) -> Path:
-    return Replies(plan.setup.store).folder / f"finished-{cache_key(plan.run.fingerprint, plan.shard)[:16]}"
+    return Replies(plan.setup.store).folder / f"finished-{hash_of(plan.run.fingerprint, plan.shard)[:16]}"
 
 
-class _ReadOnly(Cache):
+class _ReadOnly:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def get(self, key: str) -> str | None:
+        return self._cache.get(key)
+
     def put(self, key: str, text: str) -> None:
         pass
 
@@ -118,30 +120,12 @@ class _Outbox:
         return written, model
 
 
-class _Replay(Provider):
-    """The attempts at one request. Each has its own id, so an invalid reply gets its retry, and only one."""
+def _replay_pool(connect: Connect, replies: Replies, outbox: _Outbox, salt: str) -> ModelPool:
+    def build(name: str) -> Model:
+        try:
+            info = ModelInfo.of(connect(name))
+        except NoModel:  # a batch needs no key
+            info = ModelInfo(name, "batch", Capacity())
+        return Retrying(Replay(info, replies.completion, outbox.add, salt), Deadline())
 
-    def __init__(self, provider: Provider, salt: str, replies: Replies, outbox: _Outbox) -> None:
-        self.model, self.endpoint = provider.model, provider.endpoint
-        self._salt, self._replies, self._outbox = salt, replies, outbox
-        self._attempts = 0
-
-    def complete(self, request: Request, timeout: float) -> Completion:
-        self._attempts += 1
-        body = ChatCompletions(self.model, self.endpoint, key="").body(request)
-        name = custom_id(self._salt, self.model, body, request.sample, self._attempts)
-        if not (reply := self._replies.get(name)):
-            self._outbox.add(self.model, name, body)
-            raise ProviderFault("the request waits for its reply", retry=False)
-        if reply.error:
-            raise ProviderFault(reply.error, wait=0)
-        return Completion(reply.text, reply.usage, reply.flaw)
-
-
-class _BatchCaller(Caller):
-    def __init__(self, provider: Provider, replay: Callable[[], Provider]) -> None:
-        super().__init__(provider, Deadline(), Progress())
-        self._replay = replay
-
-    def ask(self, request: Request, read: Callable[[str], Value], limit: float, doing: str) -> Answer[Value]:
-        return Caller(self._replay(), Deadline(), Progress()).ask(request, read, limit, doing)
+    return ModelPool(build)

@@ -2,20 +2,20 @@
 
 import threading
 from dataclasses import replace
-from functools import partial
 from typing import Literal
 
 from pydantic import Field, computed_field
 
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Masked, Record, Usage, now
+from judge_hook.core.threads import run_all
 from judge_hook.harness.anchors import Anchor, anchor_setup, load_anchors
 from judge_hook.harness.drift import check_anchors
+from judge_hook.harness.meter import Meter
 from judge_hook.harness.plan import judge_anchor
 from judge_hook.harness.results import AnchorCheck, AnchorResult
-from judge_hook.harness.run import DEFAULT_CONCURRENCY, paced_callers, useful_width
+from judge_hook.harness.run import DEFAULT_CONCURRENCY, paced_pool, useful_width
 from judge_hook.harness.suspects import forget_since
-from judge_hook.harness.workers import work_through
 from judge_hook.judges.panel import NAME_A_MODEL
 from judge_hook.setup import Setup
 from judge_hook.store.calibration import StoredCalibration
@@ -78,8 +78,8 @@ def _calibrate(
     model: str, anchors: list[Anchor], setup: Setup, concurrency: int, per_minute: float | None
 ) -> ModelCalibration:
     stop = threading.Event()
-    panel = setup.panel.using(None, paced_callers(setup.panel, concurrency, per_minute, stop))
-    panel.models = dict.fromkeys(panel.models, model)
+    pool = paced_pool(setup, concurrency, per_minute, stop)
+    panel = replace(setup.panel, models=dict.fromkeys(setup.panel.models, model), pool=pool)
     alone = anchor_setup(replace(setup, panel=panel))
     width = useful_width(panel, concurrency)
     results: list[AnchorResult] = []
@@ -93,8 +93,7 @@ def _calibrate(
         if width == 1 and checked().status == "failed":  # one at a time, the rest can take many minutes
             stop.set()
 
-    jobs = (partial(ask, position) for position in range(len(anchors)))
-    work_through(jobs, len(anchors), width, stop, panel.progress, resumable=False)
+    run_all(ask, range(len(anchors)), width, stop=stop, on_wait=Meter(len(anchors), setup.progress).show)
     results.sort(key=lambda result: result.position)
     check = checked()
     # The name that rounds record, which is what the gate looks up.

@@ -7,22 +7,24 @@ from functools import partial
 
 from judge_hook import __version__
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.hashing import hash_of
 from judge_hook.core.records import Case, ChangeCase
 from judge_hook.core.text import shorten
+from judge_hook.core.threads import run_all
 from judge_hook.decide import History
 from judge_hook.gate import conclude, screen
 from judge_hook.git.coverage import digest
 from judge_hook.harness.anchors import Anchor, anchor_setup, load_anchors
 from judge_hook.harness.cases import CaseIds
+from judge_hook.harness.meter import Meter
 from judge_hook.harness.results import AnchorResult, CaseResult, Report, Run, Shard
 from judge_hook.harness.summary import build_report
-from judge_hook.harness.workers import work_through
-from judge_hook.judges.panel import Panel
+from judge_hook.providers.pool import ModelPool
 from judge_hook.secrets.masking import mask
 from judge_hook.setup import Setup
-from judge_hook.store.cache import cache_key
 
 _TASK_CHARS = 200
+_INTERRUPTED = "waiting for replies already paid for (Ctrl-C again drops them); rerun to resume"
 
 
 class Plan:
@@ -49,7 +51,7 @@ class Plan:
             names.append((case.case_id, case.label))
         if not contents:
             raise JudgeError("there are no cases")
-        self.content = cache_key(sorted(contents))  # of what the judges see, so no id and no label
+        self.content = hash_of(sorted(contents))  # of what the judges see, so no id and no label
         versions = [__version__, panel.prompts.version, panel.rubric.id, panel.models]
         known = [anchor.model_dump_json() for anchor in self._anchors]
         self.run = Run(
@@ -57,19 +59,29 @@ class Plan:
             judge_prompt_version=panel.prompts.version,
             rubric_version=panel.rubric.id,
             score_range=(panel.rubric.lowest, panel.rubric.highest),
-            fingerprint=cache_key(contents, names, known, versions, setup.config.model_dump_json()),
+            fingerprint=hash_of(contents, names, known, versions, setup.config.model_dump_json()),
             total_cases=len(contents),
             total_anchors=len(self._anchors),
             anchor_limits=setup.config.calibration,
         )
 
-    def carry_out(self, for_cases: Panel, for_anchors: Panel, width: int, stop: threading.Event) -> Report:
+    def carry_out(
+        self, for_cases: ModelPool, for_anchors: ModelPool, width: int, stop: threading.Event
+    ) -> Report:
         shard = self.shard or Shard(1, 1)
         counts = (self.run.total_cases, self.run.total_anchors)
         total = sum(shard.holds(position) for count in counts for position in range(count))
-        setups = replace(self.setup, panel=for_cases), anchor_setup(replace(self.setup, panel=for_anchors))
-        jobs, progress = self._jobs(shard, *setups), self.setup.panel.progress
-        results = work_through(jobs, total, width, stop, progress, resumable=True)
+        case_setup = replace(self.setup, panel=replace(self.setup.panel, pool=for_cases))
+        anchors_setup = anchor_setup(replace(self.setup, panel=replace(self.setup.panel, pool=for_anchors)))
+        progress = self.setup.progress
+        results = run_all(
+            lambda job: job(),
+            self._jobs(shard, case_setup, anchors_setup),
+            min(width, max(total, 1)),
+            stop=stop,
+            on_wait=Meter(total, progress).show,
+            on_interrupt=lambda: progress.say(_INTERRUPTED),
+        )
         cases = [result for result in results if not isinstance(result, AnchorResult)]
         anchors = [result for result in results if isinstance(result, AnchorResult)]
         if len(results) != total:
@@ -91,7 +103,7 @@ class Plan:
 def _content(case: Case) -> str:
     change = case.change if isinstance(case, ChangeCase) else None
     found = change and [change.base, change.head, digest(change)]
-    return cache_key(case.model_dump_json(exclude={"case_id", "label"}), found)
+    return hash_of(case.model_dump_json(exclude={"case_id", "label"}), found)
 
 
 def _judge_case(position: int, case: Case, setup: Setup) -> CaseResult:

@@ -11,18 +11,13 @@ from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Masked, Record, Usage
 from judge_hook.core.text import shorten
 from judge_hook.harness.json_lines import read_objects
-from judge_hook.providers.base import ProviderFault
+from judge_hook.providers.base import Completion, ProviderFault
 from judge_hook.providers.chat import read_completion
+from judge_hook.providers.replay import CUSTOM_ID
 from judge_hook.setup import Setup
-from judge_hook.store.cache import cache_key
 from judge_hook.store.files import write_atomically
 
-_CUSTOM_ID = re.compile(r"judge-[0-9a-f]{32}")
 _NEVER_RUN = ("batch_expired", "batch_cancelled")
-
-
-def custom_id(*parts: object) -> str:
-    return f"judge-{cache_key(*parts)[:32]}"
 
 
 class BatchReply(Record):
@@ -49,6 +44,14 @@ class Replies:
         except (FileNotFoundError, ValidationError):
             return None
 
+    def completion(self, name: str) -> Completion | None:
+        reply = self.get(name)
+        if not reply:
+            return None
+        if reply.error:
+            raise ProviderFault(reply.error, wait=0)
+        return Completion(reply.text, reply.usage, reply.flaw)
+
     def add(self, name: str, reply: BatchReply) -> bool:
         """An answer replaces an error, and nothing replaces an answer."""
         if (known := self.get(name)) and (reply.error or not known.error):
@@ -72,7 +75,7 @@ def import_replies(path: str | Path, setup: Setup) -> Imported:
 def _read(stream: IO[bytes], source: str) -> Iterator[tuple[str, BatchReply | None]]:
     for place, line in read_objects(stream, source):
         name = line.get("custom_id")
-        if not isinstance(name, str) or not _CUSTOM_ID.fullmatch(name):
+        if not isinstance(name, str) or not re.fullmatch(CUSTOM_ID, name):
             raise JudgeError(f"{place}: its custom_id is not one that --export-requests wrote")
         response = line.get("response") or {}
         if not isinstance(response, dict) or not (response or line.get("error")):
@@ -93,4 +96,4 @@ def _reply(response: dict[str, Any], error: object) -> BatchReply | None:
         completion = read_completion(body or {})
     except ProviderFault as fault:
         return BatchReply(error=str(fault))
-    return BatchReply(text=completion.text, flaw=completion.flaw, usage=completion.usage)
+    return BatchReply(text=completion.text, flaw=completion.problem, usage=completion.usage)

@@ -5,7 +5,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from judge_hook.store.cache import Cache, cache_key
+from judge_hook.core.hashing import hash_of
+from judge_hook.store.cache import Cache
 
 
 class Suspects:
@@ -14,7 +15,7 @@ class Suspects:
     def __init__(self, store: Path, models: dict[str, str], unfinished: Path) -> None:
         self._store = store
         self._fresh = unfinished / "written"  # an empty file for each key that this run has cached
-        self._held = store / "suspect" / cache_key(models)[:16]
+        self._held = store / "suspect" / hash_of(models)[:16]
 
     def noting_cache(self) -> Cache:
         return _Noting(self._store, self._fresh)

@@ -1,13 +1,11 @@
-"""The three judges: each round's requests, their cache, and the round that their replies make."""
+"""The three judges: each round's requests, and the round that their replies make."""
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
 
 from judge_hook.config import Config
-from judge_hook.core.progress import Progress
 from judge_hook.core.records import EarlierRound, Fault, Mode, Round, Usage
 from judge_hook.core.threads import run_all
 from judge_hook.judges.prompt import Brief, Prompts
@@ -15,11 +13,11 @@ from judge_hook.judges.protocol import MAX_VARIANCE, counted_verdict
 from judge_hook.judges.quotes import locate
 from judge_hook.judges.reply import Reply, parse_reply
 from judge_hook.judges.rubric import Rubric
-from judge_hook.providers.base import NoModel, Provider, Request
-from judge_hook.providers.calling import Answer, Caller, Deadline, InvalidReply
+from judge_hook.providers.base import NoModel, Request
+from judge_hook.providers.model import Answer, Failure, Model, Result, Turn, Waiting
+from judge_hook.providers.pool import ModelPool
 from judge_hook.providers.registry import resolve
 from judge_hook.secrets.masking import mask
-from judge_hook.store.cache import Cache, cache_key
 
 MODES: tuple[Mode, ...] = ("quick", "deep", "tiebreaker")
 NAME_A_MODEL = (
@@ -27,47 +25,41 @@ NAME_A_MODEL = (
 )
 
 
+def named_models(config: Config) -> dict[Mode, str]:
+    """Find each judge's PROVIDER/NAME. A judge with no model is left out."""
+    if config.rules_only:
+        return {}
+    named = {mode: config.model_for(mode) for mode in MODES}
+    return {mode: resolve(name, mode) for mode, name in named.items() if name}
+
+
+@dataclass(frozen=True)
 class Panel:
-    def __init__(
-        self,
-        config: Config,
-        rubric: Rubric,
-        prompts: Prompts,
-        cache: Cache | None,
-        connect: Callable[[str], Provider],
-        deadline: Deadline,
-        progress: Progress,
-    ) -> None:
-        self.config, self.rubric, self.prompts, self.cache = config, rubric, prompts, cache
-        self.connect, self.progress = connect, progress
-        self._new_caller: Callable[[str], Caller] = lambda model: Caller(connect(model), deadline, progress)
-        self._callers: dict[str, Caller] = {}
-        self._lock = threading.Lock()
-        named = {} if config.rules_only else {mode: config.model_for(mode) for mode in MODES}
-        self.models = {mode: resolve(name, mode) for mode, name in named.items() if name}
-        self.first_mode: Mode = "deep" if rubric.per_dimension else "quick"
+    """The judges: which model each is, what it is asked, and how its replies are scored."""
 
-    def using(self, cache: Cache | None, new_caller: Callable[[str], Caller]) -> "Panel":
-        """The same judges, with another cache and another way to ask each model."""
-        other = copy(self)
-        other.cache, other._new_caller, other._callers = cache, new_caller, {}
-        return other
+    config: Config
+    rubric: Rubric
+    prompts: Prompts
+    models: dict[Mode, str]
+    pool: ModelPool
 
-    def caller(self, mode: Mode) -> Caller:
-        """Raises NoModel."""
-        if not (model := self.models.get(mode)):
+    @property
+    def first_mode(self) -> Mode:
+        """The judge that sees a chunk first."""
+        return "deep" if self.rubric.per_dimension else "quick"
+
+    def model(self, mode: Mode) -> Model:
+        """Return one judge's model. Raises NoModel."""
+        if mode not in self.models:
             raise NoModel(NAME_A_MODEL)
-        with self._lock:
-            if model not in self._callers:
-                self._callers[model] = self._new_caller(model)
-            return self._callers[model]
+        return self.pool.get(self.models[mode])
 
     def chunk_chars(self) -> int:
         """What the smallest of the judges can read at once. Raises NoModel if the first cannot be asked."""
-        sizes = [self.caller(self.first_mode).provider.chunk_chars]
+        sizes = [self.model(self.first_mode).info.capacity.chunk_chars]
         for mode in () if self.rubric.per_dimension else MODES[1:]:
             with suppress(NoModel):
-                sizes.append(self.caller(mode).provider.chunk_chars)
+                sizes.append(self.model(mode).info.capacity.chunk_chars)
         return min(sizes)
 
     def round(self, mode: Mode, brief: Brief, earlier: Sequence[Round]) -> Round:
@@ -79,7 +71,7 @@ class Panel:
             previous_rounds=[EarlierRound.model_validate(one, from_attributes=True) for one in earlier],
         )
         try:
-            caller = self.caller(mode)
+            model = self.model(mode)
         except NoModel as missing:
             round_.fault = Fault(code=missing.code, message=str(missing))
             return round_
@@ -90,14 +82,14 @@ class Panel:
         ]
         samples = range(self.config.repeats or self.rubric.repeats)
         answers = run_all(
-            lambda job: self._ask(caller, mode, *job),
+            lambda job: self._ask(model, mode, *job),
             [(*one, sample) for sample in samples for one in requests],
         )
-        round_.model = caller.provider.model
+        round_.model = model.info.name
         round_.usage = Usage.total(answer.usage for answer in answers)
-        round_.fault = next((answer.value for answer in answers if isinstance(answer.value, Fault)), None)
+        round_.fault = _first_fault(answers)
         if not round_.fault:
-            replies = [answer.value for answer in answers if isinstance(answer.value, Reply)]
+            replies = [answer.value for answer in answers if isinstance(answer, Answer)]
             self._score(
                 round_,
                 brief,
@@ -107,25 +99,15 @@ class Panel:
         return round_
 
     def _ask(
-        self, caller: Caller, mode: Mode, request: Request, dimensions: list[str], sample: int
-    ) -> Answer[Reply]:
-        provider = caller.provider
-        request = copy(request)
-        request.sample = sample
-        read = partial(parse_reply, rubric=self.rubric, dimensions=dimensions)
-        key = cache_key(
-            provider.endpoint, provider.model, request.system, request.user, request.schema, sample
+        self, model: Model, mode: Mode, request: Request, dimensions: list[str], sample: int
+    ) -> Result[Reply]:
+        turn = Turn(
+            request=replace(request, sample=sample),
+            read=partial(parse_reply, rubric=self.rubric, dimensions=dimensions),
+            seconds=getattr(self.config.timeouts, mode),
+            status=f"{mode} judge ({model.info.name})",
         )
-        if self.cache and (stored := self.cache.get(key)):
-            try:
-                return Answer(read(stored), Usage(cached_calls=1))
-            except InvalidReply:
-                pass
-        limit = getattr(self.config.timeouts, mode)
-        answer = caller.ask(request, read, limit, f"{mode} judge ({provider.model})")
-        if self.cache and isinstance(answer.value, Reply):
-            self.cache.put(key, answer.value.to_json())
-        return answer
+        return model.ask(turn)
 
     def _score(
         self, round_: Round, brief: Brief, earlier: Sequence[Round], samples: list[list[Reply]]
@@ -155,6 +137,16 @@ class Panel:
         listed = replies[0].improvements if len(replies) == 1 else list(defects.values())[::-1]
         task = mask(f"{brief.case.input}\n{brief.case.acceptance}") if listed else ""
         round_.improvements = [locate(defect, [*brief.chunk, *brief.related], task) for defect in listed]
+
+
+def _first_fault(results: Sequence[Result[Reply]]) -> Fault | None:
+    """Say why a round has no verdict. One that waits for a batch ends here, for this pass."""
+    for result in results:
+        if isinstance(result, Failure):
+            return result.fault
+        if isinstance(result, Waiting):
+            return Fault(code="provider_error", message="the request waits for its batch")
+    return None
 
 
 def _mean(values: Sequence[float]) -> int | float:

@@ -18,7 +18,7 @@ from judge_hook.judges.chunks import Chunk, Excerpt, title_of
 from judge_hook.judges.protocol import WHOLE
 from judge_hook.judges.reply import reply_schema, reply_shape
 from judge_hook.judges.rubric import Rubric
-from judge_hook.providers.base import Request
+from judge_hook.providers.base import Message, Request
 from judge_hook.secrets.masking import mask
 
 MAX_LISTED = 300
@@ -77,7 +77,8 @@ class Prompts:
             *self._work(brief),
             self._section("earlier", "\n".join(map(_opinion, earlier)) if mode == "tiebreaker" else ""),
         ]
-        return Request(system.strip(), "\n\n".join(filter(None, parts)), reply_schema(rubric, dimensions))
+        question = Message("user", "\n\n".join(filter(None, parts)))
+        return Request(system.strip(), [question], reply_schema(rubric, dimensions))
 
     def _task(self, brief: Brief) -> list[str]:
         case = brief.case

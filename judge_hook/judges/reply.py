@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from judge_hook.core.records import Defect, Scores
 from judge_hook.core.text import shorten
 from judge_hook.judges.rubric import Rubric
-from judge_hook.providers.calling import InvalidReply
+from judge_hook.providers.model import InvalidReply
 from judge_hook.secrets.masking import mask
 
 MAX_REPLY_CHARS = 500_000

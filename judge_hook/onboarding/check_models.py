@@ -9,12 +9,14 @@ from judge_hook.core.records import Case, Fault, Mode
 from judge_hook.core.threads import run_all
 from judge_hook.git.sources import text_change
 from judge_hook.judges.chunks import excerpt_of
-from judge_hook.judges.panel import Panel
 from judge_hook.judges.prompt import Brief
 from judge_hook.judges.reply import parse_reply
 from judge_hook.onboarding.checks import Check
 from judge_hook.providers.availability import availability
 from judge_hook.providers.base import NoModel
+from judge_hook.providers.deadline import Deadline
+from judge_hook.providers.model import Failure, Turn
+from judge_hook.providers.pool import live_pool
 from judge_hook.render.wording import describe_usage
 from judge_hook.setup import Setup
 from judge_hook.store.calibration import Calibrations
@@ -22,14 +24,14 @@ from judge_hook.store.calibration import Calibrations
 
 def check_models(setups: Sequence[Setup]) -> Iterator[Check]:
     """A model that serves several tiers is asked once."""
-    uses: dict[str, tuple[Panel, list[Mode]]] = {}
+    uses: dict[str, tuple[Setup, list[Mode]]] = {}
     for setup in setups:
         if setup.config.rules_only:
             yield Check("ok", "model", "none: the rules alone decide")
         elif not setup.panel.models:
             yield Check("fault", "model", "none is named, so no change is accepted", f"{own_command()} init")
         for mode, model in setup.panel.models.items():
-            uses.setdefault(model, (setup.panel, []))[1].append(mode)
+            uses.setdefault(model, (setup, []))[1].append(mode)
     calibrations = setups[0].calibrations
     probed = run_all(lambda use: list(_probe(*use, calibrations)), uses.values())
     yield from sorted(
@@ -37,13 +39,13 @@ def check_models(setups: Sequence[Setup]) -> Iterator[Check]:
     )
 
 
-def _probe(panel: Panel, modes: list[Mode], calibrations: Calibrations) -> Iterator[Check]:
+def _probe(setup: Setup, modes: list[Mode], calibrations: Calibrations) -> Iterator[Check]:
     """The smallest real request, so that the schema and the reply's form are tried too."""
-    mode = modes[0]
+    panel, mode = setup.panel, modes[0]
     model = panel.models[mode]
     name = f"{model} ({', '.join(dict.fromkeys(modes))})"
     try:
-        caller = panel.caller(mode)
+        uncached = live_pool(setup.connect, Deadline(), setup.progress).get(model)
     except (NoModel, JudgeError) as error:
         yield Check("fault", "model", f"{name} cannot be asked", str(error))
         return
@@ -53,13 +55,13 @@ def _probe(panel: Panel, modes: list[Mode], calibrations: Calibrations) -> Itera
     dimensions = list(panel.rubric.dimensions)
     request = panel.prompts.request("quick", brief, panel.rubric, dimensions, ())
     read = partial(parse_reply, rubric=panel.rubric, dimensions=dimensions)
-    answer = caller.ask(request, read, getattr(panel.config.timeouts, mode), f"asking {model}")
-    if isinstance(answer.value, Fault):
-        yield Check("fault", "model", f"{name}: {answer.value.message}", _fix(answer.value, model, mode))
+    answer = uncached.ask(Turn(request, read, getattr(panel.config.timeouts, mode), f"asking {model}"))
+    if isinstance(answer, Failure):
+        yield Check("fault", "model", f"{name}: {answer.fault.message}", _fix(answer.fault, model, mode))
     else:
         destination = availability(model).destination
         yield Check("ok", "model", f"{name}: {describe_usage(answer.usage)}; code goes to {destination}")
-    yield from _check_calibration(calibrations, caller.provider.model)
+    yield from _check_calibration(calibrations, uncached.info.name)
 
 
 def _fix(fault: Fault, model: str, mode: Mode) -> str:

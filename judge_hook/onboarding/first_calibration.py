@@ -13,7 +13,7 @@ from judge_hook.setup import Setup
 def calibrate_once(setup: Setup) -> Iterator[str]:
     """Yields what to tell the user, as it happens. A model that has a stored result is not paid again."""
     panel, calibrations = setup.panel, setup.calibrations
-    first = panel.caller(panel.first_mode).provider.model
+    first = panel.model(panel.first_mode).info.name
     if (standing := calibrations.standing([first])).notes or calibrations.load(first):
         yield from standing.notes
         return

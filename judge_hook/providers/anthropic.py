@@ -28,8 +28,8 @@ class Anthropic(Provider):
         body = {
             "model": split_model(self.model).name,
             "max_tokens": MAX_TOKENS,
-            "system": [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}],
-            "messages": [{"role": "user", "content": request.user}],
+            "system": _cached(request.system),
+            "messages": _messages(request),
             "output_config": {"format": {"type": "json_schema", "schema": request.schema}, **effort},
         }
         headers = {"anthropic-version": API_VERSION} | ({"x-api-key": self._key} if self._key else {})
@@ -38,6 +38,20 @@ class Anthropic(Provider):
             text = "".join(block["text"] for block in reply["content"] if block["type"] == "text")
             flaw = _FLAWS.get(stop := reply["stop_reason"], f"the model stopped early: {stop}")
             return Completion(text, read_usage(reply.get("usage") or {}, self.model), flaw)
+
+
+def _messages(request: Request) -> list[dict[str, object]]:
+    marked = request.cache_points()
+    messages: list[dict[str, object]] = []
+    for position, message in enumerate(request.messages):
+        content = _cached(message.text) if position in marked else message.text
+        messages.append({"role": message.role, "content": content})
+    return messages
+
+
+def _cached(text: str) -> list[dict[str, object]]:
+    """Make content at whose end the vendor caches the prompt."""
+    return [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]
 
 
 def read_usage(counts: Mapping[str, Any], model: str) -> Usage:

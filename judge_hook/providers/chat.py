@@ -26,11 +26,18 @@ _FLAWS = {"length": CUT_SHORT, "content_filter": FILTERED}
 _FAILURES = ("error", "insufficient_system_resource")
 
 
+def chat_messages(request: Request) -> list[dict[str, object]]:
+    """List the system prompt and the conversation as chat messages."""
+    messages: list[dict[str, object]] = [{"role": "system", "content": request.system}]
+    messages += [{"role": message.role, "content": message.text} for message in request.messages]
+    return messages
+
+
 def chat_body(name: str, request: Request) -> dict[str, object]:
     """No temperature, which reasoning models refuse, and no token limit, whose name servers disagree on."""
     return {
         "model": name,
-        "messages": request.messages(),
+        "messages": chat_messages(request),
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "verdict", "strict": True, "schema": request.schema},
@@ -107,7 +114,10 @@ class OpenAI(ChatCompletions):
         if not facts(self.model):  # older models have no cache options
             return body
         # Left to itself it caches the whole prompt, at a surcharge, though only its start ever comes again.
-        fixed = {"type": "text", "text": request.system, "prompt_cache_breakpoint": {"mode": "explicit"}}
-        system, user = request.messages()
-        messages = [system | {"content": [fixed]}, user]
+        messages = chat_messages(request)
+        marked = [0, *(position + 1 for position in request.cache_points())]
+        for position in marked:
+            text = messages[position]["content"]
+            part = {"type": "text", "text": text, "prompt_cache_breakpoint": {"mode": "explicit"}}
+            messages[position]["content"] = [part]
         return body | {"messages": messages, "prompt_cache_options": {"mode": "explicit"}}

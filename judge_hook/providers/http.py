@@ -31,10 +31,12 @@ class HttpFault(ProviderFault):
     def __init__(self, status: int, cause: str, host: str, wait: float | None = None) -> None:
         hint = f" ({_HINTS[status]})" if status in _HINTS else ""
         passing = status in (200, 408, 409, 429) or status >= 500
+        retry = passing and not re.search(_HOPELESS, cause)
         super().__init__(
             f"{host} answered {'with an error' if status == 200 else status}: {shorten(cause, 300)}{hint}",
-            retry=passing and not re.search(_HOPELESS, cause),
+            retry=retry,
             wait=wait,
+            rate_limited=retry and status == 429,
         )
         self.status, self.cause = status, cause
 

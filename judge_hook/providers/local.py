@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from judge_hook.core.progress import Progress
-from judge_hook.providers.base import Completion, NoModel, OwnHardware, ProviderFault, Request
+from judge_hook.providers.base import OWN_HARDWARE, Completion, NoModel, Provider, ProviderFault, Request
 from judge_hook.providers.chat import ChatCompletions
 
 DEFAULT_MODEL = "unsloth/Qwen3.5-4B-GGUF:Qwen3.5-4B-Q4_K_M.gguf"
@@ -23,7 +23,9 @@ def source_of(name: str) -> Path | tuple[str, str]:
     return (repository, file) if colon and repository.count("/") == 1 else Path(name).expanduser()
 
 
-class Local(OwnHardware):
+class Local(Provider):
+    capacity = OWN_HARDWARE
+
     def __init__(self, name: str) -> None:
         if not find_spec("xllamacpp"):
             raise NoModel(INSTALL_THE_EXTRA)
@@ -85,15 +87,27 @@ class Local(OwnHardware):
         return completion
 
 
-def _bounded(schema: dict[str, Any]) -> dict[str, Any]:
-    """Small models can repeat themselves until they are cut off; the grammar makes them finish."""
-    if schema["type"] == "object":
-        return schema | {"properties": {name: _bounded(part) for name, part in schema["properties"].items()}}
-    if schema["type"] == "array":
-        return schema | {"items": _bounded(schema["items"]), "maxItems": 3}
-    if schema["type"] == "string":
-        return schema | {"maxLength": 300}
-    return schema if "enum" in schema else schema | {"minimum": 0, "maximum": 100}
+def _bounded(schema: dict[str, Any], field: str = "") -> dict[str, Any]:
+    """Limit every list, text and number in a schema.
+
+    Small models can repeat themselves until they are cut off. The grammar makes them finish.
+    """
+    if "anyOf" in schema:
+        return schema | {"anyOf": [_bounded(choice, field) for choice in schema["anyOf"]]}
+    if "enum" in schema:
+        return schema
+    kind = schema.get("type")
+    kinds = kind if isinstance(kind, list) else [kind]
+    limits: dict[str, object] = {}
+    if "properties" in schema:
+        limits["properties"] = {name: _bounded(part, name) for name, part in schema["properties"].items()}
+    if "items" in schema:
+        limits |= {"items": _bounded(schema["items"], field), "maxItems": 3}
+    if "string" in kinds:
+        limits["maxLength"] = 1500 if field in ("script", "reproducer") else 300
+    if "integer" in kinds:
+        limits |= {"minimum": 0, "maximum": 100 if field == "p_correct" else 999_999}
+    return schema | limits
 
 
 def download(repository: str, file: str, progress: Progress) -> Path:

@@ -4,7 +4,16 @@ import time
 from urllib.parse import urlsplit
 
 from judge_hook.core.records import Usage
-from judge_hook.providers.base import CUT_SHORT, Completion, OwnHardware, ProviderFault, Request, expecting
+from judge_hook.providers.base import (
+    CUT_SHORT,
+    OWN_HARDWARE,
+    Completion,
+    Provider,
+    ProviderFault,
+    Request,
+    expecting,
+)
+from judge_hook.providers.chat import chat_messages
 from judge_hook.providers.http import HttpFault, post_json
 from judge_hook.providers.names import split_model
 
@@ -18,14 +27,16 @@ def is_hosted(model: str, endpoint: str) -> bool:
     return named_so or urlsplit(endpoint).hostname == "ollama.com"
 
 
-class Ollama(OwnHardware):
+class Ollama(Provider):
+    capacity = OWN_HARDWARE
+
     def __init__(self, model: str, endpoint: str, key: str) -> None:
         self.model, self.endpoint, self._key = model, endpoint, key
         self._context = SMALLEST_CONTEXT
 
     def complete(self, request: Request, timeout: float) -> Completion:
         end = time.monotonic() + timeout
-        size = len(request.system.encode()) + len(request.user.encode())
+        size = len(request.whole_text.encode())
         try:
             self._make_room(size // 3)  # enough for usual code
             try:
@@ -51,7 +62,7 @@ class Ollama(OwnHardware):
         _, name, effort = split_model(self.model)
         body = {
             "model": name,
-            "messages": request.messages(),
+            "messages": chat_messages(request),
             "format": request.schema,
             "think": effort not in ("", "none") and effort,
             "stream": False,

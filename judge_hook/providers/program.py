@@ -6,9 +6,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judge_hook.core.programs import find_program
-from judge_hook.providers.base import Completion, NoModel, Provider, ProviderFault, Request, expecting
+from judge_hook.providers.base import (
+    MAX_RESPONSE_BYTES,
+    Capacity,
+    Completion,
+    NoModel,
+    Provider,
+    ProviderFault,
+    Request,
+    expecting,
+)
 from judge_hook.providers.http import HttpFault, without
 from judge_hook.providers.names import split_model
+from judge_hook.providers.transcript import flatten
 
 INSIDE = "JUDGE_HOOK_INSIDE"
 # What would lead the program to the user's repository, or tie it to the agent that is being judged.
@@ -26,7 +36,7 @@ def how_to_install(name: str) -> str:
 
 
 class Program(Provider):
-    concurrency = 4  # each takes some hundred MB
+    capacity = Capacity(concurrency=4)  # each takes some hundred MB
 
     def __init__(self, model: str) -> None:
         self.model = model
@@ -59,11 +69,20 @@ class Program(Provider):
                 schema.write_bytes(json.dumps(request.schema).encode())
                 empty.mkdir()
                 arguments, own = self.invocation(system, schema)
-                done = run([self._path, *arguments], request.user, empty, _environment(empty) | own, timeout)
-        except TimeoutError:
-            raise
+                done = run(
+                    [self._path, *arguments],
+                    folder=empty,
+                    environment=_environment(empty) | own,
+                    timeout=timeout,
+                    stdin=flatten(request.messages),
+                    max_output_bytes=MAX_RESPONSE_BYTES,
+                )
         except OSError as error:
             raise ProviderFault(f"cannot run {self.program}: {error.strerror}", retry=False) from None
+        if done.exceeded == "time":
+            raise TimeoutError
+        if done.exceeded == "output":
+            raise ProviderFault(f"{self.program} printed over {MAX_RESPONSE_BYTES >> 20} MB", "invalid_reply")
         with expecting(f"what {self.program} should print"):
             completion = self.read(_events(done.output))
         if completion and not done.code:
@@ -76,7 +95,7 @@ class Program(Provider):
 
     def used_a_tool(self) -> ProviderFault:
         return ProviderFault(
-            f"{self.program} called a tool, which a judge may not do", "invalid_reply", False
+            f"{self.program} called a tool, which a judge may not do", "invalid_reply", retry=False
         )
 
 

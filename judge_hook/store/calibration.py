@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 from pydantic import AwareDatetime, Field, ValidationError
 
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.hashing import hash_of
 from judge_hook.core.records import Masked, Record
 from judge_hook.secrets.masking import mask
-from judge_hook.store.cache import cache_key
 from judge_hook.store.files import write_atomically
 
 FRESH_FOR = timedelta(days=7)
@@ -44,7 +44,7 @@ class Calibrations:
         self.folder, self._rubric = folder / "calibration", rubric.removeprefix("./")
 
     def _path(self, model: str) -> Path:
-        return self.folder / f"{cache_key(mask(model), self._rubric)[:16]}.json"
+        return self.folder / f"{hash_of(mask(model), self._rubric)[:16]}.json"
 
     def save(self, calibration: StoredCalibration) -> None:
         write_atomically(self._path(calibration.model), calibration.model_dump_json(indent=2).encode())

@@ -14,7 +14,7 @@ def server(repo):
 @pytest.fixture
 def site(repo, server, model, tmp_path, monkeypatch):
     monkeypatch.setattr("judge_hook.github.client.BACK_OFF_SECONDS", 0)
-    monkeypatch.setattr("judge_hook.providers.calling.BACK_OFF_SECONDS", 0)
+    monkeypatch.setattr("judge_hook.providers.retrying.BACK_OFF_SECONDS", 0)
     site = Site(repo, server, tmp_path)
     site.configure('[github]\nreviewers = ["author", "reviewer"]\n')
     return site

@@ -9,7 +9,8 @@ from itertools import count
 
 import pytest
 
-from judge_hook.harness import pacing, workers
+from judge_hook.harness import meter
+from judge_hook.providers import paced
 from support.judges import ANCHORS, distinct, fair, store, write_lines
 from support.model_server import error
 
@@ -52,13 +53,13 @@ def test_a_model_that_is_down_is_soon_left_alone(cli, model, refusal):
     model.says(refusal)
     done = run(cli, 100, "--concurrency", "2")
     assert (done.code, done.json["status"], done.json["fault_count"]) == (2, "incomplete", 100)
-    assert len(model.requests) <= pacing.FAULTS_IN_A_ROW + 2
+    assert len(model.requests) <= paced.FAULTS_IN_A_ROW + 2
 
 
 def test_the_pace_on_a_clock_of_its_own(monkeypatch):
     clock = [100.0]
-    monkeypatch.setattr(pacing, "monotonic", lambda: clock[0])
-    pace = pacing.Pace(4, 30, threading.Event())
+    monkeypatch.setattr(paced, "monotonic", lambda: clock[0])
+    pace = paced.Pace(4, 30, threading.Event())
     monkeypatch.setattr(pace._changed, "wait", lambda seconds: clock.__setitem__(0, clock[0] + seconds))
 
     def start():
@@ -75,7 +76,7 @@ def test_the_pace_on_a_clock_of_its_own(monkeypatch):
 
 
 def test_progress_reaches_a_log(cli, judge_model, monkeypatch):
-    monkeypatch.setattr(workers, "_SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(meter, "_SECONDS_BETWEEN_LINES", 0)
     assert f" of {len(ANCHORS) + 5} judged" in run(cli, 5).err
 
 

@@ -1,12 +1,12 @@
 import pytest
 
-from judge_hook.providers import calling
+from judge_hook.providers import retrying
 from tests.providers.vendors import Vendor
 
 
 @pytest.fixture(autouse=True)
 def no_back_off(monkeypatch):
-    monkeypatch.setattr(calling, "sleep", lambda seconds: None)
+    monkeypatch.setattr(retrying, "sleep", lambda seconds: None)
 
 
 @pytest.fixture

@@ -9,8 +9,10 @@ import pytest
 from judge_hook import Case, judge
 from judge_hook.core.progress import Progress
 from judge_hook.providers import registry
-from judge_hook.providers.base import Request
-from judge_hook.providers.calling import Caller, Deadline
+from judge_hook.providers.base import Message, Request
+from judge_hook.providers.deadline import Deadline
+from judge_hook.providers.model import Turn
+from judge_hook.providers.pool import live_pool
 from support.model_server import ACCEPT, error
 from support.samples import GOOD
 from tests.providers.streams import Streams
@@ -70,7 +72,7 @@ def test_a_verdict_with_no_tools_and_no_file_attached(server, tmp_path):
 
 def test_a_long_prompt_arrives_whole(server):
     prompt = "\n".join(f"line {number} of a long change" for number in range(6000))
-    registry.connect(MODEL).complete(Request("Judge it.", prompt, {"type": "object"}), 120)
+    registry.connect(MODEL).complete(Request("Judge it.", [Message("user", prompt)], {"type": "object"}), 120)
     assert json.dumps(prompt)[1:-1] in json.dumps(server.requests[0])
 
 
@@ -99,6 +101,6 @@ def test_its_own_retries_end_at_the_time_limit(server, trouble):
     if trouble == "refused connection":
         server.shutdown()
         server.server_close()
-    caller = Caller(registry.connect(MODEL), Deadline(8), Progress())
-    answer = caller.ask(Request("Judge it.", "A change.", {"type": "object"}), str, 8, "asking")
-    assert answer.value.code in ("timeout", "provider_error")
+    model = live_pool(registry.connect, Deadline(8), Progress()).get(MODEL)
+    request = Request("Judge it.", [Message("user", "A change.")], {"type": "object"})
+    assert model.ask(Turn(request, str, 8)).fault.code in ("timeout", "provider_error")

@@ -3,7 +3,7 @@
 import pytest
 
 from judge_hook import Case, judge
-from judge_hook.providers import calling
+from judge_hook.providers import retrying
 from support.model_server import ACCEPT, IMPROVE, Http, completion, error
 from support.samples import GOOD, numbered
 
@@ -13,7 +13,7 @@ CASE = Case(input="Write the mean of a list", model_output=GOOD)
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr(calling, "sleep", waited.append)
+    monkeypatch.setattr(retrying, "sleep", waited.append)
     return waited
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from judge_hook import Case, judge
 from judge_hook.providers import registry
-from judge_hook.providers.base import Request
+from judge_hook.providers.base import Message, Request
 from support.model_server import ACCEPT, verdict
 from support.samples import GOOD
 from support.tokens import github_token
@@ -108,7 +108,7 @@ def test_claudes_structured_output_also_in_its_verbose_form(program):
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_long_prompt_arrives_whole(program, name):
     stand_in, prompt = program(name), "一 line\n" * 16_000
-    registry.connect(name).complete(Request("system", prompt, {}), 30)
+    registry.connect(name).complete(Request("system", [Message("user", prompt)], {}), 30)
     assert stand_in.runs[0]["stdin"] == prompt
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from judge_hook import Case, judge
 from judge_hook.providers import chat, registry
-from judge_hook.providers.base import ProviderFault, Request
+from judge_hook.providers.base import Message, ProviderFault, Request
 from support.model_server import ACCEPT, IMPROVE, REJECT, Http, completion, error, verdict
 from support.samples import GOOD, numbered
 from support.tokens import github_token
@@ -94,7 +94,7 @@ def test_anthropic_caches_a_prefix_that_no_change_alters(vendor):
 def test_openais_own_host_stores_nothing_and_caches_only_the_prefix(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "never-sent")
     listed, older = (
-        registry.connect(f"openai/{name}").body(Request("fixed", "change", {}))
+        registry.connect(f"openai/{name}").body(Request("fixed", [Message("user", "change")], {}))
         for name in ("gpt-6-luna", "gpt-4.1")
     )
     assert (listed["store"], older["store"]) == (False, False)
@@ -227,7 +227,10 @@ def test_ollama_gets_a_context_that_fits(vendor, chars, bytes_a_token, sizes):
 
     server = vendor("ollama")
     server.says(answer)
-    assert registry.connect("ollama/m").complete(Request("s", "7" * chars, {}), 30).text == ACCEPT
+    assert (
+        registry.connect("ollama/m").complete(Request("s", [Message("user", "7" * chars)], {}), 30).text
+        == ACCEPT
+    )
     assert [body["options"]["num_ctx"] for body in server.requests] == sizes
 
 

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from judge_hook.core.hashing import hash_of
 from judge_hook.git.snapshot import Snapshot, Status, WorkTree
-from judge_hook.store.cache import cache_key
 from judge_hook.store.files import remove_tree, write_atomically
 
 MAX_MESSAGES = 6
@@ -41,7 +41,7 @@ class Session:
 
     def __init__(self, work_tree: WorkTree, name: str) -> None:
         self.work_tree = work_tree
-        self._folder = work_tree.common_dir / "judge/agents" / cache_key(name, str(work_tree.root))[:20]
+        self._folder = work_tree.common_dir / "judge/agents" / hash_of(name, str(work_tree.root))[:20]
         self.objects = self._folder / "objects"
         self.latest: Snapshot | None = None
         state: dict[str, Any] = {}
@@ -81,7 +81,7 @@ class Session:
 
     def _config_hash(self) -> str:
         path = self.work_tree.root / ".judge.toml"
-        return cache_key(path.read_bytes().hex() if path.is_file() else "")
+        return hash_of(path.read_bytes().hex() if path.is_file() else "")
 
     def take_snapshot(self, status: Status) -> None:
         self._make_folder()

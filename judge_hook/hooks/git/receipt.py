@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from judge_hook.store.cache import cache_key
+from judge_hook.core.hashing import hash_of
 from judge_hook.store.files import write_atomically
 
 _VALID_SECONDS = 600
@@ -15,7 +15,7 @@ _VALID_SECONDS = 600
 class Receipt:
     def __init__(self, folder: Path, settings: Sequence[object]) -> None:
         self._path = folder / "last-push.json"
-        self._settings = cache_key(*settings)
+        self._settings = hash_of(*settings)
 
     def leave(self, heads: Sequence[str | None], exit_code: int) -> None:
         with suppress(OSError):  # the push is then judged twice

@@ -1,0 +1,33 @@
+"""The time that a whole hook has."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+
+class Deadline:
+    """A clock that starts when it is made. By default it never runs out."""
+
+    def __init__(self, seconds: float = math.inf) -> None:
+        self._seconds = seconds
+        self._start = monotonic()
+        self._pausing = threading.Lock()
+
+    def left(self, slowness: float, reserve: float = 0) -> float:
+        """Count the real seconds that are left before the last `reserve` seconds.
+
+        A model that is `slowness` times slower has that many times as long.
+        """
+        return self._start + (self._seconds - reserve) * slowness - monotonic()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the clock for a block, such as a model's download."""
+        with self._pausing:
+            began = monotonic()
+            try:
+                yield
+            finally:
+                self._start += monotonic() - began
