@@ -9,7 +9,8 @@ import tempfile
 from pathlib import Path
 
 from judge_hook.providers.base import ProviderFault
-from judge_hook.providers.local import DEFAULT_MODEL, download
+from judge_hook.providers.hub import download
+from judge_hook.providers.local import DEFAULT_MODEL
 from judge_hook.render.console import LiveProgress
 from support.tiny_model import tiny_model
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "loopback-key"
-_FIELDS = {"model", "messages", "response_format", "max_completion_tokens", "reasoning_effort"}
+_FIELDS = {"model", "messages", "response_format", "max_completion_tokens", "reasoning_effort", "stream"}
 
 
 def verdict(semantic, pragmatic=None, syntactic=None, p=None, quote=None, issue="it is wrong", **more):

@@ -14,10 +14,11 @@ from typing import NamedTuple
 from benchmarks.accuracy import arms
 from judge_hook.git.policy import worktree_policy
 from judge_hook.harness.batch import export_requests
-from judge_hook.harness.replies import Replies, custom_id, import_replies
+from judge_hook.harness.replies import Replies, import_replies
 from judge_hook.harness.statistics import mcnemar_p, wilson_interval
 from judge_hook.judges.reply import parse_reply
 from judge_hook.providers.chat import chat_body
+from judge_hook.providers.replay import custom_id
 from judge_hook.setup import Setup, load_setup
 
 MODEL = "openai/under-test"

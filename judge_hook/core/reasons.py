@@ -28,6 +28,7 @@ class Reason(StrEnum):
     INVALID_REPLY = "invalid_reply", "the model gave no valid reply"
     TIMEOUT = "timeout", "the model did not answer in time"
     PROVIDER_ERROR = "provider_error", "the model could not be asked"
+    REFUSED = "refused", "the model refused to judge it"
     NO_MODEL = "no_model", "no model is set up, so only the rules ran"
     TOO_LARGE = "too_large", "it is too large to judge whole"
     SENSITIVE = "sensitive", "it touches something sensitive"

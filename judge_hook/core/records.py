@@ -17,7 +17,7 @@ Verdict = Literal["accept", "reject", "escalate"]
 RoundVerdict = Literal["accept", "reject", "improve"]
 Mode = Literal["quick", "deep", "tiebreaker"]
 Severity = Literal["block", "review", "note"]
-FaultCode = Literal["no_model", "invalid_reply", "timeout", "provider_error"]
+FaultCode = Literal["no_model", "invalid_reply", "timeout", "provider_error", "refused"]
 Scores = dict[str, int | float]
 
 Text = Annotated[str, BeforeValidator(lambda value: encodable(value) if isinstance(value, str) else value)]

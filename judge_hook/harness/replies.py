@@ -24,6 +24,7 @@ class BatchReply(Record):
     schema_version: Literal[1] = 1
     text: Masked = ""
     flaw: Masked = ""
+    refusal: Masked = ""
     usage: Usage = Field(default_factory=Usage)
     error: Masked = ""
 
@@ -50,7 +51,7 @@ class Replies:
             return None
         if reply.error:
             raise ProviderFault(reply.error, wait=0)
-        return Completion(reply.text, reply.usage, reply.flaw)
+        return Completion(reply.text, reply.usage, reply.flaw, reply.refusal)
 
     def add(self, name: str, reply: BatchReply) -> bool:
         """An answer replaces an error, and nothing replaces an answer."""
@@ -96,4 +97,6 @@ def _reply(response: dict[str, Any], error: object) -> BatchReply | None:
         completion = read_completion(body or {})
     except ProviderFault as fault:
         return BatchReply(error=str(fault))
-    return BatchReply(text=completion.text, flaw=completion.problem, usage=completion.usage)
+    return BatchReply(
+        text=completion.text, flaw=completion.problem, refusal=completion.refusal, usage=completion.usage
+    )

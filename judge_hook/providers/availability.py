@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.programs import find_program
 from judge_hook.providers.catalog import preset_models
-from judge_hook.providers.http import LOOPBACK
+from judge_hook.providers.http import LOOPBACK, host_of
 from judge_hook.providers.local import INSTALL_THE_EXTRA
 from judge_hook.providers.names import split_model
 from judge_hook.providers.ollama import is_hosted
@@ -19,6 +19,8 @@ _THIS_MACHINE = "a model on this machine"
 
 
 class Availability(NamedTuple):
+    """Whether a model can be used here, and where it would send code."""
+
     name: str  # as it is written in `model = "..."`
     available: bool
     destination: str  # ends the sentence "Code is sent to ..."
@@ -27,31 +29,40 @@ class Availability(NamedTuple):
 
 
 def presets() -> list[Availability]:
-    """Every preset, `local` first."""
+    """Look at every preset, `local` first."""
     return [availability(name) for name in preset_models()]
 
 
 def availability(model: str) -> Availability:
-    """For a preset or a PROVIDER/NAME that `registry.resolve` takes."""
+    """Look at a preset or a PROVIDER/NAME."""
     quick = resolve(model, "quick")
     provider, name, _ = split_model(quick)
     if provider == "local":
         return Availability(model, bool(find_spec("xllamacpp")), _THIS_MACHINE, INSTALL_THE_EXTRA)
-    if not (service := SERVICES.get(provider)):
+    if provider not in SERVICES:
         destination = _program_destination(provider, name)
         return Availability(model, bool(find_program(provider)), destination, how_to_install(provider))
+
+    service = SERVICES[provider]
     try:
-        endpoint, lack = service.endpoint(), service.lack()
+        endpoint, missing = service.endpoint(), service.missing_setting()
     except JudgeError as error:
-        endpoint, lack = "", str(error)
-    address = urlsplit(endpoint)
-    host = address.netloc.rpartition("@")[2] or f"the address in {service.endpoint_variable}"
+        endpoint, missing = "", str(error)
     if provider == "ollama" and endpoint:
-        here = address.hostname in LOOPBACK
-        destination = "ollama.com" if is_hosted(quick, endpoint) else _THIS_MACHINE if here else host
         found = endpoint != service.default_endpoint or bool(find_program("ollama"))
-        return Availability(model, found, destination, f"install Ollama and run `ollama pull {name}`")
-    return Availability(model, not lack, host, lack or f"set {service.key_variable}", service.key_variable)
+        fix = f"install Ollama and run `ollama pull {name}`"
+        return Availability(model, found, _ollama_destination(quick, endpoint), fix)
+    destination = host_of(endpoint) or f"the address in {service.endpoint_variable}"
+    fix = missing or f"set {service.key_variable}"
+    return Availability(model, not missing, destination, fix, service.key_variable)
+
+
+def _ollama_destination(model: str, endpoint: str) -> str:
+    if is_hosted(model, endpoint):
+        return "ollama.com"
+    if urlsplit(endpoint).hostname in LOOPBACK:
+        return _THIS_MACHINE
+    return host_of(endpoint)
 
 
 def _program_destination(program: str, name: str) -> str:

@@ -10,7 +10,6 @@ from judge_hook.core.records import FaultCode, Usage
 from judge_hook.secrets.masking import mask
 
 CUT_SHORT = "the reply was cut short"
-FILTERED = "the vendor's filter withheld the reply"
 MAX_RESPONSE_BYTES = 4 * 2**20
 
 
@@ -71,6 +70,7 @@ class Completion(NamedTuple):
     text: str
     usage: Usage
     problem: str = ""  # why the text is no whole answer, if it is not
+    refusal: str = ""  # the category or the words with which the model declined, if it did
 
 
 class ProviderFault(Exception):

@@ -1,29 +1,27 @@
 """OpenAI's chat completions, which most servers speak."""
 
+import json
 import math
-import re
-import time
 from collections.abc import Mapping
 from typing import Any
 
 from judge_hook.core.records import Usage
 from judge_hook.core.text import shorten
-from judge_hook.providers.base import (
-    CUT_SHORT,
-    FILTERED,
-    Completion,
-    Provider,
-    ProviderFault,
-    Request,
-    expecting,
-)
+from judge_hook.providers.base import CUT_SHORT, Completion, Provider, ProviderFault, Request, expecting
 from judge_hook.providers.catalog import effort_of, facts, usage_of
-from judge_hook.providers.http import HttpFault, post_json, without
+from judge_hook.providers.deadline import Deadline
+from judge_hook.providers.http import bearer, post_json
 from judge_hook.providers.names import split_model
+from judge_hook.providers.schema_support import SchemaSupport
+from judge_hook.providers.service_errors import masked_error
 
-_NO_SCHEMAS = r"(?i)response_format|json_schema"
-_FLAWS = {"length": CUT_SHORT, "content_filter": FILTERED}
-_FAILURES = ("error", "insufficient_system_resource")
+_FAILED = ("error", "insufficient_system_resource")
+_REFUSED = ("content_filter", "refusal")  # Gemini adds its category after a colon
+_THINKING_FIELDS = ("reasoning_content", "reasoning")
+_ONLY_THINKING = (
+    "the model thought but gave no answer; in its server's settings, "
+    "turn off thinking or allow longer replies"
+)
 
 
 def chat_messages(request: Request) -> list[dict[str, object]]:
@@ -34,7 +32,11 @@ def chat_messages(request: Request) -> list[dict[str, object]]:
 
 
 def chat_body(name: str, request: Request) -> dict[str, object]:
-    """No temperature, which reasoning models refuse, and no token limit, whose name servers disagree on."""
+    """Make the fields that every server takes.
+
+    There is no temperature, which reasoning models refuse, and no token limit, whose name
+    servers disagree on.
+    """
     return {
         "model": name,
         "messages": chat_messages(request),
@@ -45,75 +47,49 @@ def chat_body(name: str, request: Request) -> dict[str, object]:
     }
 
 
-def read_completion(reply: Mapping[str, Any], model: str = "") -> Completion:
-    """`model` is the PROVIDER/NAME whose prices apply."""
-    with expecting("a chat completion"):
-        choice = reply["choices"][0]
-        message, finish = choice.get("message") or {}, choice.get("finish_reason")
-        if finish in _FAILURES or choice.get("error"):
-            cause = shorten(without(str(choice.get("error") or finish)), 300)
-            raise ProviderFault(f"the model failed while answering: {cause}")
-        content = message.get("content") or ""
-        if not isinstance(content, str):
-            content = "".join(part["text"] for part in content if part["type"] == "text")
-        refusal = shorten(without(message.get("refusal") or ""), 300)
-        flaw = f"the model refused: {refusal}" if refusal else _FLAWS.get(finish, "")
-        return Completion(content, _usage(reply.get("usage") or {}, model), flaw)
-
-
-def _usage(counts: Mapping[str, Any], model: str) -> Usage:
-    prompt, details = counts.get("prompt_tokens") or 0, counts.get("prompt_tokens_details") or {}
-    # Gemini counts thinking in the total alone.
-    output = max(counts.get("completion_tokens") or 0, (counts.get("total_tokens") or 0) - prompt)
-    cached = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
-    usage = usage_of(model, prompt, output, *cached)
-    billed = (
-        None if counts.get("is_byok") else counts.get("cost")
-    )  # OpenRouter; with an own key, only its fee
-    if isinstance(billed, int | float) and 0 <= billed < math.inf:
-        usage.cost = billed
-    return usage
-
-
 class ChatCompletions(Provider):
+    """Any server that speaks chat completions. `extra` holds fields for each request."""
+
     def __init__(
         self, model: str, endpoint: str, key: str, extra: Mapping[str, object] | None = None
     ) -> None:
-        self.model, self.endpoint = model, endpoint.rstrip("/")
-        self._key, self._extra = key, dict(extra or {})
-        self._takes_schemas = True
+        self.model = model
+        self.endpoint = endpoint.rstrip("/")
+        self._key = key
+        self._extra = dict(extra or {})
+        self._schemas = SchemaSupport()
 
     def body(self, request: Request) -> dict[str, object]:
-        effort = {"reasoning_effort": level} if (level := effort_of(self.model)) else {}
-        return chat_body(split_model(self.model).name, request) | effort | self._extra
+        """Make a request's body, as it is sent or exported to a batch."""
+        body = chat_body(split_model(self.model).name, request)
+        if effort := effort_of(self.model):
+            body["reasoning_effort"] = effort
+        return body | self._extra
 
     def complete(self, request: Request, timeout: float) -> Completion:
-        end = time.monotonic() + timeout
-        body = self.body(request)
-        if self._takes_schemas:
-            try:
-                return self._post(body, timeout)
-            except HttpFault as fault:
-                if fault.status not in (400, 422) or not re.search(_NO_SCHEMAS, fault.cause):
-                    raise
-                self._takes_schemas = False
-        del body["response_format"]  # the prompt shows the shape too, and every reply is validated
-        return self._post(body, max(end - time.monotonic(), 0.01))
+        """Post the request, and post it again without the schema if the server takes none."""
+        deadline = Deadline(timeout)
 
-    def _post(self, body: object, timeout: float) -> Completion:
-        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        reply = post_json(f"{self.endpoint}/chat/completions", headers, body, timeout, self._key)
-        return read_completion(reply, self.model)
+        def send(with_schema: bool) -> Completion:
+            body = self.body(request) | {"stream": False}  # some gateways stream unless told not to
+            if not with_schema:
+                del body["response_format"]
+            url = f"{self.endpoint}/chat/completions"
+            reply = post_json(url, bearer(self._key), body, deadline.as_timeout(), self._key)
+            return read_completion(reply, self.model)
+
+        return self._schemas.ask(send)
 
 
 class OpenAI(ChatCompletions):
     """OpenAI's own host, which takes fields that other servers refuse."""
 
     def body(self, request: Request) -> dict[str, object]:
+        """Add that nothing may be stored, and which parts of the prompt are worth caching."""
         body = super().body(request) | {"store": False}
         if not facts(self.model):  # older models have no cache options
             return body
-        # Left to itself it caches the whole prompt, at a surcharge, though only its start ever comes again.
+        # Left to itself it caches each whole prompt, at a surcharge, though most never come again.
         messages = chat_messages(request)
         marked = [0, *(position + 1 for position in request.cache_points())]
         for position in marked:
@@ -121,3 +97,74 @@ class OpenAI(ChatCompletions):
             part = {"type": "text", "text": text, "prompt_cache_breakpoint": {"mode": "explicit"}}
             messages[position]["content"] = [part]
         return body | {"messages": messages, "prompt_cache_options": {"mode": "explicit"}}
+
+
+def read_completion(reply: Mapping[str, Any], model: str = "") -> Completion:
+    """Read a server's response. `model` is the PROVIDER/NAME whose prices apply."""
+    with expecting("a chat completion"):
+        choice = reply["choices"][0]
+        message = choice.get("message") or {}
+        finish = choice.get("finish_reason") or ""
+        usage = _usage(reply.get("usage") or {}, model)
+        if finish in _FAILED or choice.get("error"):
+            raise ProviderFault(f"the model failed while answering: {_quoted(choice.get('error') or finish)}")
+        if message.get("refusal"):
+            return Completion("", usage, refusal=_quoted(message["refusal"]))
+        if finish.startswith(_REFUSED):
+            return Completion("", usage, refusal=_quoted(finish))
+        if finish == "length":
+            return Completion("", usage, CUT_SHORT)
+
+        text = _text_of(message.get("content"))
+        thinking = _thinking_of(message)
+        if text.strip() or not thinking:
+            return Completion(text, usage)
+        # LM Studio and others apply the schema to the thinking, so that the whole answer is there.
+        # Real thinking is never read: a verdict in it may be a draft.
+        if _is_json_object(thinking):
+            return Completion(thinking, usage)
+        return Completion("", usage, _ONLY_THINKING)
+
+
+def _quoted(cause: object) -> str:
+    return shorten(masked_error(str(cause)), 300)
+
+
+def _text_of(content: Any) -> str:
+    if not content:
+        return ""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part["type"] == "text")
+
+
+def _thinking_of(message: Mapping[str, Any]) -> str:
+    for field in _THINKING_FIELDS:
+        if isinstance(message.get(field), str) and message[field].strip():
+            return str(message[field])
+    return ""
+
+
+def _is_json_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text, strict=False), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _usage(counts: Mapping[str, Any], model: str) -> Usage:
+    prompt = counts.get("prompt_tokens") or 0
+    total = counts.get("total_tokens") or 0
+    details = counts.get("prompt_tokens_details") or {}
+    usage = usage_of(
+        model,
+        prompt=prompt,
+        output=max(counts.get("completion_tokens") or 0, total - prompt),  # Gemini's leaves out thinking
+        cache_read=details.get("cached_tokens") or 0,
+        cache_written=details.get("cache_write_tokens") or 0,
+    )
+    # OpenRouter says what it billed. With the user's own vendor key, that is only its fee.
+    billed = counts.get("cost")
+    if not counts.get("is_byok") and isinstance(billed, int | float) and 0 <= billed < math.inf:
+        usage.cost = billed
+    return usage

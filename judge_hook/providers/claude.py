@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from judge_hook.providers.anthropic import read_usage
+from judge_hook.providers.anthropic import describe_refusal, read_usage
 from judge_hook.providers.base import Completion
 from judge_hook.providers.program import Event, Invocation, Program
 
@@ -18,25 +18,35 @@ _SETTINGS = {
 
 
 class Claude(Program):
+    """Claude Code, with its tools, hooks and project files switched off."""
+
     def invocation(self, system: Path, schema: Path) -> Invocation:
-        arguments = [
-            *("-p", "--output-format", "json", "--json-schema", schema.read_text("utf-8")),
-            *("--system-prompt-file", str(system), "--tools", ""),
-            *("--safe-mode", "--strict-mcp-config", "--no-session-persistence"),
-            *(("--model", self.name) if self.name else ()),
-            *(("--effort", self.effort) if self.effort else ()),
-        ]
+        """Ask for one JSON result, in the schema."""
+        arguments = ["-p", "--output-format", "json", "--json-schema", schema.read_text("utf-8")]
+        arguments += ["--system-prompt-file", str(system), "--tools", ""]
+        arguments += ["--safe-mode", "--strict-mcp-config", "--no-session-persistence"]
+        if self.name:
+            arguments += ["--model", self.name]
+        if self.effort:
+            arguments += ["--effort", self.effort]
         return Invocation(arguments, _SETTINGS)
 
     def read(self, events: list[Event]) -> Completion | None:
-        if not (result := next((event for event in events if event.get("type") == "result"), None)):
+        """Read the `result` event."""
+        results = [event for event in events if event.get("type") == "result"]
+        if not results:
             return None
+        result = results[0]
+        usage = read_usage(result.get("usage") or {}, self.model)
+        usage.cost = float(result.get("total_cost_usd") or 0) or None
+        if result.get("stop_reason") == "refusal":
+            details = result.get("stop_details") or {"explanation": result.get("result")}
+            return Completion("", usage, refusal=describe_refusal(details))
         if result.get("is_error") or result["subtype"] != "success":
             cause = result.get("result") or result.get("errors") or result["subtype"]
             raise self.fault(cause, result.get("api_error_status"))
         if result.get("permission_denials"):
             raise self.used_a_tool()
-        usage = read_usage(result.get("usage") or {}, self.model)
-        usage.cost = float(result.get("total_cost_usd") or 0) or None
-        answer = result.get("structured_output")
-        return Completion(json.dumps(answer) if answer else str(result["result"]), usage)
+        if result.get("structured_output"):
+            return Completion(json.dumps(result["structured_output"]), usage)
+        return Completion(str(result["result"]), usage)

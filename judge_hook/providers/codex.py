@@ -8,7 +8,7 @@ from pathlib import Path
 from judge_hook.config.table import parse_toml
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Usage
-from judge_hook.providers.base import Completion
+from judge_hook.providers.base import Completion, ProviderFault
 from judge_hook.providers.program import Event, Invocation, Program
 
 # No one switch removes every tool. As settings, unlike `--disable`, names that a version lacks are no error.
@@ -24,45 +24,54 @@ _NO_TOOLS = ("agent_message", "reasoning", "error")  # an item of type "error" i
 
 
 class Codex(Program):
+    """Codex, in its read-only sandbox and with as many tools off as can be."""
+
     def invocation(self, system: Path, schema: Path) -> Invocation:
+        """Ask for JSON events, and a last message in the schema."""
         servers = ",".join(f"{json.dumps(name)}={{enabled=false}}" for name in self._mcp_servers())
-        settings = [
-            *(f"features.{feature}=false" for feature in _FEATURES_OFF),
-            *_SETTINGS,
-            f"mcp_servers={{{servers}}}",
-            f"model_instructions_file={system}",
-            *([f"model_reasoning_effort={self.effort}"] if self.effort else []),
-        ]
-        arguments = [
-            *("exec", "-", "--json", "--output-schema", str(schema), "--sandbox", "read-only"),
-            *("--ephemeral", "--skip-git-repo-check", "--ignore-rules"),
-            *(("--model", self.name) if self.name else ()),
-            *(word for setting in settings for word in ("-c", setting)),
-        ]
+        settings = [f"features.{feature}=false" for feature in _FEATURES_OFF]
+        settings += [*_SETTINGS, f"mcp_servers={{{servers}}}", f"model_instructions_file={system}"]
+        if self.effort:
+            settings.append(f"model_reasoning_effort={self.effort}")
+
+        arguments = ["exec", "-", "--json", "--output-schema", str(schema), "--sandbox", "read-only"]
+        arguments += ["--ephemeral", "--skip-git-repo-check", "--ignore-rules"]
+        if self.name:
+            arguments += ["--model", self.name]
+        for setting in settings:
+            arguments += ["-c", setting]
         return Invocation(arguments, {})
 
     def _mcp_servers(self) -> list[str]:
-        """They can only be switched off by name. Ignoring the whole file would lose the user's gateway."""
+        """List the user's MCP servers, which can only be switched off by name.
+
+        Ignoring their whole config would lose their gateway too.
+        """
         path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+        if not path.exists():
+            return []
         try:
-            return (
-                list(parse_toml(path.read_bytes(), str(path)).get("mcp_servers", ())) if path.exists() else []
-            )
+            return list(parse_toml(path.read_bytes(), str(path)).get("mcp_servers", ()))
         except JudgeError as error:
             raise self.fault(error) from None
 
     def read(self, events: list[Event]) -> Completion | None:
+        """Read the last message of a completed turn. Earlier ones are commentary."""
         items = [event["item"] for event in events if "item" in event]
         if any(item["type"] not in _NO_TOOLS for item in items):
             raise self.used_a_tool()
         last = {event.get("type"): event for event in events}
-        if "turn.failed" in last or ("error" in last and "turn.completed" not in last):
-            cause = (last["turn.failed"]["error"] if "turn.failed" in last else last["error"])["message"]
-            status = re.search(r"\bstatus:? (\d{3})\b", cause)
-            raise self.fault(cause, status and int(status[1]))
+        if "turn.failed" in last:
+            raise self._failure(last["turn.failed"]["error"]["message"])
         if "turn.completed" not in last:
+            if "error" in last:
+                raise self._failure(last["error"]["message"])
             return None
         counts = last["turn.completed"]["usage"]
         usage = Usage(input_tokens=counts["input_tokens"], output_tokens=counts["output_tokens"])
-        said = [item["text"] for item in items if item["type"] == "agent_message"]
-        return Completion(str(said[-1]) if said else "", usage)  # earlier messages are its commentary
+        messages = [str(item["text"]) for item in items if item["type"] == "agent_message"]
+        return Completion(messages[-1] if messages else "", usage)
+
+    def _failure(self, message: str) -> ProviderFault:
+        status = re.search(r"\bstatus:? (\d{3})\b", message)
+        return self.fault(message, int(status[1]) if status else None)

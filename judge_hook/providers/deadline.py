@@ -1,4 +1,4 @@
-"""The time that a whole hook has."""
+"""The time that a whole hook, or one attempt at a request, has left."""
 
 import math
 import threading
@@ -15,12 +15,16 @@ class Deadline:
         self._start = monotonic()
         self._pausing = threading.Lock()
 
-    def left(self, slowness: float, reserve: float = 0) -> float:
+    def left(self, slowness: float = 1, reserve: float = 0) -> float:
         """Count the real seconds that are left before the last `reserve` seconds.
 
         A model that is `slowness` times slower has that many times as long.
         """
         return self._start + (self._seconds - reserve) * slowness - monotonic()
+
+    def as_timeout(self) -> float:
+        """Return the seconds left as a socket's time limit, which must be above zero."""
+        return max(self.left(), 0.01)
 
     @contextmanager
     def paused(self) -> Iterator[None]:

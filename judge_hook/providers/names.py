@@ -7,13 +7,18 @@ PROGRAMS = ("claude", "codex", "opencode")
 
 
 class ModelName(NamedTuple):
+    """The parts of a model's name. The last two may be empty."""
+
     provider: str
     name: str
     effort: str
 
 
 def split_model(model: str) -> ModelName:
-    """Any other text after an @ is part of the name, as in Vertex's dated models."""
+    """Split a model's name into its parts.
+
+    Text after an @ that is no effort belongs to the name, as in Vertex's dated models.
+    """
     rest, at, effort = model.rpartition("@")
     if not at or effort not in EFFORTS:
         rest, effort = model, ""

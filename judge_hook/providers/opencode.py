@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from judge_hook.core.records import Usage
-from judge_hook.providers.base import CUT_SHORT, FILTERED, Completion, ProviderFault
+from judge_hook.providers.base import CUT_SHORT, Completion, ProviderFault
 from judge_hook.providers.program import Event, Invocation, Program
 
 _AGENT = "judge-hook"
@@ -19,11 +19,14 @@ _SETTINGS = {
     "OPENCODE_AUTO_SHARE": "0",
     "OPENCODE_DB": ":memory:",  # no session is kept, and parallel runs do not wait for one file's lock
 }
-_FLAWS = {"stop": "", "length": CUT_SHORT, "content-filter": FILTERED}
+_PROBLEMS = {"stop": "", "length": CUT_SHORT}
 
 
 class Opencode(Program):
+    """opencode, running an agent of Judge's own that may use no tool."""
+
     def invocation(self, system: Path, schema: Path) -> Invocation:
+        """Define that agent in the environment, and ask for JSON events."""
         # By reference: text in the config itself has its own {file:...} and {env:...} filled in.
         agent = {"mode": "primary", "prompt": f"{{file:{system.as_posix()}}}", "permission": _NOTHING_ALLOWED}
         ours = {"permission": _NOTHING_ALLOWED, "share": "disabled", "agent": {_AGENT: agent}}
@@ -32,36 +35,46 @@ class Opencode(Program):
         except (ValueError, TypeError):
             raise ProviderFault("OPENCODE_CONFIG_CONTENT is not a plain JSON object", retry=False) from None
         model = self.name if "/" in self.name else f"opencode/{self.name}"
-        arguments = [
-            *("run", "--format", "json", "--agent", _AGENT, "--pure"),
-            *("--title", "judge"),  # or a second model is sent the prompt, to make one up
-            *("--model", model),
-            *(("--variant", self.effort) if self.effort else ()),
-        ]
+        arguments = ["run", "--format", "json", "--agent", _AGENT, "--pure"]
+        arguments += ["--title", "judge"]  # or a second model is sent the prompt, to make one up
+        arguments += ["--model", model]
+        if self.effort:
+            arguments += ["--variant", self.effort]
         return Invocation(arguments, _SETTINGS | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
 
     def read(self, events: list[Event]) -> Completion | None:
+        """Read the first step, since only that is sure to have seen the prompt as it was given."""
+
         def of_type(kind: str) -> list[Event]:
             return [event for event in events if event.get("type") == kind]
 
         if of_type("tool_use"):
             raise self.used_a_tool()
         if errors := of_type("error"):
-            error = errors[0]["error"]
-            details = error.get("data") or {}
-            cause = f"{details.get('message', '')} [{error['name']}]"
-            if error["name"] == "UnknownError":  # all that it says of a model it lacks
-                cause += " (see that `opencode models` lists the model)"
-            raise self.fault(cause, details.get("statusCode"))
-        if not (steps := of_type("step_finish")):
+            raise self._failure(errors[0]["error"])
+        steps = [event["part"] for event in of_type("step_finish")]
+        if not steps:
             return None
-        step = steps[0]["part"]  # only the first step is sure to have read the prompt as it was given
-        tokens = step["tokens"]
-        usage = Usage(
-            input_tokens=tokens["input"] + tokens["cache"]["read"] + tokens["cache"]["write"],
-            output_tokens=tokens["output"] + tokens["reasoning"],
-            cost=step.get("cost") or None,  # it says 0 where it knows no price
-        )
-        flaw = _FLAWS.get(step["reason"], f"the model stopped early: {step['reason']}")
-        text = "".join(event["part"]["text"] for event in of_type("text"))
-        return Completion(text, usage, flaw or ("opencode went on after the answer" if steps[1:] else ""))
+        reason, usage = steps[0]["reason"], _usage(steps[0])
+        if reason == "content-filter":
+            return Completion("", usage, refusal=reason)
+        problem = _PROBLEMS.get(reason, f"the model stopped early: {reason}")
+        if not problem and len(steps) > 1:
+            problem = "opencode went on after the answer"
+        return Completion("".join(event["part"]["text"] for event in of_type("text")), usage, problem)
+
+    def _failure(self, error: Event) -> ProviderFault:
+        details = error.get("data") or {}
+        cause = f"{details.get('message', '')} [{error['name']}]"
+        if error["name"] == "UnknownError":  # all that it says of a model it lacks
+            cause += " (see that `opencode models` lists the model)"
+        return self.fault(cause, details.get("statusCode"))
+
+
+def _usage(step: Event) -> Usage:
+    tokens = step["tokens"]
+    return Usage(
+        input_tokens=tokens["input"] + tokens["cache"]["read"] + tokens["cache"]["write"],
+        output_tokens=tokens["output"] + tokens["reasoning"],
+        cost=step.get("cost") or None,  # it says 0 where it knows no price
+    )

@@ -3,8 +3,10 @@
 import json
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from judge_hook.core.process import Finished, run
 from judge_hook.core.programs import find_program
 from judge_hook.providers.base import (
     MAX_RESPONSE_BYTES,
@@ -16,8 +18,8 @@ from judge_hook.providers.base import (
     Request,
     expecting,
 )
-from judge_hook.providers.http import HttpFault, without
 from judge_hook.providers.names import split_model
+from judge_hook.providers.service_errors import NO_STATUS, ServiceError, masked_error
 from judge_hook.providers.transcript import flatten
 
 INSIDE = "JUDGE_HOOK_INSIDE"
@@ -27,15 +29,20 @@ Event = dict[str, Any]
 
 
 class Invocation(NamedTuple):
+    """The arguments and the extra variables that a program is run with."""
+
     arguments: list[str]
     environment: dict[str, str]
 
 
 def how_to_install(name: str) -> str:
+    """Say in one line how to make a program usable."""
     return f"install `{name}`, put it on PATH and sign in to it"
 
 
 class Program(Provider):
+    """What the agents' programs share. Each supplies `invocation` and `read`."""
+
     capacity = Capacity(concurrency=4)  # each takes some hundred MB
 
     def __init__(self, model: str) -> None:
@@ -44,39 +51,23 @@ class Program(Provider):
         self.endpoint = self.program
         if os.environ.get(INSIDE):
             raise NoModel(f"Judge does not start {self.program} from a program that Judge started")
-        if not (path := find_program(self.program)):
+        path = find_program(self.program)
+        if not path:
             raise NoModel(f"{how_to_install(self.program)} for {model}")
         self._path = path
 
     def invocation(self, system: Path, schema: Path) -> Invocation:
-        """How to run it, given files that hold the system prompt and the reply's schema."""
+        """Say how to run the program, given files with the system prompt and the schema."""
         raise NotImplementedError
 
     def read(self, events: list[Event]) -> Completion | None:
-        """None if the program never came to the end of an answer."""
+        """Find the answer in what the program printed. None means that it never finished one."""
         raise NotImplementedError
 
     def complete(self, request: Request, timeout: float) -> Completion:
-        from tempfile import TemporaryDirectory
-
-        from judge_hook.core.process import run
-
+        """Run the program once, with the whole conversation on its stdin."""
         try:
-            with TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as scratch:
-                root = Path(scratch).resolve()
-                system, schema, empty = root / "system.md", root / "schema.json", root / "empty"
-                system.write_bytes(request.system.encode())
-                schema.write_bytes(json.dumps(request.schema).encode())
-                empty.mkdir()
-                arguments, own = self.invocation(system, schema)
-                done = run(
-                    [self._path, *arguments],
-                    folder=empty,
-                    environment=_environment(empty) | own,
-                    timeout=timeout,
-                    stdin=flatten(request.messages),
-                    max_output_bytes=MAX_RESPONSE_BYTES,
-                )
+            done = self._run(request, timeout)
         except OSError as error:
             raise ProviderFault(f"cannot run {self.program}: {error.strerror}", retry=False) from None
         if done.exceeded == "time":
@@ -85,21 +76,41 @@ class Program(Provider):
             raise ProviderFault(f"{self.program} printed over {MAX_RESPONSE_BYTES >> 20} MB", "invalid_reply")
         with expecting(f"what {self.program} should print"):
             completion = self.read(_events(done.output))
-        if completion and not done.code:
+        if completion and (done.code == 0 or completion.refusal):
             return completion
         last_words = " ".join(_without_keys(done.errors).split())[-250:]
         raise self.fault(f"exit code {done.code}, no answer. {last_words}".strip())
 
+    def _run(self, request: Request, timeout: float) -> Finished:
+        with TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as scratch:
+            root = Path(scratch).resolve()
+            system, schema, empty = root / "system.md", root / "schema.json", root / "empty"
+            system.write_bytes(request.system.encode())
+            schema.write_bytes(json.dumps(request.schema).encode())
+            empty.mkdir()
+            invocation = self.invocation(system, schema)
+            return run(
+                [self._path, *invocation.arguments],
+                folder=empty,
+                environment=_environment(empty) | invocation.environment,
+                timeout=timeout,
+                stdin=flatten(request.messages),
+                max_output_bytes=MAX_RESPONSE_BYTES,
+            )
+
     def fault(self, cause: object, status: object = None) -> ProviderFault:
-        return HttpFault(status if isinstance(status, int) else 200, _without_keys(str(cause)), self.program)
+        """Make a fault of an error that the program reported, with its HTTP status if any."""
+        known_status = status if isinstance(status, int) else NO_STATUS
+        return ServiceError(known_status, _without_keys(str(cause)), self.program)
 
     def used_a_tool(self) -> ProviderFault:
-        return ProviderFault(
-            f"{self.program} called a tool, which a judge may not do", "invalid_reply", retry=False
-        )
+        """Make the fault for a reply that came after a tool call."""
+        message = f"{self.program} called a tool, which a judge may not do"
+        return ProviderFault(message, "invalid_reply", retry=False)
 
 
 def _environment(folder: Path) -> dict[str, str]:
+    """Return the user's environment, without what leads to their repository or its hooks."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED)}
     return kept | {
         INSIDE: "1",
@@ -113,16 +124,21 @@ def _environment(folder: Path) -> dict[str, str]:
 
 
 def _without_keys(text: str) -> str:
-    return without(text, *(value for name, value in os.environ.items() if name.endswith(("_KEY", "_TOKEN"))))
+    keys = [value for name, value in os.environ.items() if name.endswith(("_KEY", "_TOKEN"))]
+    return masked_error(text, *keys)
 
 
 def _events(output: str) -> list[Event]:
-    """A JSON object on each line, or a list of them. Version managers and wrappers print other lines."""
+    """Read the JSON object, or the list of them, on each line.
+
+    Other lines are skipped, since version managers and wrappers print their own.
+    """
     events: list[Event] = []
     for line in output.split("\n"):  # not splitlines(): JSON strings may hold U+2028 as it is
         try:
-            value = json.loads(line) if line.startswith(("{", "[")) else None
+            value = json.loads(line)
         except (ValueError, RecursionError):
             continue
-        events += [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
+        values = value if isinstance(value, list) else [value]
+        events += [event for event in values if isinstance(event, dict)]
     return events

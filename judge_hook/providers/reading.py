@@ -17,6 +17,9 @@ _SHORTEST_CHECKED_PIECES = 1500
 def result_of(completion: Completion, turn: Turn[Value], model: str) -> Answer[Value] | Failure:
     """Give a completion to the turn's reader, unless it is plainly no answer."""
     usage = completion.usage
+    if completion.refusal:  # no outage: the same request would be refused again
+        message = f"the model refused to answer ({completion.refusal})"
+        return Failure(Fault(code="refused", message=message), usage)
     if completion.problem:
         return Failure(Fault(code="invalid_reply", message=completion.problem), usage, retry=True)
     if _prompt_was_cut(turn.request, usage.input_tokens):

@@ -1,4 +1,4 @@
-"""From a model's name to its provider. Endpoints and keys come from the environment alone."""
+"""Find the provider for a model's name. Keys and endpoints come from the environment alone."""
 
 import re
 
@@ -7,11 +7,11 @@ from judge_hook.core.records import Mode
 from judge_hook.providers.base import NoModel, Provider
 from judge_hook.providers.catalog import preset_models
 from judge_hook.providers.names import PROGRAMS, split_model
-from judge_hook.providers.services import SERVICES
+from judge_hook.providers.services import SERVICES, header_value
 
 
 def resolve(name: str, tier: Mode) -> str:
-    """The PROVIDER/NAME that a setting means for this tier."""
+    """Find the PROVIDER/NAME that a setting means for one judge. Raises JudgeError."""
     provider, model, _ = split_model(name)
     if name.partition("/")[0] == "local" or (provider in SERVICES and model):
         return name
@@ -36,7 +36,10 @@ def resolve(name: str, tier: Mode) -> str:
 
 
 def connect(model: str) -> Provider:
-    """Cheap: only this provider's protocol is imported, and nothing is sent until an uncached request."""
+    """Make the provider of a PROVIDER/NAME. Raises NoModel if it cannot be asked.
+
+    This is cheap: only its own protocol is imported, and nothing is sent yet.
+    """
     provider = split_model(model).provider
     if provider == "local":
         from judge_hook.providers.local import Local
@@ -55,19 +58,20 @@ def _program(provider: str, model: str) -> Provider:
 
 def _service(provider: str, model: str) -> Provider:
     service = SERVICES[provider]
-    if lack := service.lack():
+    if missing := service.missing_setting():
         keyless = ", or OPENAI_BASE_URL for a server that needs no key" if provider == "openai" else ""
-        raise NoModel(f"{lack} for {model}{keyless}")
+        raise NoModel(f"{missing} for {model}{keyless}")
     endpoint, key = service.endpoint(), service.key()
     if provider == "anthropic":
         from judge_hook.providers.anthropic import Anthropic
 
-        return Anthropic(model, endpoint, key)
+        return Anthropic(model, endpoint, key, header_value("ANTHROPIC_WORKSPACE_ID"))
     if provider == "ollama":
         from judge_hook.providers.ollama import Ollama
 
         return Ollama(model, endpoint, key)
     from judge_hook.providers.chat import ChatCompletions, OpenAI
 
-    at_openai = provider == "openai" and endpoint == service.default_endpoint
-    return (OpenAI if at_openai else ChatCompletions)(model, endpoint, key, service.extra)
+    if provider == "openai" and endpoint == service.default_endpoint:
+        return OpenAI(model, endpoint, key)
+    return ChatCompletions(model, endpoint, key, service.extra)

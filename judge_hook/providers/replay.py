@@ -12,6 +12,11 @@ from judge_hook.providers.reading import result_of
 CUSTOM_ID = r"judge-[0-9a-f]{32}"
 
 
+def custom_id(*parts: object) -> str:
+    """Name a request in a batch by all that tells it apart, and give none of that away."""
+    return f"judge-{hash_of(*parts)[:32]}"
+
+
 class Replay:
     """Calls no model. A request's id is the hash of all that is in it.
 
@@ -37,14 +42,13 @@ class Replay:
         """Read the turn's reply if it has been imported, or else export its request."""
         body = self._chat.body(turn.request)
         # Each attempt has an id of its own, so an invalid reply gets its one retry.
-        digest = hash_of(self._salt, self.info.name, body, turn.request.sample, turn.attempt)
-        custom_id = f"judge-{digest[:32]}"
+        name = custom_id(self._salt, self.info.name, body, turn.request.sample, turn.attempt)
         try:
-            completion = self._find_reply(custom_id)
+            completion = self._find_reply(name)
         except ProviderFault as error:
             return Failure.of(error, Usage(calls=1))
         if completion is None:
-            self._export(self.info.name, custom_id, body)
+            self._export(self.info.name, name, body)
             return Waiting()
         usage = completion.usage.model_copy(update={"calls": 1})
         return result_of(completion._replace(usage=usage), turn, self.info.name)

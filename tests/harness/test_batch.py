@@ -54,7 +54,7 @@ def test_a_batch_gives_the_report_of_a_live_run(cli, judge_model, rubric):
     assert judge_model.requests == []
     live = cli(*EXPORT[:-2], "--rubric", rubric, "--no-cache")
     assert (done.code, findings_of(done.json)) == (1, findings_of(live.json))
-    exported = [json.dumps(request["body"]) for requests in files for request in requests]
+    exported = [json.dumps(request["body"] | {"stream": False}) for requests in files for request in requests]
     assert sorted(exported) == sorted(map(json.dumps, judge_model.requests))
     assert not (store() / "cache").exists()
 

@@ -6,8 +6,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from judge_hook.core.progress import Progress
 from judge_hook.github.runner import store_contents
-from support.samples import GOOD
+from judge_hook.providers import registry
+from judge_hook.providers.base import Message, ProviderFault, Request
+from support.samples import GOOD, numbered
 
 
 @pytest.mark.slow
@@ -59,3 +62,29 @@ def test_a_download_shows_progress_and_happens_once(repo, tmp_path):
     assert "downloading" not in second.output
     assert "llama.cpp cannot load" in second.stdout
     assert (absent.returncode, "cannot download x" in absent.stdout) == (2, True)
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("engine")
+def test_a_time_out_in_the_middle_of_a_computation_ends_cleanly(repo, tiny_model):
+    repo.land({".judge.toml": "[timeouts]\nquick = 0.03"})
+    repo.commit({"values.py": numbered(700)})
+    done = repo.judge("check", "--model", tiny_model)
+    assert (done.returncode, "[timeout]" in done.stdout) == (2, True), done.output
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("engine")
+def test_the_engine_ends_with_its_provider_and_its_crash_is_a_fault(tiny_model):
+    provider = registry.connect(tiny_model)
+    provider.prepare(Progress())
+    engine = provider._server._child
+    del provider
+    assert engine.poll() is not None
+
+    provider = registry.connect(tiny_model)
+    provider.prepare(Progress())
+    provider._server._child.kill()
+    provider._server._child.wait()
+    with pytest.raises(ProviderFault, match="crashed"):
+        provider.complete(Request("Judge it.", [Message("user", "A change.")], {}), 30)

@@ -164,7 +164,6 @@ FAILED, INVALID = "provider_error", "invalid_reply"
 @pytest.mark.parametrize(
     ("provider", "response", "reason", "cause", "attempts"),
     [
-        ("openai", completion(ACCEPT, "content_filter"), INVALID, "filter", 2),
         ("openai", error(429, "wait", "rate_limit_exceeded"), FAILED, "rate_limit_exceeded", 2),
         ("openai", error(429, "wait", "slow_down"), FAILED, "slow_down", 2),
         ("openai", error(429, "no", "credit_balance_exhausted"), FAILED, "credit_balance", 1),
@@ -174,7 +173,6 @@ FAILED, INVALID = "provider_error", "invalid_reply"
         ("openai", error(500, "too long", "exceed_context_size_error"), FAILED, "too long", 1),
         ("openai", verdict(9), INVALID, "not a number from 1 to 5", 2),
         ("anthropic", message(ACCEPT, "max_tokens"), INVALID, "cut short", 2),
-        ("anthropic", message(ACCEPT, "refusal"), INVALID, "refused", 2),
         ("anthropic", message(ACCEPT, "model_context_window_exceeded"), INVALID, "context is full", 2),
         ("anthropic", message(ACCEPT, "schema_enforcement_failed"), INVALID, "schema_enforcement_failed", 2),
         ("anthropic", message(ACCEPT, None), INVALID, "stopped early", 2),
@@ -184,8 +182,6 @@ FAILED, INVALID = "provider_error", "invalid_reply"
         ("anthropic", anthropic_error(404, "not_found_error", "model: m"), FAILED, "model's name", 1),
         ("anthropic", SPEND_LIMIT, FAILED, "enforced_spend_limit_reached", 1),
         ("gemini", Http(429, [{"error": {"code": 429, "message": "exhausted"}}]), FAILED, "exhausted", 2),
-        ("gemini", Http(200, {"choices": [{"finish_reason": "content_filter"}]}), INVALID, "filter", 2),
-        ("azure", error(400, "The prompt was filtered", "content_filter"), FAILED, "content_filter", 1),
         ("openrouter", error(200, "upstream died", 502), FAILED, "upstream died", 2),
         ("openrouter", error(200, "add credits", 402), FAILED, "no credit", 1),
         ("openrouter", error(402, "add credits", 402), FAILED, "no credit", 1),

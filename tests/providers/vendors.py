@@ -7,7 +7,7 @@ from support.model_server import Http, ModelServer, completion, error
 from support.samples import GOOD
 
 CASE = Case(input="Write the mean of a list", model_output=GOOD)
-_CHAT = "model messages response_format reasoning_effort"
+_CHAT = "model messages response_format reasoning_effort stream"
 
 
 class Contract(NamedTuple):
@@ -35,7 +35,7 @@ CONTRACTS = {
         "ANTHROPIC_BASE_URL",
         "",
         "/v1/messages",
-        "model max_tokens system messages output_config",
+        "model max_tokens system messages output_config stream",
     ),
     "ollama": Contract(
         "OLLAMA_API_KEY",
@@ -85,6 +85,10 @@ class Vendor(ModelServer):
             return f"no such path: {path}"
         if unknown := set(body) - set(self.contract.fields.split()):
             return f"unknown fields: {unknown}"
+        if body.get("stream") is not False:
+            return "this gateway would stream"
+        if self.provider == "ollama" and body["think"] not in (True, False, "low", "medium", "high", "max"):
+            return "invalid think value"
         if self.provider == "deepseek" and body["response_format"]["type"] != "json_object":
             return "This response_format type is unavailable now"
         if self.provider == "deepseek" and "json" not in str(body["messages"]).lower():
@@ -92,10 +96,12 @@ class Vendor(ModelServer):
         if self.provider == "anthropic":
             if headers["anthropic-version"] != "2026-10-21" or "max_tokens" not in body:
                 return "anthropic-version and max_tokens are required"
-            if [one["role"] for one in body["messages"]] != ["user"]:
+            roles = [one["role"] for one in body["messages"]]
+            if roles != ["user", "assistant"] * (len(roles) // 2) + ["user"]:
                 return "no system role and no prefill"
             if any(
-                bound in str(body["output_config"]) for bound in ("'minimum'", "'maxLength'", "'maxItems'")
+                bound in str(body.get("output_config"))
+                for bound in ("'minimum'", "'maxLength'", "'maxItems'")
             ):
                 return "a schema may hold no bounds"
         return None
