@@ -6,7 +6,7 @@ from judge_hook.cli.override import person
 from judge_hook.cli.report import add_log_options, read_logs
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.programs import own_command
-from judge_hook.core.text import UTF16_MARKS, printable
+from judge_hook.core.text import UTF8, encoding_of, printable
 
 if TYPE_CHECKING:
     from judge_hook.audit.report.entries import Run
@@ -52,7 +52,7 @@ def _check_appendable(path: Path) -> None:
     if not path.is_file():
         raise JudgeError(f"--log takes one log file, and {path} is none")
     with path.open("rb") as file:
-        if file.read(2) in UTF16_MARKS:
+        if encoding_of(file.read(4)) != UTF8:
             raise JudgeError(f"{path} is in UTF-16, where a mark would be lost; save it as UTF-8")
 
 

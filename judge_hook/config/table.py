@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.text import decode_exactly
+from judge_hook.core.text import LOST_BYTE, decode, decode_exactly
 
 
 class Table(BaseModel):
@@ -33,10 +33,15 @@ def nearest(word: str, known: list[str]) -> str:
 
 
 def parse_toml(data: bytes, source: str) -> dict[str, Any]:
+    """Read a TOML file. Only its comments may be in another encoding."""
     try:
-        return tomllib.loads(decode_exactly(data, source))
+        values = tomllib.loads(decode(data))
     except tomllib.TOMLDecodeError as error:
+        decode_exactly(data, source)  # the likelier cause
         raise JudgeError(f"{source} is not valid TOML: {error}") from None
+    if LOST_BYTE in str(values):
+        decode_exactly(data, source)
+    return values
 
 
 SomeTable = TypeVar("SomeTable", bound=Table)

@@ -1,11 +1,14 @@
+"""Match repository paths against the patterns in a user's settings."""
+
 from collections.abc import Callable, Iterable
 
 from judge_hook.core.errors import JudgeError
 
 
 def glob_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """Match repository paths against patterns written as in .gitignore."""
-    if not (patterns := list(patterns)):
+    """Return a test of whether a path matches these patterns, written as in .gitignore."""
+    patterns = list(patterns)
+    if not patterns:
         return lambda path: False
     from pathspec import GitIgnoreSpec
 

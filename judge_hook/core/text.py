@@ -1,24 +1,63 @@
-"""Bytes to text, and text that is safe to show."""
+"""Turn bytes into text, and make text safe to show."""
 
+import codecs
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from judge_hook.core.errors import JudgeError
 
-UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
+UTF8 = "utf-8-sig"  # with or without a byte-order mark
+LOST_BYTE = "\ufffd"  # what a byte becomes that its encoding does not allow
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_DECLARATION = rb"(?i)(?:coding|charset)\s?[:= ]\s?[\"']?([\w.-]{3,20})"
+
+
+def encoding_of(start: bytes) -> str:
+    """Name the encoding that a file's first four bytes announce. Without a mark it is UTF-8."""
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return UTF8
 
 
 def decode(data: bytes, errors: str = "replace") -> str:
-    return data.decode("utf-16" if data.startswith(UTF16_MARKS) else "utf-8-sig", errors)
+    """Turn a file's bytes into text."""
+    return data.decode(encoding_of(data), errors)
 
 
 def decode_exactly(data: bytes, source: str) -> str:
-    """For what the user wrote to Judge, where a lost letter would change the meaning."""
+    """Decode what the user wrote to Judge, where a lost letter would change the meaning."""
     try:
         return decode(data, "strict")
     except UnicodeDecodeError:
-        raise JudgeError(f"{source} is not UTF-8; save it as UTF-8") from None
+        line = decode(data).partition(LOST_BYTE)[0].count("\n") + 1
+        raise JudgeError(f"{source} is not UTF-8 (see line {line}); save it as UTF-8") from None
+
+
+def decode_source(data: bytes) -> str:
+    """Decode a file of the repository, obeying a declaration such as `coding: latin-1`.
+
+    An encoding that is not declared is never guessed: its letters become `LOST_BYTE`.
+    """
+    if is_mixed_utf16(data):
+        return data.replace(b"\0", b"").decode(UTF8, "replace")
+    text = decode(data)
+    declaration = re.search(_DECLARATION, data[:500]) if LOST_BYTE in text else None
+    if not declaration:
+        return text
+    try:
+        declared = data.decode(declaration[1].decode())
+    except (LookupError, ValueError):
+        return text
+    # An encoding that garbles its own declaration would hide the code as well.
+    return encodable(declared) if declaration[0].decode() in declared else text
+
+
+def is_mixed_utf16(data: bytes) -> bool:
+    """Say whether a UTF-16 file also holds 8-bit lines, as after appending from a shell."""
+    if encoding_of(data) == UTF8:
+        return False
+    return bool(re.search(rb"[ -~]{40}|\n[ -~]{8,39}+\r?\n", data))
 
 
 def encodable(text: str) -> str:
@@ -27,14 +66,16 @@ def encodable(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """One line that cannot move a cursor, reorder itself or act as a workflow command."""
+    """Make text into one line that cannot move a cursor, reorder itself or act as a workflow command."""
     escaped = _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], encodable(text))
     return escaped.replace("##[", "## [")
 
 
 def shorten(text: str, limit: int) -> str:
+    """Cut text to `limit` characters, ending in dots if it was longer."""
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
 def plural(count: int, noun: str) -> str:
+    """Write a count with its noun, as in "1 file" and "2,000 files"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -2,7 +2,7 @@
 
 import re
 
-from judge_hook.core.text import UTF16_MARKS
+from judge_hook.core.text import UTF8, encoding_of
 
 _SOURCE = re.compile(
     r"(?:\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|cs|rb|php|pl|lua|swift|[ch](?:pp|xx)?|cc|mm?"
@@ -11,11 +11,12 @@ _SOURCE = re.compile(
 )
 _CONTROL_BYTES = bytes(set(range(1, 32)) - set(b"\t\n\f\r\x1b"))
 _IS_ASCII_TEXT = bytes(32 <= byte < 127 or byte in b"\t\n\r" for byte in range(256))
+_LONG_RUN = b"\1" * 20 + b"+"  # written out, since `re` finds a literal fastest
 
 
 def is_binary(path: str, data: bytes) -> bool:
-    """Source never is, whatever bytes it holds: a NUL must not hide code."""
-    if data.startswith((*UTF16_MARKS, b"#!")):
+    """Say whether a file is binary. Source never is: a NUL must not hide code."""
+    if encoding_of(data) != UTF8 or data.startswith(b"#!"):
         return False
     if _SOURCE.search(path) and not _is_video_stream(data):
         return False
@@ -29,11 +30,11 @@ def is_binary(path: str, data: bytes) -> bool:
 
 
 def strings_in(data: bytes) -> str:
-    """The runs of ASCII that are long enough to hold a token, a line each."""
-    runs = re.finditer(b"\1" * 20 + b"+", data.translate(_IS_ASCII_TEXT))  # `re` finds a literal fastest
+    """Return the runs of ASCII that are long enough to hold a token, a line each."""
+    runs = re.finditer(_LONG_RUN, data.translate(_IS_ASCII_TEXT))
     return b"\n".join(data[run.start() : run.end()] for run in runs).decode()
 
 
 def _is_video_stream(data: bytes) -> bool:
-    """MPEG transport streams share TypeScript's suffix."""
+    """Say whether this is an MPEG transport stream, which has TypeScript's suffix."""
     return data[:1504:188] == b"G" * 8 and b"\0" in data[:188] and b"\xff\xff\xff" in data[:1504]

@@ -1,116 +1,186 @@
-"""Which files the judges read, why the others are skipped, and the digest of it all."""
+"""Decide which files are set aside before the rules run, and give a change its digest."""
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from posixpath import dirname, join
 
-from judge_hook.core.change import SUBMODULE_MODE, Change, FileChange, Files
+from judge_hook.core.change import (
+    BINARY,
+    DATA_FILE,
+    EXCLUDED,
+    GENERATED,
+    LFS_POINTER,
+    LOCK_FILE,
+    NOTEBOOK_OUTPUTS,
+    SUBMODULE,
+    SUBMODULE_MODE,
+    TOO_LARGE,
+    Change,
+    FileChange,
+    Files,
+)
 from judge_hook.core.globs import glob_matcher
-from judge_hook.core.text import decode
+from judge_hook.core.languages import DATA, PROSE, language_of
+from judge_hook.core.text import LOST_BYTE, decode
+from judge_hook.git.attributes import GeneratedMarks
 from judge_hook.git.binary import is_binary
-from judge_hook.git.diff import TOO_LARGE
+from judge_hook.git.data_files import is_data_file
+from judge_hook.git.generated import holds_statements, is_generated
+from judge_hook.git.names import (
+    GENERATED_ENDINGS,
+    is_inert,
+    is_named_as_built,
+    is_named_as_lock_file,
+    is_run_by_place,
+    reading_rank,
+)
+from judge_hook.git.views import shown_whole
 
 MAX_JUDGED_CHARS = 8 * 2**20  # some seconds of work for the rules
 MAX_JUDGED_FILES = 10_000
-_LOCK_FILE = re.compile(
-    r"(?:^|/)(?:(?:Cargo|Gemfile|Pipfile|Podfile|bun|composer|deno|flake|mix|pdm|pixi|poetry|pubspec|uv|yarn)\.lock"
-    r"|package-lock\.json|npm-shrinkwrap\.json|packages\.lock\.json|pnpm-lock\.yaml|go\.(?:work\.)?sum"
-    r"|Package\.resolved|gradle\.lockfile|\.terraform\.lock\.hcl|pylock\.toml)$"
-)
-_GENERATED = re.compile(r"(?:\.min\.(?:js|css)|\.(?:js|css)\.map|_pb2(?:_grpc)?\.pyi?|\.pb\.(?:go|cc|h))$")
-_LFS_LINE = re.compile(r"version https://git-lfs\.github\.com/spec/v1|oid sha256:[0-9a-f]{64}|size \d+")
-_MARKS = {"linguist-generated": True, "linguist-generated=true": True}
-_MARKS |= dict.fromkeys(("-linguist-generated", "!linguist-generated", "linguist-generated=false"), False)
+_CHARS_PER_LINE = 20  # a line takes memory and time however short it is
+_LFS_LINE = r"version https://git-lfs\.github\.com/spec/v1|oid sha256:[0-9a-f]{64}|size \d+"
+
+
+class _Policy:
+    """The paths that the default branch's settings and attributes keep from the judges."""
+
+    def __init__(self, exclude: Sequence[str], attributes: Files) -> None:
+        self._is_excluded = glob_matcher(exclude)
+        self._marks = GeneratedMarks(attributes)
+
+    def why_skipped(self, path: str) -> str | None:
+        if self._is_excluded(path):
+            return EXCLUDED
+        if not is_named_as_lock_file(path) and self._marks.covers(path):
+            return GENERATED
+        return None
+
+    def expects_no_reader(self, path: str) -> bool:
+        """Say whether the settings or the name suggest that no judge reads this path."""
+        return bool(self.why_skipped(path)) or is_named_as_lock_file(path) or path.endswith(GENERATED_ENDINGS)
 
 
 def mark_skipped(change: Change, exclude: Sequence[str], attributes: Files) -> Change:
-    is_excluded = glob_matcher(exclude)
-    is_marked = _marked_generated(attributes)
-
-    def by_policy(path: str) -> str | None:
-        if is_excluded(path):
-            return "excluded"
-        if _LOCK_FILE.search(path):
-            return "lock file"
-        return "generated" if _GENERATED.search(path) or is_marked(path) else None
-
-    files = []
-    for file in change.files:
-        why = by_policy(file.path)
-        if not why and file.status == "renamed" and by_policy(file.old_path):
-            file = _as_new(change, file)
-        files.append(replace(file, skipped=why or file.skipped or _by_content(change, file)))
-    files = [replace(file) for file in change.files] if change.is_answer else files
-    _mark_too_large([file for file in files if not file.skipped])
+    """Return a copy of the change in which each file that is set aside says why."""
+    if change.is_answer:
+        files = [replace(file) for file in change.files]
+    else:
+        policy = _Policy(exclude, attributes)
+        files = [_marked(change, file, policy) for file in change.files]
+    _mark_too_large(files)
+    for file in files:
+        if file.skipped == TOO_LARGE and _is_known_whole(file) and is_data_file(change, file):
+            file.skipped = DATA_FILE
     return replace(change, files=files)
 
 
-def _mark_too_large(files: list[FileChange]) -> None:
-    """A file that is too large by itself does not keep the others from being read."""
-    sizes = [sum(len(row) for hunk in file.hunks for row in hunk.rows if row[0] != " ") for file in files]
-    together = sum(size for size in sizes if size <= MAX_JUDGED_CHARS)
-    for file, size in zip(files, sizes, strict=True):
-        if max(size, together) > MAX_JUDGED_CHARS or len(files) > MAX_JUDGED_FILES:
-            file.skipped = TOO_LARGE
-
-
-def _as_new(change: Change, file: FileChange) -> FileChange:
-    """No judge has read a file that moves out of a skipped place."""
-    data = change.after.read(file.path) if change.after else None
-    if data is None or is_binary(file.path, data):
-        return file
-    return replace(
-        FileChange.of_text(file.path, decode(data)), old_path=file.old_path, new_mode=file.new_mode
-    )
-
-
-def _by_content(change: Change, file: FileChange) -> str | None:
-    if SUBMODULE_MODE in (file.old_mode, file.new_mode):
-        return "submodule"
-    if file.status == "renamed" and not file.hunks and file.old_mode == file.new_mode:
-        return "pure rename"
-    rows = [row for hunk in file.hunks for row in hunk.rows]
-    if file.path.lower().endswith(".pdf"):  # many hold no NUL, so git takes them for text
-        text = change.new_text(file) or change.old_text(file) or ""
-        if text.startswith("%PDF-"):
-            return "binary"
-    if 3 <= len(rows) <= 6 and all(_LFS_LINE.fullmatch(row[1:]) for row in rows):
-        return "LFS pointer"
-    return None
-
-
-def _marked_generated(attributes: Files) -> Callable[[str], bool]:
-    @cache
-    def marks(folder: str) -> list[tuple[Callable[[str], bool], bool]]:
-        lines = decode(attributes.read(join(folder, ".gitattributes")) or b"").splitlines()
-        entries = (line.split() for line in reversed(lines) if "linguist-generated" in line)
-        return [(glob_matcher([glob]), _MARKS[w]) for glob, *words in entries for w in words if w in _MARKS]
-
-    def is_marked(path: str) -> bool:
-        folder = path
-        while folder.strip("/"):
-            folder = dirname(folder)
-            for matches, marked in marks(folder):
-                if matches(path[len(folder) :].lstrip("/")):
-                    return marked
-        return False
-
-    return lambda path: not path.startswith("/") and ".." not in path.split("/") and is_marked(path)
-
-
 def digest(change: Change) -> str:
-    """Names a change by what it adds and removes, so that a clean rebase keeps the name."""
+    """Name a change by what it adds and removes, so that a clean rebase keeps the name.
+
+    Decisions are stored under this name, so it must not change between versions.
+    """
     hasher = hashlib.sha256()
-    for file in change.files:
+    for shown in change.files:
+        file = shown.original or shown
         parts = [file.status, file.old_path, file.path, file.old_mode, file.new_mode]
         if file.skipped and (file.old_blob or file.new_blob):
             parts += [file.old_blob, file.new_blob]
         else:
-            parts += [row for hunk in file.hunks for row in hunk.rows if row[0] != " "]
-            if "\ufffd" in file.added_text:  # bytes were lost in decoding
+            parts += file.changed_rows()
+            if LOST_BYTE in file.added_text:
                 parts.append(file.new_blob)
         hasher.update(ascii(parts).encode())
     return hasher.hexdigest()
+
+
+def _marked(change: Change, file: FileChange, policy: _Policy) -> FileChange:
+    """Return a copy of the file that says why it is set aside, if it is."""
+    expects_no_reader = policy.expects_no_reader(file.path)
+    why = policy.why_skipped(file.path)
+    if file.status == "renamed" and not why:
+        if policy.expects_no_reader(file.old_path) and not expects_no_reader:
+            file = _as_new(change, file)
+        elif _comes_to_life(file):
+            file = replace(_as_new(change, file), original=file.original or file)
+    why = why or _why_by_content(change, file)
+    # The digest knows a file by its blobs if it has no text, or is named like a tool's output.
+    by_blobs = expects_no_reader or why in (BINARY, SUBMODULE, LFS_POINTER, TOO_LARGE)
+    original = replace(file.original or file, skipped=(why or GENERATED) if by_blobs else None)
+    return replace(file, skipped=why, original=original)
+
+
+def _comes_to_life(file: FileChange) -> bool:
+    """Say whether a rename makes a file run, or puts it where code is not set aside."""
+    old, new = file.old_path, file.path
+    if is_run_by_place(new) and not is_run_by_place(old):
+        return True
+    return not is_inert(new) and (is_inert(old) or (is_named_as_built(old) and not is_named_as_built(new)))
+
+
+def _as_new(change: Change, file: FileChange) -> FileChange:
+    """Show a renamed file whole, since no judge has read it in its new role."""
+    data = change.after.read(file.path) if change.after else None
+    if data is None or is_binary(file.path, data):
+        return file
+    if len(data) > MAX_JUDGED_CHARS or data.count(b"\n") * _CHARS_PER_LINE > MAX_JUDGED_CHARS:
+        return replace(file, skipped=TOO_LARGE)
+    added = FileChange.of_text(file.path, decode(data))
+    return shown_whole(replace(added, old_path=file.old_path, new_mode=file.new_mode), data)
+
+
+def _why_by_content(change: Change, file: FileChange) -> str | None:
+    if SUBMODULE_MODE in (file.old_mode, file.new_mode):
+        return SUBMODULE
+    if is_named_as_lock_file(file.path) and not holds_statements(file.added_text):
+        return LOCK_FILE
+    if file.skipped:
+        return file.skipped
+    if _is_pdf(change, file):
+        return BINARY
+    if _is_lfs_pointer(file):
+        is_program = file.status != "deleted" and language_of(file.path) not in (
+            "",
+            "notebook",
+            *DATA,
+            *PROSE,
+        )
+        return TOO_LARGE if is_program and not is_named_as_built(file.path) else LFS_POINTER
+    if file.is_cells and not file.hunks and file.status == "modified":
+        return NOTEBOOK_OUTPUTS
+    return GENERATED if is_generated(file) else None
+
+
+def _is_pdf(change: Change, file: FileChange) -> bool:
+    """Many PDF files hold no NUL, so git takes them for text."""
+    if not file.hunks or not file.path.lower().endswith(".pdf"):
+        return False
+    return (change.new_text(file) or change.old_text(file) or "").startswith("%PDF-")
+
+
+def _is_lfs_pointer(file: FileChange) -> bool:
+    if len(file.hunks) != 1 or not 3 <= len(file.hunks[0].rows) <= 6:
+        return False
+    return all(re.fullmatch(_LFS_LINE, row[1:]) for row in file.hunks[0].rows)
+
+
+def _mark_too_large(files: list[FileChange]) -> None:
+    """Let the rules have as much as they can take, code first and small files first."""
+    sized = [(file, file.size(_CHARS_PER_LINE)) for file in files if not file.skipped]
+    if len(sized) <= MAX_JUDGED_FILES and sum(size for _, size in sized) <= MAX_JUDGED_CHARS:
+        return
+    sized.sort(key=lambda entry: (reading_rank(entry[0]), entry[1]))
+    chars_left, files_left = MAX_JUDGED_CHARS, MAX_JUDGED_FILES
+    for file, size in sized:
+        if size <= chars_left and files_left:
+            chars_left -= size
+            files_left -= 1
+        else:
+            file.skipped = TOO_LARGE
+            file.original = replace(file.original or file, skipped=TOO_LARGE)
+
+
+def _is_known_whole(file: FileChange) -> bool:
+    """Say whether the change holds the file's content, and not just its name."""
+    return bool(file.hunks or file.old_blob or file.new_blob)

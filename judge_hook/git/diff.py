@@ -1,146 +1,126 @@
-"""The change between two trees, and the versions that commits publish on the way."""
+"""Find the change between two trees, within a bound on memory."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from judge_hook.core.change import MAX_FILE_BYTES, SUBMODULE_MODE, Change, Commit, FileChange, Hunk, Version
-from judge_hook.core.text import decode
-from judge_hook.git.binary import is_binary, strings_in
+from judge_hook.core.change import BINARY, TOO_LARGE, Change, Commit, FileChange
+from judge_hook.git.binary import is_binary
+from judge_hook.git.history import versions_of
+from judge_hook.git.line_diff import diff_lines
+from judge_hook.git.names import reading_rank
+from judge_hook.git.notebooks import is_notebook
 from judge_hook.git.patch import parse_patch
+from judge_hook.git.raw_diff import DIFF_TREE, RAW_DIFF, raw_entries
 from judge_hook.git.repository import GitTree, Repository
-from judge_hook.secrets.masking import find_secrets
+from judge_hook.git.views import View, has_nul, needs_view
 
-MAX_PATCH_BYTES = MAX_FILE_BYTES
-MAX_PATCH_LINES = 1_000_000
-MAX_UNMARKED_LINES = 20_000  # of a file that git will not diff; Python's differ is slow past this
-TOO_LARGE = "too large"
-_PLUMBING = (
-    "diff-tree",
-    "-r",
-    "-M",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-color",
-    "--ignore-submodules=none",
-)
-_RAW = (*_PLUMBING, "--raw", "-z", "--no-abbrev")
+MAX_PATCH_BYTES = 16 * 2**20
+MAX_PATCH_LINES = 500_000
+MAX_DIFFED_FILES = 10_000  # of those that are read one by one
 
 
-class _Room:
-    """How much more text one change may bring into memory. A short line costs far more than its bytes."""
+class _Allowance:
+    """How much more text a change may bring into memory. A short line costs far more than its bytes."""
 
     def __init__(self) -> None:
-        self._bytes, self._lines = MAX_PATCH_BYTES, MAX_PATCH_LINES
+        self._size, self._lines = MAX_PATCH_BYTES, MAX_PATCH_LINES
 
-    def take(self, *texts: bytes) -> bool:
-        size, lines = sum(map(len, texts)), sum(text.count(b"\n") for text in texts)
-        if fits := size <= self._bytes and lines <= self._lines:
-            self._bytes, self._lines = self._bytes - size, self._lines - lines
-        return fits
+    def take(self, size: int, lines: int) -> bool:
+        """Use up this much and return True, if so much is left."""
+        if size > self._size or lines > self._lines:
+            return False
+        self._size -= size
+        self._lines -= lines
+        return True
 
 
 def diff_trees(repository: Repository, base: str, target: str, commits: Sequence[Commit] = ()) -> Change:
-    patch = repository.run(*_PLUMBING, "-p", "-U3", "--full-index", base, target, limit=MAX_PATCH_BYTES)
-    room = _Room()
-    if not room.take(patch):
-        files = [entry for _, entry, _ in _raw_entries(repository.run(*_RAW, base, target))]
-        for file in files:
-            file.skipped = TOO_LARGE
-    else:
-        files = parse_patch(patch)
-        for file in files:
-            if file.skipped or any("\0" in row for hunk in file.hunks[:1] for row in hunk.rows):
-                _diff_as_text(repository, file, room)
+    """Return the change from `base` to `target`, which `commits` made.
+
+    If git's patch is too large, the files are compared one by one, code first, and
+    only those that do not fit are marked as too large.
+    """
+    files = _patched_files(repository, base, target)
+    if files is None:
+        files = _listed_files(repository, base, target)
+    files = _with_views(repository, files)
     return Change(
         files,
         base=base,
         commits=commits,
         before=GitTree(repository, base),
         after=GitTree(repository, target),
-        history=partial(_history, repository, files, commits),
+        history=partial(versions_of, repository, files, commits),
     )
 
 
-def _diff_as_text(repository: Repository, file: FileChange, room: _Room) -> None:
-    """Git also says "binary" of UTF-16, of source with a NUL and of anything marked `-diff`."""
-    from difflib import SequenceMatcher
-
-    old, new = (repository.blob(blob) if blob else b"" for blob in (file.old_blob, file.new_blob))
-    file.hunks = []
-    if is_binary(file.path, new or old):
-        file.skipped = "binary"
-        return
-    if not room.take(new, b"" if is_binary(file.path, old) else old):
-        file.skipped = TOO_LARGE
-        return
-    before, after = (_lines(file.path, data) for data in (old, new))
-    if min(len(before), len(after)) > MAX_UNMARKED_LINES:
-        file.skipped = TOO_LARGE
-        return
-    file.skipped = None
-    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(3):
-        rows = []
-        for tag, old_from, old_to, new_from, new_to in group:
-            rows += [(" " if tag == "equal" else "-") + line for line in before[old_from:old_to]]
-            rows += ["+" + line for line in after[new_from:new_to] if tag != "equal"]
-        file.hunks.append(Hunk(group[0][1] + 1, group[0][3] + 1, rows))
+def _patched_files(repository: Repository, base: str, target: str) -> list[FileChange] | None:
+    patch = repository.run(*DIFF_TREE, "-p", "-U3", "--full-index", base, target, limit=MAX_PATCH_BYTES)
+    return parse_patch(patch) if _Allowance().take(len(patch), patch.count(b"\n")) else None
 
 
-def _lines(path: str, data: bytes) -> list[str]:
-    if not data or is_binary(path, data):
-        return []
-    return decode(data).replace("\r\n", "\n").removesuffix("\n").split("\n")
+def _listed_files(repository: Repository, base: str, target: str) -> list[FileChange]:
+    """List the files without hunks. Each whose content differs is too large, until it has been read."""
+    files = [entry.file for entry in raw_entries(repository.run(*RAW_DIFF, base, target))]
+    for file in files:
+        if file.old_blob != file.new_blob:
+            file.skipped = TOO_LARGE
+    return files
 
 
-def _raw_entries(output: bytes) -> Iterator[tuple[str | None, FileChange, list[str]]]:
-    """The commit, the file and its earlier blobs, for each entry of `diff-tree --raw -z`."""
-    fields = iter(os.fsdecode(output).split("\0")[:-1])
-    commit = None
-    for field in fields:
-        if not field.startswith(":"):
-            commit = field
-            continue
-        *columns, status = field.lstrip(":").split()
-        modes, blobs = columns[: len(columns) // 2], columns[len(columns) // 2 :]
-        blobs = [
-            b if b.strip("0") and mode != SUBMODULE_MODE else "" for mode, b in zip(modes, blobs, strict=True)
-        ]
-        old_path = next(fields)
-        path = next(fields) if status[0] in "RC" and len(modes) == 2 else old_path
-        file = FileChange(
-            path, old_path, old_mode=modes[0], new_mode=modes[-1], old_blob=blobs[0], new_blob=blobs[-1]
-        )
-        yield commit, file, blobs[:-1]
+def _with_views(repository: Repository, files: list[FileChange]) -> list[FileChange]:
+    """Compare again, as decoded text, the files that git's patch does not show well.
+
+    Git says "binary" also of UTF-16, of source with a NUL and of anything marked `-diff`.
+    """
+    wanted = [index for index, file in enumerate(files) if needs_view(file)]
+    if not wanted:
+        return files
+    files = list(files)
+    views: dict[int, View] = {}
+    allowance = _Allowance()
+    for index in _in_reading_order(repository, files, wanted):
+        file = files[index]
+        view, why_none = None, TOO_LARGE
+        if len(views) < MAX_DIFFED_FILES:
+            view, why_none = _view_of(repository, file, allowance)
+        if view:
+            views[index] = view
+        elif file.skipped or has_nul(file):
+            files[index] = replace(file, hunks=[], skipped=why_none)
+    all_hunks = diff_lines(repository, [view.pair() for view in views.values()])
+    for (index, view), hunks in zip(views.items(), all_hunks, strict=True):
+        files[index] = view.applied(files[index], hunks)
+    return files
 
 
-def _history(repository: Repository, files: list[FileChange], commits: Sequence[Commit]) -> Iterator[Version]:
-    """Read from blobs, not patches: git has no way to show a merge's own lines in a file marked binary."""
-    if len(commits) > 1 or any(len(commit.parents) > 1 for commit in commits):
-        ids = "".join(f"{commit.id}\n" for commit in commits).encode()
-        entries = list(_raw_entries(repository.run(*_RAW, "--stdin", "-c", "--root", stdin=ids)))
-    else:
-        only = commits[0].id if commits else None
-        kept = [file for file in files if SUBMODULE_MODE not in (file.old_mode, file.new_mode)]
-        entries = [(only, file, [file.old_blob]) for file in kept]
-    # By path, so that each version is read once: it is the next one's parent.
-    entries.sort(key=lambda entry: entry[1].path)
-    named = {
-        file.path: commit
-        for commit, file, earlier in entries
-        if file.path != file.old_path or not any(earlier)
-    }
-    if find_secrets("\n".join(named)):
-        yield from (Version(path, path, commit=commit, is_strings=True) for path, commit in named.items())
-    last: dict[str, str] = {}
-    for commit, file, earlier in entries:
-        if not file.new_blob or file.new_blob in earlier:
-            continue
-        if is_binary(file.path, data := repository.blob(file.new_blob)):
-            before = [strings_in(repository.blob(blob)) for blob in earlier if blob]
-            yield Version(file.path, strings_in(data), before, commit, file.new_blob, is_strings=True)
-            continue
-        text = decode(data) if len(data) <= MAX_FILE_BYTES else None
-        before = [last.get(blob) or decode(repository.blob(blob)) for blob in earlier if blob]
-        last = {file.new_blob: text or ""}
-        yield Version(file.path, text, before, commit, file.new_blob)
+def _in_reading_order(repository: Repository, files: list[FileChange], indexes: list[int]) -> list[int]:
+    """Sort these files so that code comes first, and of two alike the smaller."""
+    if len(indexes) == 1:
+        return indexes
+    blobs = "".join(f"{files[index].new_blob or files[index].old_blob}\n" for index in indexes)
+    answers = repository.run("cat-file", "--batch-check=%(objectsize)", stdin=blobs.encode())
+    sizes = [int(answer) if answer.isdigit() else 0 for answer in answers.splitlines()]
+    size_of = dict(zip(indexes, sizes, strict=True))
+    return sorted(indexes, key=lambda index: (reading_rank(files[index]), size_of[index]))
+
+
+def _view_of(repository: Repository, file: FileChange, allowance: _Allowance) -> tuple[View | None, str]:
+    """Read both sides of a file. Without a view, the second result says why there is none."""
+    new = repository.blob(file.new_blob) if file.new_blob else b""
+    if new and is_binary(file.path, new):
+        return None, BINARY
+    old = repository.blob(file.old_blob) if file.old_blob else b""
+    if is_binary(file.path, old):
+        if not new:
+            return None, BINARY
+        old = b""
+    # Only a notebook's view is much smaller than its file.
+    if len(old) + len(new) > MAX_PATCH_BYTES and not is_notebook(file.path):
+        return None, TOO_LARGE
+    view = View.of(file, old, new)
+    texts = (view.old_text, view.new_text)
+    if not allowance.take(sum(map(len, texts)), sum(text.count("\n") for text in texts)):
+        return None, TOO_LARGE
+    return view, ""

@@ -5,22 +5,38 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from judge_hook.core.change import MAX_FILE_BYTES, Change, Commit, FileChange, Version
+from judge_hook.core.change import (
+    BINARY,
+    DATA_FILE,
+    MAX_FILE_BYTES,
+    TOO_LARGE,
+    Change,
+    Commit,
+    FileChange,
+    Version,
+)
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.text import decode
 from judge_hook.git.binary import is_binary
-from judge_hook.git.diff import MAX_PATCH_LINES, TOO_LARGE, diff_trees
+from judge_hook.git.data_files import is_data, may_be_data
+from judge_hook.git.diff import diff_trees
 from judge_hook.git.merging import merged
+from judge_hook.git.notebooks import is_notebook
 from judge_hook.git.patch import NotAPatch, parse_patch
 from judge_hook.git.repository import Repository
+from judge_hook.git.views import new_file, shown_whole
 
 ANSWER_PATH = "output"
+MAX_TEXT_LINES = 1_000_000
 
 
 def rev_list(
     repository: Repository, options: Sequence[str], heads: Iterable[str], known: Sequence[str]
 ) -> bytes:
-    """Ids go by standard input: Windows' command line holds only some hundred."""
+    """Run rev-list for what `heads` have and `known` (ids, or options such as --remotes) lacks.
+
+    Ids go by standard input, since Windows' command line holds only some hundred.
+    """
     ids = [*heads, *(f"^{one}" for one in known if not one.startswith("-"))]
     groups = (one for one in known if one.startswith("-"))
     stdin = os.fsencode("".join(f"{one}\n" for one in ids))
@@ -28,16 +44,23 @@ def rev_list(
 
 
 def list_commits(repository: Repository, head: str, known: Sequence[str]) -> list[Commit]:
-    """The commits of `head` that `known` (ids, or rev-list options such as --remotes) lacks, oldest first."""
+    """List the commits of `head` that `known` lacks, oldest first."""
     options = ("--topo-order", "--reverse", "--encoding=UTF-8", "--format=%P%n%B%x00")
     output = rev_list(repository, options, [head], known).decode("utf-8", "replace")
-    records = (record.split("\n", 2) for record in output.split("\0\n")[:-1])
-    return [Commit(name.split()[1], tuple(parents.split()), text.strip()) for name, parents, text in records]
+    commits = []
+    for record in output.split("\0\n")[:-1]:
+        heading, parents, message = record.split("\n", 2)
+        commits.append(Commit(heading.removeprefix("commit "), tuple(parents.split()), message.strip()))
+    return commits
 
 
 def commits_change(repository: Repository, head: str, known: Sequence[str]) -> Change:
-    """The net diff of the new commits: without what was merged in, but with what a resolution added."""
-    if not (commits := list_commits(repository, head, known)):
+    """Return the net diff of the commits that `known` lacks.
+
+    What was merged in is left out, and what a merge's resolution added is kept.
+    """
+    commits = list_commits(repository, head, known)
+    if not commits:
         return Change([], base=head, head=head)
     change = diff_trees(repository, _starting_point(repository, commits), head, commits)
     change.head = head
@@ -45,7 +68,10 @@ def commits_change(repository: Repository, head: str, known: Sequence[str]) -> C
 
 
 def range_change(repository: Repository, revisions: str) -> Change:
-    """`A..B` or `A...B`: what B has and A lacks. One revision alone: what that commit brought in."""
+    """Return the change that a user named.
+
+    `A..B` and `A...B` mean what B has and A lacks. One revision means what it brought in.
+    """
     left, dots, right = revisions.replace("...", "..").partition("..")
     if dots:
         known = [repository.require_commit(left or "HEAD")]
@@ -58,17 +84,22 @@ def range_change(repository: Repository, revisions: str) -> Change:
 
 
 def _starting_point(repository: Repository, commits: Sequence[Commit]) -> str:
+    """Return the commit that holds all the older work on which these commits build."""
     new = {commit.id for commit in commits}
     borders = [parent for commit in commits for parent in commit.parents if parent not in new]
     return merged(repository, list(dict.fromkeys(borders)))
 
 
 def staged_change(repository: Repository) -> Change:
+    """Return what the next commit would change."""
     return diff_trees(repository, _next_parent(repository), _snapshot(repository, with_edits=False))
 
 
 def worktree_change(repository: Repository, known: Sequence[str] | None = None, tree: str = "") -> Change:
-    """Edits and new files; with `known`, also the commits that it lacks. `tree`: a snapshot already taken."""
+    """Return the edits and new files, and with `known` also the commits that it lacks.
+
+    `tree` is a snapshot of the work tree, if one has been taken already.
+    """
     head = repository.commit_id("HEAD")
     commits = list_commits(repository, head, known) if head and known is not None else []
     snapshot = tree or _snapshot(repository, with_edits=True)
@@ -82,6 +113,7 @@ def worktree_change(repository: Repository, known: Sequence[str] | None = None, 
 
 
 def _next_parent(repository: Repository) -> str:
+    """Return what the next commit builds on: HEAD, with the other side of a merge in progress."""
     tips = [repository.commit_id(name) for name in ("HEAD", "MERGE_HEAD")]
     return merged(repository, [tip for tip in tips if tip])
 
@@ -104,27 +136,42 @@ def _snapshot(repository: Repository, with_edits: bool) -> str:
 
 
 def files_change(paths: Sequence[Path], root: Path) -> Change:
-    files = []
-    for path in paths:
-        try:
-            with path.open("rb") as stream:
-                data = stream.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            raise JudgeError(f"cannot read {path}: {error.strerror}") from None
-        full = Path(os.path.abspath(path))
-        name = (full.relative_to(root) if full.is_relative_to(root) else path).as_posix()
-        if len(data) > MAX_FILE_BYTES:
-            raise JudgeError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        if is_binary(name, data):
-            raise JudgeError(f"{path} is not a text file")
-        if data.count(b"\n") > MAX_PATCH_LINES:
-            raise JudgeError(f"{path} is longer than the limit of {MAX_PATCH_LINES:,} lines")
-        files.append(FileChange.of_text(name, decode(data)))
-    return Change(files)
+    """Return a change that adds these files, whether or not git knows them."""
+    return Change([_named_file(path, root) for path in paths])
+
+
+def _named_file(path: Path, root: Path) -> FileChange:
+    data = _read_to_limit(path)
+    full = Path(os.path.abspath(path))
+    name = (full.relative_to(root) if full.is_relative_to(root) else path).as_posix()
+    if len(data) > MAX_FILE_BYTES:
+        raise JudgeError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    if is_binary(name, data):
+        raise JudgeError(f"{path} is not a text file")
+    if data.count(b"\n") > MAX_TEXT_LINES:
+        raise JudgeError(f"{path} is longer than the limit of {MAX_TEXT_LINES:,} lines")
+    return new_file(name, data)
+
+
+def oversized_file(root: Path, path: str) -> FileChange:
+    """Describe a file of the work tree that is too large for a snapshot, by what it holds."""
+    data = _read_to_limit(root / path)
+    if is_binary(path, data):
+        return FileChange(path, path, skipped=BINARY)
+    holds_data = may_be_data(path) and is_data(path, decode(data))
+    return FileChange(path, path, skipped=DATA_FILE if holds_data else TOO_LARGE)
+
+
+def _read_to_limit(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise JudgeError(f"cannot read {path}: {error.strerror}") from None
 
 
 def unread_change(path: str, data: bytes) -> Change:
-    """Text with too many lines to take apart. Only the secret scan reads it."""
+    """Return a change for text with too many lines to take apart. Only the secret scan reads it."""
     name = hashlib.sha256(data).hexdigest()
     version = Version(path, decode(data) if len(data) <= MAX_FILE_BYTES else None, blob=name)
     file = FileChange(path, path, "added", new_blob=name, skipped=TOO_LARGE)
@@ -132,15 +179,23 @@ def unread_change(path: str, data: bytes) -> Change:
 
 
 def text_change(text: str) -> Change:
-    """A diff is read file by file. Anything else, a broken diff too, is judged whole as text."""
+    """Read a case's output: a diff file by file, and anything else, a broken diff too, as one text."""
     if len(text) > MAX_FILE_BYTES:
         raise JudgeError(f"the output is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    if text.count("\n") > MAX_PATCH_LINES:
+    if text.count("\n") > MAX_TEXT_LINES:
         return unread_change(ANSWER_PATH, text.encode())
     try:
         files = parse_patch(text.removeprefix("\ufeff").encode())
     except NotAPatch:
         files = []
-    if files and (text.lstrip("\ufeff\r\n").startswith("diff --git") or all(file.hunks for file in files)):
-        return Change(files)
+    is_from_git = text.lstrip("\ufeff\r\n").startswith("diff --git")
+    if files and (is_from_git or all(file.hunks for file in files)):
+        return Change([_with_cells(file) for file in files])
     return Change([FileChange.of_text(ANSWER_PATH, text)], is_answer=True)
+
+
+def _with_cells(file: FileChange) -> FileChange:
+    """Show a new notebook as its cells. Of an edited one a diff holds too little for that."""
+    if file.status == "added" and file.hunks and is_notebook(file.path):
+        return shown_whole(file, file.added_text.encode())
+    return file

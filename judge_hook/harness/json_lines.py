@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from judge_hook.config.table import explain
 from judge_hook.core.change import MAX_FILE_BYTES
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.text import UTF16_MARKS
+from judge_hook.core.text import UTF8, encoding_of
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -18,9 +18,9 @@ Model = TypeVar("Model", bound=BaseModel)
 def read_objects(stream: IO[bytes], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object after its place, `name:line`. The stream is read from its start and stays open."""
     stream.seek(0)
-    encoding = "utf-16" if stream.read(2) in UTF16_MARKS else "utf-8"
+    encoding = encoding_of(stream.read(4))
     stream.seek(0)
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
+    errors = "surrogateescape" if encoding == UTF8 else "replace"
     text = io.TextIOWrapper(stream, encoding, errors)
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_FILE_BYTES + 1), ""), 1):

@@ -1,15 +1,20 @@
 """Cut a change into masked pieces that a model can read whole."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from judge_hook.core.change import FileChange, Line
-from judge_hook.core.text import printable
+from judge_hook.core.change import BYTE_ORDER_MARK, CRLF, SYMLINK_MODE, FileChange, Line
+from judge_hook.core.text import LOST_BYTE, printable
 from judge_hook.secrets.masking import mask
 
 PREFERRED_CHARS = 60_000  # judges miss less in a short text, so chunks grow only as the budget forces them
-_LINE_OVERHEAD = 8
+LINE_OVERHEAD = 8  # a line's number and marker
 _PLAIN_MODES = ("", "100644")
+_NOT_UTF8 = (
+    f" [not UTF-8: each {LOST_BYTE} stands for a byte of the file's own encoding and is no defect;"
+    " a backslash or letter right after it may belong to the same character]"
+)
 
 
 class Excerpt(NamedTuple):
@@ -20,6 +25,7 @@ class Excerpt(NamedTuple):
     runs: list[list[Line]]
 
     def render(self) -> str:
+        """Write the excerpt out as the judges read it."""
         runs = ("\n".join(map(_render_line, run)) for run in self.runs)
         return f"## {self.title}\n" + "\n...\n".join(runs)
 
@@ -28,110 +34,187 @@ Chunk = list[Excerpt]
 
 
 def _render_line(line: Line) -> str:
-    return f"{'' if line.marker == '-' else line.number} {line.marker}{line.text}"
+    number = "" if line.marker == "-" else line.number
+    return f"{number} {line.marker}{line.text}"
 
 
 def size_of(lines: Sequence[Line]) -> int:
-    return sum(len(line.text) + _LINE_OVERHEAD for line in lines)
+    """Count the characters that these lines take in a prompt."""
+    return sum(len(line.text) + LINE_OVERHEAD for line in lines)
 
 
 def title_of(file: FileChange) -> str:
-    facts = [f"renamed from {file.old_path}" if file.status == "renamed" else file.status]
-    if file.new_mode == "120000":
-        facts.append("symbolic link")
+    """Name a file, with all that the change does to it which its lines do not show."""
+    return printable(f"{file.path} ({', '.join(_facts(file))})")
+
+
+def _facts(file: FileChange) -> Iterator[str]:
+    if file.status != "renamed":
+        yield file.status
+    if file.old_path != file.path:
+        yield f"renamed from {file.old_path}"
+    if file.new_mode == SYMLINK_MODE:
+        yield "symbolic link"
     elif file.old_mode and file.new_mode and file.old_mode != file.new_mode:
-        facts.append(f"mode {file.old_mode} to {file.new_mode}")
+        yield f"mode {file.old_mode} to {file.new_mode}{_mode_meaning(file)}"
     elif file.status == "added" and file.new_mode not in _PLAIN_MODES:
-        facts.append("executable")
-    return printable(f"{file.path} ({', '.join(facts)})")
+        yield "executable"
+    if file.is_cells:
+        yield "shown as its cells, without outputs"
+    yield from _format_facts(file)
+
+
+def _mode_meaning(file: FileChange) -> str:
+    return ": no longer executable" if file.new_mode in _PLAIN_MODES else ": now executable"
+
+
+def _format_facts(file: FileChange) -> Iterator[str]:
+    """Say how a file is saved where that changed, or where it can keep a script from running."""
+    old, new = (" and ".join(sorted(traits)) for traits in (file.old_format, file.new_format))
+    if old and new and old != new:
+        yield f"was saved with {old}, is now saved with {new}"
+    elif file.status == "added" and _is_script(file) and file.new_format & {CRLF, BYTE_ORDER_MARK}:
+        yield f"saved with {new}"
+
+
+def _is_script(file: FileChange) -> bool:
+    return file.path.endswith((".sh", ".bash")) or file.added_text.startswith("#!")
 
 
 def masked_lines(lines: Sequence[Line]) -> list[Line]:
-    """Masked as one text, since a private key spans lines."""
+    """Mask the secrets in these lines. They are masked as one text, since a private key spans lines."""
     text = "\n".join(line.text for line in lines)
-    if (masked := mask(text)) == text:
+    masked = mask(text)
+    if masked == text:
         return list(lines)
     return [line._replace(text=new) for line, new in zip(lines, masked.split("\n"), strict=True)]
 
 
 def excerpt_of(file: FileChange) -> Excerpt:
-    lines = iter(masked_lines([line for hunk in file.hunks for line in hunk.lines]))
-    return Excerpt(file.path, title_of(file), [[next(lines) for _ in hunk.rows] for hunk in file.hunks])
-
-
-def has_unreadable_line(file: FileChange, max_chars: int) -> bool:
-    return any(len(row) > max_chars for hunk in file.hunks for row in hunk.rows if row[0] != " ")
+    """Return a file's hunks, masked and under its title."""
+    title = title_of(file)
+    if not file.hunks and file.status in ("modified", "renamed"):
+        # A judge needs a line to quote, also against a rename or a new mode.
+        remark = f"[No line of text changed: {title}]"
+        return Excerpt(file.path, title, [masked_lines([Line("+", 1, remark)])])
+    lines = masked_lines([line for hunk in file.hunks for line in hunk.lines])
+    if file.new_blob and any(LOST_BYTE in line.text for line in lines):
+        title += _NOT_UTF8
+    remaining = iter(lines)
+    return Excerpt(file.path, title, [list(islice(remaining, len(hunk.rows))) for hunk in file.hunks])
 
 
 def cut(excerpts: Sequence[Excerpt], max_chunks: int, max_chars: int) -> list[Chunk] | None:
-    """At most `max_chunks` chunks, with less context if need be; None if the changed lines do not fit."""
+    """Cut excerpts into at most `max_chunks` chunks, with less context if need be.
+
+    Returns None if the changed lines alone do not fit.
+    """
     for context in (None, 3, 1, 0):
         trimmed = [excerpt._replace(runs=_trimmed(excerpt.runs, context, max_chars)) for excerpt in excerpts]
         total = sum(size_of(run) for excerpt in trimmed for run in excerpt.runs)
         if total > max_chunks * max_chars:
             continue
-        even = min(max(PREFERRED_CHARS, total * 5 // (4 * max_chunks)), max_chars)
-        for limit, keep_whole in ((even, True), (even, False), (max_chars, False)):
-            if len(chunks := _pack(trimmed, limit, keep_whole)) <= max_chunks:
+        even_share = total * 5 // (4 * max_chunks)  # with some slack, since files do not divide evenly
+        preferred = min(max(PREFERRED_CHARS, even_share), max_chars)
+        for limit, keep_whole in ((preferred, True), (preferred, False), (max_chars, False)):
+            chunks = _pack(trimmed, limit, keep_whole)
+            if len(chunks) <= max_chunks:
                 return chunks
     return None
 
 
 def _trimmed(runs: list[list[Line]], context: int | None, max_chars: int) -> list[list[Line]]:
-    """Keep `context` unchanged lines around each change (None: all), but none that would fill a chunk."""
-    trimmed = []
+    """Keep `context` unchanged lines around each change (None: all), but none that is very long."""
+    trimmed: list[list[Line]] = []
     for run in runs:
-        changed = [index for index, line in enumerate(run) if line.marker != " "]
-        near = range(len(run)) if context is None else _around(changed, context, len(run))
-        kept = [i for i in near if run[i].marker != " " or len(run[i].text) < max_chars // 20]
-        for previous, index in zip([-2, *kept], kept, strict=False):
-            if index > previous + 1:
-                trimmed.append(list[Line]())
+        previous = None
+        for index in _near_changes(run, context):
+            if run[index].marker == " " and len(run[index].text) >= max_chars // 20:
+                continue
+            if previous != index - 1:
+                trimmed.append([])
             trimmed[-1].append(run[index])
+            previous = index
     return trimmed
 
 
-def _around(indexes: list[int], distance: int, length: int) -> list[int]:
-    return sorted({i for at in indexes for i in range(max(at - distance, 0), min(at + distance + 1, length))})
+def _near_changes(run: list[Line], distance: int | None) -> Sequence[int]:
+    if distance is None:
+        return range(len(run))
+    near: set[int] = set()
+    for index, line in enumerate(run):
+        if line.marker != " ":
+            near.update(range(max(index - distance, 0), min(index + distance + 1, len(run))))
+    return sorted(near)
 
 
 def _pack(excerpts: Sequence[Excerpt], limit: int, keep_whole: bool) -> list[Chunk]:
     """Fill chunks in order. With `keep_whole`, a file that fits one chunk is not split over two."""
-    chunks: list[Chunk] = [[]]
-    room = limit
+    packer = _Packer(limit)
     for excerpt in excerpts:
-        heading = len(excerpt.title) + _LINE_OVERHEAD
+        packer.add(excerpt, keep_whole)
+    return packer.chunks
+
+
+class _Packer:
+    """Chunks that are being filled, and the room that is left in the last."""
+
+    def __init__(self, limit: int) -> None:
+        self.chunks: list[Chunk] = [[]]
+        self._limit = self._room = limit
+
+    def add(self, excerpt: Excerpt, keep_whole: bool) -> None:
+        heading = len(excerpt.title) + LINE_OVERHEAD
         whole = heading + sum(map(size_of, excerpt.runs))
-        if chunks[-1] and room < (whole if keep_whole and whole <= limit else heading):
-            chunks.append([])
-            room = limit
-        chunks[-1].append(excerpt._replace(runs=[]))
-        room -= heading
-        for piece in _pieces(excerpt.runs, limit - heading if keep_whole else limit // 20):
-            size = size_of(piece)
-            if size > room and (len(chunks[-1]) > 1 or chunks[-1][-1].runs):
-                if not chunks[-1][-1].runs:
-                    chunks[-1].pop()
-                chunks.append([excerpt._replace(runs=[])])
-                room = limit - heading
-            _append(chunks[-1][-1].runs, piece)
-            room -= size
-    return chunks
+        needed = whole if keep_whole and whole <= self._limit else heading
+        if self.chunks[-1] and self._room < needed:
+            self._start_chunk()
+        self._start_excerpt(excerpt, heading)
+        largest_piece = self._limit - heading if keep_whole else self._limit // 20
+        for piece in _pieces(excerpt.runs, largest_piece):
+            self._add_piece(piece, excerpt, heading)
+
+    def _add_piece(self, piece: list[Line], excerpt: Excerpt, heading: int) -> None:
+        size = size_of(piece)
+        chunk = self.chunks[-1]
+        is_chunk_empty = len(chunk) == 1 and not chunk[0].runs
+        if size > self._room and not is_chunk_empty:
+            if not chunk[-1].runs:
+                chunk.pop()  # the heading moves along with the first piece
+            self._start_chunk()
+            self._start_excerpt(excerpt, heading)
+        _append(self.chunks[-1][-1].runs, piece)
+        self._room -= size
+
+    def _start_chunk(self) -> None:
+        self.chunks.append([])
+        self._room = self._limit
+
+    def _start_excerpt(self, excerpt: Excerpt, heading: int) -> None:
+        self.chunks[-1].append(excerpt._replace(runs=[]))
+        self._room -= heading
 
 
 def _pieces(runs: list[list[Line]], limit: int) -> Iterator[list[Line]]:
+    """Split the runs into pieces of at most `limit` characters, or else of one line."""
     for run in runs:
         start = size = 0
         for index, line in enumerate(run):
-            size += len(line.text) + _LINE_OVERHEAD
-            if size > limit and index > start:
+            line_size = len(line.text) + LINE_OVERHEAD
+            if size + line_size > limit and index > start:
                 yield run[start:index]
-                start, size = index, len(line.text) + _LINE_OVERHEAD
+                start, size = index, 0
+            size += line_size
         yield run[start:]
 
 
 def _append(runs: list[list[Line]], piece: list[Line]) -> None:
-    if runs and piece[0].number == runs[-1][-1].number + (runs[-1][-1].marker != "-"):
+    """Add a piece to the last run if it follows on from it, and else as a run of its own."""
+    if runs and piece[0].number == _next_number(runs[-1][-1]):
         runs[-1].extend(piece)
     else:
         runs.append(piece)
+
+
+def _next_number(line: Line) -> int:
+    return line.number if line.marker == "-" else line.number + 1

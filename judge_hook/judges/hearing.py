@@ -4,14 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from judge_hook.core.change import Change, FileChange, Files
+from judge_hook.core.change import TOO_LARGE, Change, Files
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, Finding, Outcome, Round
-from judge_hook.core.text import plural
 from judge_hook.core.threads import run_all
-from judge_hook.git.diff import TOO_LARGE
-from judge_hook.judges.chunks import Chunk, Excerpt, cut, excerpt_of, has_unreadable_line
-from judge_hook.judges.context.enclosing import widened
+from judge_hook.judges.fitting import Budget, fit
 from judge_hook.judges.panel import Panel
 from judge_hook.judges.prompt import Brief, has_task
 from judge_hook.judges.rounds import hear_chunk, hear_whole
@@ -65,48 +62,26 @@ def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel, 
 def _hear_chunks(
     case: Case, change: Change, findings: Sequence[Finding], panel: Panel, policy: Files, max_chars: int
 ) -> Hearing:
-    unread = {file.path: TOO_LARGE for file in change.files if _is_too_large(file, max_chars)}
-    files = [file for file in change.judged if file.path not in unread]
-    budget = panel.config.max_chunks
-    if not (cutting := _cut(change, files, budget, max_chars)):
-        return _too_large(
-            change,
-            f"the change does not fit {plural(budget, 'chunk')} of {max_chars:,} characters: "
-            "split it, list bulky files under `exclude`, or raise `max_chunks`",
-        )
+    fitted = fit(change, Budget(panel.config.max_chunks, max_chars))
+    chunks, unread = fitted.chunks, dict(fitted.unread)
+    obstacle = Reason.TOO_LARGE if fitted.is_too_large else None
+    if not chunks:
+        return Hearing(unread=unread, obstacle=obstacle or Reason.RULES_ONLY, notes=fitted.notes)
 
-    excerpts, chunks = cutting
     evidence = [finding for finding in findings if finding.severity == "note"]
     briefs = [Brief(case, change, chunk, part, len(chunks), evidence) for part, chunk in enumerate(chunks, 1)]
     context_chars = min(panel.config.context_tokens * _CHARS_PER_TOKEN, max_chars // 2)
     hearings = [partial(hear_chunk, brief, panel, policy, context_chars) for brief in briefs]
     if len(chunks) > 1:
-        hearings.append(partial(hear_whole, briefs[0], excerpts, panel, max_chars))
+        hearings.append(partial(hear_whole, briefs[0], fitted.excerpts, panel, max_chars))
     heard = run_all(lambda hearing: hearing(), hearings)
 
     notes = [] if has_task(case) else ["no task was found, so the change was judged on its own terms"]
-    obstacle = Reason.TOO_LARGE if unread else None
-    if unread:
-        notes.append("a file or a line is too large to judge; if it is data, list it under `exclude`")
+    notes += fitted.notes
     for chunk, rounds in zip(chunks, heard, strict=False):
         if rounds[0].fault:
             unread |= {excerpt.path: "no valid reply" for excerpt in chunk}
     return Hearing([round_ for rounds in heard for round_ in rounds], unread, obstacle, notes)
-
-
-def _cut(
-    change: Change, files: list[FileChange], budget: int, max_chars: int
-) -> tuple[list[Excerpt], list[Chunk]] | None:
-    changed_chars = sum(len(file.added_text) + len(file.removed_text) for file in files)
-    if not files or changed_chars > budget * max_chars:
-        return None
-    excerpts = [excerpt_of(widened(change, file)) for file in files]
-    chunks = cut(excerpts, budget, max_chars)
-    return (excerpts, chunks) if chunks else None
-
-
-def _is_too_large(file: FileChange, max_chars: int) -> bool:
-    return file.skipped == TOO_LARGE or (not file.skipped and has_unreadable_line(file, max_chars))
 
 
 def _too_large(change: Change, note: str) -> Hearing:

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from support.changes import code_cell, notebook, plot
 from support.model_server import verdict
 from support.repo import Repo, skipped
 from support.samples import BAD, BUG, GOOD, finds_the_bug, numbered
@@ -82,12 +83,10 @@ def test_odd_paths_and_kinds_of_change(repo):
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
     repo.git("commit", "-qm", "Rearrange the files")
     outcome = repo.check()
-    assert set(judged(outcome)) == {*names, "after.py", "gone.py", "run.sh", "link"}
+    assert set(judged(outcome)) == {*names, "after.py", "gone.py", "run.sh", "link", "new.py", "a.min.js"}
     assert skipped(outcome) == {
-        "new.py": "pure rename",
         "logo.png": "binary",
         "uv.lock": "lock file",
-        "a.min.js": "generated",
         "module": "submodule",
         "big.bin": "LFS pointer",
     }
@@ -164,11 +163,39 @@ def test_scattered_edits_give_up_context_to_fit(repo, model):
     assert sum(prompt.count(" +new line") for prompt in parts(model)) == 5000
 
 
-def test_past_the_budget_rules_run_and_no_model_is_paid(repo, model):
+def test_past_the_budget_as_much_as_fits_is_judged(repo, model):
     repo.land({".judge.toml": "max_chunks = 1"})
-    repo.commit({"big.py": numbered(5000)})
-    assert (repo.check()["reasons"], model.requests) == (["too_large"], [])
+    repo.commit({"big.py": numbered(5000), "small.py": GOOD})
+    outcome = repo.check()
+    assert (outcome["reasons"], skipped(outcome)) == (["too_large"], {"big.py": "too large"})
+    assert (judged(outcome), len(model.requests)) == (["small.py"], 1)
+    repo.commit({"z.py": BAD})
+    assert repo.check()["verdict"] == "reject"
     repo.commit({"key.txt": github_token()})
+    assert repo.check()["reasons"] == ["secret"]
+
+
+def test_data_beside_code_is_set_aside_but_scanned(repo, model):
+    rows = "id,city\n" + "".join(f"{number},Town {number}\n" for number in range(5000))
+    repo.commit({"towns.csv": rows})
+    assert (repo.check()["reasons"], model.requests) == (["rules_only"], [])
+    repo.commit({"stats.py": GOOD})
+    outcome = repo.check()
+    assert (outcome["verdict"], skipped(outcome)) == ("accept", {"towns.csv": "data"})
+    repo.commit({"towns.csv": f"{rows}0,{github_token()}\n"})
+    assert repo.check()["reasons"] == ["secret"]
+
+
+def test_a_notebook_is_judged_by_its_cells_and_its_outputs_are_scanned(repo, model):
+    text = notebook(code_cell("import math", plot(100_000)), code_cell(BAD))
+    repo.commit({"study.ipynb": text})
+    outcome = repo.check()
+    defect = outcome["rounds"][0]["improvements"][0]
+    assert (outcome["verdict"], defect["path"]) == ("reject", "study.ipynb")
+    assert BUG in text.split("\n")[defect["line"] - 1]
+    assert len(model.prompts[0]) < 5000
+    printed = {"output_type": "stream", "name": "stdout", "text": [github_token()]}
+    repo.commit({"study.ipynb": notebook(code_cell(GOOD, printed))})
     assert repo.check()["reasons"] == ["secret"]
 
 

@@ -24,7 +24,7 @@ from judge_hook.audit.report.terraphim import TERRAPHIM, TerraphimLog, terraphim
 from judge_hook.audit.terms.thesaurus import Thesaurus
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Masked, Outcome, Record
-from judge_hook.core.text import UTF16_MARKS
+from judge_hook.core.text import encoding_of
 
 MAX_LINE_CHARS = 2**25
 _MAX_EXAMPLES = 5
@@ -51,14 +51,12 @@ def log_files(paths: Iterable[Path]) -> list[Path]:
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """An overlong line is cut short, which makes it a torn one."""
-    with open(path, "rb") as raw:
-        encoding = "utf-16" if raw.peek(2).startswith(UTF16_MARKS) else "utf-8"
-        with io.TextIOWrapper(raw, encoding, "replace") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS), ""), 1):
-                rest = line
-                while rest and not rest.endswith("\n"):
-                    rest = file.readline(MAX_LINE_CHARS)
-                yield number, line.lstrip("\ufeff")  # on any line, where files were joined
+    with open(path, "rb") as raw, io.TextIOWrapper(raw, encoding_of(raw.peek(4)), "replace") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS), ""), 1):
+            rest = line
+            while rest and not rest.endswith("\n"):
+                rest = file.readline(MAX_LINE_CHARS)
+            yield number, line.lstrip("\ufeff")  # on any line, where files were joined
 
 
 class Logs:

@@ -6,11 +6,10 @@ from itertools import chain
 
 from judge_hook.core.change import Change, FileChange
 from judge_hook.core.records import ChangeCase
-from judge_hook.git.binary import is_binary
-from judge_hook.git.diff import TOO_LARGE, diff_trees
+from judge_hook.git.diff import diff_trees
 from judge_hook.git.repository import Repository
 from judge_hook.git.snapshot import Snapshot
-from judge_hook.git.sources import worktree_change
+from judge_hook.git.sources import oversized_file, worktree_change
 from judge_hook.git.task import Task, case_for
 from judge_hook.hooks.agents.request import find_request
 from judge_hook.hooks.agents.session import Session
@@ -81,7 +80,5 @@ def _oversized(repository: Repository, start: Snapshot | None, now: Snapshot) ->
     files = []
     for path, mark in now.oversized.items():
         if not start or start.oversized.get(path) != mark:
-            with (repository.root / path).open("rb") as file:
-                why = "binary" if is_binary(path, file.read(8000)) else TOO_LARGE
-            files.append(FileChange(path, path, skipped=why))
+            files.append(oversized_file(repository.root, path))
     return files

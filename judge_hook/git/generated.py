@@ -1,0 +1,70 @@
+"""Recognise what a tool wrote. The name must suggest it, and the changed lines must bear it out."""
+
+import re
+
+from judge_hook.core.change import FileChange
+from judge_hook.git.names import PROTOBUF_ENDINGS, is_named_as_built, suffix_of
+
+MIN_GENERATED_CHARS = 4000  # less than this is simply read
+_MIN_MINIFIED_LINE = 400
+_MAX_UNMARKED_LINES = 60
+_MINIFIED_SUFFIXES = ("js", "mjs", "cjs", "css")
+_COMMENT = r"\s*+(?:$|//|/\*(?:(?!\*/).)*+(?:\*/\s*+)?$|\*(?:/\s*+$|(?:(?!\*/).)*+$))"
+# What protoc writes every few lines, in Python, Go and C++.
+_PROTOBUF_MARK = (
+    r"DESCRIPTOR|_descriptor|_serialized_|_pb2|grpc|_FIELD_NUMBER|_ClassVar|proto(?:impl|reflect|buf)"
+    r"|PROTOBUF_|_internal_|_impl_|_proto_|^func \(x |^\s*+(?:0x\w\w, ?)++$|^\s*+\".*\" \+$|// \d+: "
+)
+_STATEMENT = (
+    r"(?m)^(?:#!|[ \t]*+(?:def \w+\(|function\b[ \w]*\(|import [\w.]+;?\r?$|from [\w.]+ import "
+    r"|(?:const|let|var) \w+ =|(?:eval|exec|system|require)\(|(?:curl|wget|rm|sudo) (?:-|http)))"
+)
+
+
+def is_generated(file: FileChange) -> bool:
+    """Say whether a file's changed lines are a source map, minified code or protoc's output."""
+    suffix = suffix_of(file.path)
+    if suffix == "map":
+        return _is_source_map(file.added_text or file.removed_text)
+    if not is_named_as_built(file.path) or file.size() < MIN_GENERATED_CHARS:
+        return False
+    lines = (file.added_text or file.removed_text).split("\n")
+    if file.path.endswith(PROTOBUF_ENDINGS):
+        return _is_protobuf_output(lines)
+    return suffix in _MINIFIED_SUFFIXES and _is_minified(lines)
+
+
+def holds_statements(text: str) -> bool:
+    """Say whether any line of a text starts as a statement of a program does."""
+    return bool(re.search(_STATEMENT, text))
+
+
+def is_minified_line(line: str) -> bool:
+    """Say whether a line is far longer and denser than any that a person writes."""
+    if len(line) < _MIN_MINIFIED_LINE:
+        return False
+    punctuation = sum(map(line.count, ";,(){}:="))
+    return line.count(" ") * 8 < len(line) and punctuation * 25 > len(line)
+
+
+def _is_minified(lines: list[str]) -> bool:
+    """Beside minified lines there may be comments and a few closing brackets, but no code."""
+    others = [line for line in lines if not is_minified_line(line)]
+    if len(others) == len(lines):
+        return False
+    return all(re.match(_COMMENT, line) or not line.strip("(){}[];, ") for line in others)
+
+
+def _is_source_map(text: str) -> bool:
+    text = text.strip()
+    return text.startswith("{") and text.endswith("}") and '"mappings"' in text and '"version"' in text
+
+
+def _is_protobuf_output(lines: list[str]) -> bool:
+    """Hand-written code shows as a long stretch without any of protoc's marks."""
+    code = [line for line in lines if not re.match(r"\s*+(?:$|//|#|/?\*)", line)]
+    marked = [index for index, line in enumerate(code) if re.search(_PROTOBUF_MARK, line)]
+    if len(marked) * 8 < len(code):
+        return False
+    gaps = (after - before for before, after in zip([0, *marked], [*marked, len(code)], strict=True))
+    return max(gaps) <= _MAX_UNMARKED_LINES
