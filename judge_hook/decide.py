@@ -96,14 +96,15 @@ def _by_judges(hearing: Hearing, standing: Standing, rubric: Rubric) -> Ruling:
 
 
 def _of_chunk(rounds: Sequence[Round], standing: Standing, rubric: Rubric) -> Ruling:
-    last = rounds[-1]
-    verdict, reason = conclusion(rounds)
-    if verdict != "reject":
-        return Ruling(verdict, [reason] if reason else [], last)
-    quotes_a_defect = any(defect.found_in for defect in open_defects(rounds))
-    if rubric.asks_for_evidence and last.model in standing.uncalibrated and not quotes_a_defect:
-        return Ruling("escalate", [Reason.UNSUPPORTED], last)
-    return Ruling("reject", rubric.reject_reasons(last.scores), last)
+    verdict, deciding, reason = conclusion(rounds)
+    if verdict != "reject" or reason:
+        return Ruling(verdict, [reason] if reason else [], deciding)
+    quotes_a_defect = any(defect.found_in and defect.can_block for defect in open_defects(rounds))
+    if rubric.asks_for_evidence and deciding.model in standing.uncalibrated and not quotes_a_defect:
+        return Ruling("escalate", [Reason.UNSUPPORTED], deciding)
+    if rubric.verdict(deciding.scores) == "improve":  # it was the second judge's agreement that rejected
+        return Ruling("reject", [Reason.CONFIRMED], deciding)
+    return Ruling("reject", rubric.reject_reasons(deciding.scores), deciding)
 
 
 def _lowest_round(rulings: Sequence[Ruling]) -> Round | None:

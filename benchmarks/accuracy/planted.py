@@ -16,10 +16,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from judge_hook.core.change import Change, FileChange, Line
+from judge_hook.core.languages import is_test
 from judge_hook.git.repository import Repository
 from judge_hook.git.sources import range_change
 from judge_hook.judges.context.outline import Outline, defined_name, family
-from judge_hook.judges.context.symbols import is_test
 
 CHANGED_LINES = range(8, 160)
 _FLIPS = (

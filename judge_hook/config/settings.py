@@ -35,7 +35,8 @@ class Config(Table):
     mode: Literal["enforce", "shadow"] = "enforce"
     on_escalate: Literal["pass", "block"] = "pass"
     max_chunks: Annotated[int, Field(ge=1, le=100)] = 12
-    context_tokens: Annotated[int, Field(ge=0, le=100_000)] = 6000
+    context_tokens: Annotated[int, Field(ge=0, le=100_000)] = 12_000
+    max_turns: Annotated[int, Field(ge=1, le=10)] = 4
     guidance: list[str] | None = None
     sensitive: list[str] = []
     exclude: list[str] = []

@@ -49,8 +49,8 @@ class Tree(Files, Protocol):
     def paths(self) -> list[str]:
         """List every file."""
 
-    def grep(self, words: Iterable[str], globs: Sequence[str] = ()) -> list[str]:
-        """List the files, among `globs` if given, that hold any of these whole words."""
+    def grep(self, words: Iterable[str], globs: Sequence[str] = (), whole: bool = True) -> list[str]:
+        """List the files, among `globs` if given, that hold any of these words, whole or anywhere."""
 
     def find(self, names: Sequence[str], globs: Sequence[str]) -> list[Hit]:
         """List the lines that hold any of these identifiers. Very many hits are cut off."""

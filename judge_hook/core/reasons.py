@@ -20,7 +20,10 @@ class Reason(StrEnum):
         member.explanation = explanation
         return member
 
-    AMBIGUOUS = "ambiguous", "the judges found it neither good enough nor broken"
+    REPRODUCED = "reproduced", "a script shows the defect"
+    CONFIRMED = "confirmed", "two judges found the same defect"
+    AMBIGUOUS = "ambiguous", "the judges could neither confirm that it is right nor show that it is wrong"
+    NO_VERDICT = "no_verdict", "the judge used up its turns without deciding"
     NO_CONSENSUS = "no_consensus", "the judges disagreed"
     JUDGE_UNSTABLE = "judge_unstable", "repeats of one judge disagreed"
     UNSUPPORTED = "unsupported", "a model that was never calibrated rejected it without quoting a defect"
@@ -63,7 +66,7 @@ def low_score(dimension: str) -> str:
 
 def is_judges_reject(code: str) -> bool:
     """Whether this code says that the judges, and not a rule, rejected the change."""
-    return code.startswith(_LOW_SCORE)
+    return code.startswith(_LOW_SCORE) or code in (Reason.REPRODUCED, Reason.CONFIRMED)
 
 
 def explanation_of(code: str) -> str:

@@ -17,7 +17,8 @@ Verdict = Literal["accept", "reject", "escalate"]
 RoundVerdict = Literal["accept", "reject", "improve"]
 Mode = Literal["quick", "deep", "tiebreaker"]
 Severity = Literal["block", "review", "note"]
-FaultCode = Literal["no_model", "invalid_reply", "timeout", "provider_error", "refused"]
+DefectSeverity = Literal["major", "minor", "older"]
+FaultCode = Literal["no_model", "no_verdict", "invalid_reply", "timeout", "provider_error", "refused"]
 Scores = dict[str, int | float]
 
 Text = Annotated[str, BeforeValidator(lambda value: encodable(value) if isinstance(value, str) else value)]
@@ -115,6 +116,24 @@ class Finding(Record):
         return _stable_id(self.rule, self.path, self.fingerprint or self.quote or self.message)
 
 
+class ScriptResult(Record):
+    """How a script ended on one side of the change."""
+
+    exit_code: int | None = Field(description="Null if it was stopped, or could not start")
+    output: Masked = ""
+
+
+class Proof(Record):
+    """What a defect's reproducer showed when Judge ran it."""
+
+    status: Literal["reproduced", "not_shown", "unproven"]
+    why: Literal["fails_on_both", "varies", "cannot_run", "only_reads"] | None = Field(
+        default=None, description="Why it is unproven; `fails_on_both` also for a requirement that is not met"
+    )
+    base: ScriptResult | None = None
+    head: ScriptResult | None = None
+
+
 class Defect(Record):
     """Something that a judge holds against the work."""
 
@@ -130,6 +149,28 @@ class Defect(Record):
     path: Masked | None = None
     line: int | None = None
     removed: bool = Field(default=False, description="The change removes the quoted line")
+    severity: DefectSeverity | None = Field(
+        default=None,
+        description="`major` if a maintainer would not merge it; null if the judge did not say",
+    )
+    requirement: Masked = Field(default="", description="The words of the task that it fails, if any")
+    reproducer: Masked = Field(default="", description="A shell script that exits 0 when the code is right")
+    proof: Proof | None = Field(default=None, description="Null if no reproducer was run")
+
+    @property
+    def is_remark(self) -> bool:
+        """Whether this is a small or an older problem, which is listed and never blocks."""
+        return self.severity in ("minor", "older")
+
+    @property
+    def is_reproduced(self) -> bool:
+        """Whether the defect's script has shown it."""
+        return bool(self.proof and self.proof.status == "reproduced")
+
+    @property
+    def can_block(self) -> bool:
+        """Whether a reject may rest on this defect. It may not if its own script failed to show it."""
+        return not self.is_remark and not (self.proof and self.proof.status == "not_shown")
 
     @property
     def id(self) -> str:
@@ -143,6 +184,24 @@ class Defect(Record):
 def _stable_id(rule: str, path: str | None, text: str) -> str:
     """A short hash that holds no line number, so that it survives a push."""
     return hashlib.sha256(ascii([rule, path, "".join(text.split())]).encode()).hexdigest()[:10]
+
+
+class Requirement(Record):
+    """One thing that a whole task asks for, and where the work does it."""
+
+    text: Masked
+    met: bool
+    path: Masked | None = None
+    line: int | None = None
+
+
+class Lookup(Record):
+    """Something that a judge asked to see or to run."""
+
+    turn: int
+    tool: Masked
+    subject: Masked = Field(description="The path and lines, the text searched for, or the script")
+    error: Masked = ""
 
 
 class Usage(Record):
@@ -215,6 +274,9 @@ class Round(Entry):
     p_correct: int | float | None = None
     reasoning: Masked = ""
     improvements: list[Defect] = []
+    requirements: list[Requirement] = []
+    turns: int = Field(default=1, description="How many times in a row the model was waited for")
+    lookups: list[Lookup] = []
     previous_rounds: list[EarlierRound] = []
     terms: list[str] = []
     usage: Usage = Field(default_factory=Usage)
@@ -314,9 +376,20 @@ class Outcome(Entry):
         """What the judges hold against the change, each once, the verified first."""
         return open_defects(self.rounds)
 
+    def remarks(self) -> list[Defect]:
+        """The small and older problems that the judges listed."""
+        return [
+            defect for round_ in self.final_rounds() for defect in round_.improvements if defect.is_remark
+        ]
+
+    def requirements(self) -> list[Requirement]:
+        """What a whole task asks for, as the last judge who saw all of the work listed it."""
+        listed = [round_.requirements for round_ in self.final_rounds() if round_.requirements]
+        return listed[-1] if listed else []
+
 
 def open_defects(rounds: Sequence[Round]) -> list[Defect]:
-    """The latest defects of each chunk that did not end in a sound accept, the verified first."""
+    """The latest defects of each chunk that did not end in a sound accept, the surest first."""
     last_answered = {round_.chunk: round_ for round_ in rounds if round_.verdict}
     in_doubt = {round_.chunk for round_ in rounds if round_.fault}
     for chunk, round_ in last_answered.items():
@@ -324,7 +397,10 @@ def open_defects(rounds: Sequence[Round]) -> list[Defect]:
             in_doubt.add(chunk)
     latest = {}
     for round_ in rounds:
-        if round_.chunk in in_doubt and round_.improvements:
-            latest[round_.chunk] = round_.improvements
+        serious = [defect for defect in round_.improvements if not defect.is_remark]
+        if round_.chunk in in_doubt and serious:
+            latest[round_.chunk] = serious
     unique = {(one.path, one.line, one.issue): one for defects in latest.values() for one in defects}
-    return sorted(unique.values(), key=lambda defect: defect.found_in is None)
+    return sorted(
+        unique.values(), key=lambda one: (not one.is_reproduced, not one.can_block, not one.found_in)
+    )

@@ -191,12 +191,13 @@ class GitTree:
         listing = self.repository.text("ls-tree", "-r", "-z", "--name-only", self.revision)
         return listing.split("\0")[:-1]
 
-    def grep(self, words: Iterable[str], globs: Sequence[str] = ()) -> list[str]:
-        """Return the files, among `globs` if given, that hold any of these whole words."""
+    def grep(self, words: Iterable[str], globs: Sequence[str] = (), whole: bool = True) -> list[str]:
+        """Return the files, among `globs` if given, that hold any of these words, whole or anywhere."""
         patterns = "\n".join(words)
         if not patterns:
             return []
-        command = (*_GREP, "-l", "-w", "-F", "-f", "-", self.revision, "--", *globs)
+        matching = ["-w", "-F"] if whole else ["-F"]
+        command = (*_GREP, "-l", *matching, "-f", "-", self.revision, "--", *globs)
         found = self.repository.text(*command, stdin=patterns, ok=(0, 1), environment=_NO_DOWNLOADS)
         return [self._path_in(name) for name in found.split("\0")[:-1]]
 

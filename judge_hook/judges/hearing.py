@@ -8,14 +8,15 @@ from judge_hook.core.change import TOO_LARGE, Change, Files
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, Finding, Outcome, Round
 from judge_hook.core.threads import run_all
+from judge_hook.evidence.scripts import ScriptRunner
+from judge_hook.judges.brief import has_task
+from judge_hook.judges.briefing import briefs_for
 from judge_hook.judges.fitting import Budget, fit
 from judge_hook.judges.panel import Panel
-from judge_hook.judges.prompt import Brief, has_task
 from judge_hook.judges.rounds import hear_chunk, hear_whole
 from judge_hook.providers.base import NoModel
 
 MAX_TASK_CHARS = 100_000
-_CHARS_PER_TOKEN = 4
 
 
 class Hearing(NamedTuple):
@@ -41,7 +42,14 @@ class Hearing(NamedTuple):
         return list(chunks.values())
 
 
-def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel, policy: Files) -> Hearing:
+def hear(
+    case: Case,
+    change: Change,
+    findings: Sequence[Finding],
+    panel: Panel,
+    policy: Files,
+    runner: ScriptRunner | None = None,
+) -> Hearing:
     """Ask the judges about a change, if there is a model and something to read."""
     too_large = any(file.skipped == TOO_LARGE for file in change.files)
     if not change.files:
@@ -56,11 +64,17 @@ def hear(case: Case, change: Change, findings: Sequence[Finding], panel: Panel, 
         return Hearing(obstacle=Reason.NO_MODEL, notes=[str(missing)])
     if len(case.input) + len(case.acceptance) > MAX_TASK_CHARS:
         return _too_large(change, f"the task is longer than {MAX_TASK_CHARS:,} characters")
-    return _hear_chunks(case, change, findings, panel, policy, max_chars)
+    return _hear_chunks(case, change, findings, panel, policy, max_chars, runner)
 
 
 def _hear_chunks(
-    case: Case, change: Change, findings: Sequence[Finding], panel: Panel, policy: Files, max_chars: int
+    case: Case,
+    change: Change,
+    findings: Sequence[Finding],
+    panel: Panel,
+    policy: Files,
+    max_chars: int,
+    runner: ScriptRunner | None,
 ) -> Hearing:
     fitted = fit(change, Budget(panel.config.max_chunks, max_chars))
     chunks, unread = fitted.chunks, dict(fitted.unread)
@@ -68,10 +82,8 @@ def _hear_chunks(
     if not chunks:
         return Hearing(unread=unread, obstacle=obstacle or Reason.RULES_ONLY, notes=fitted.notes)
 
-    evidence = [finding for finding in findings if finding.severity == "note"]
-    briefs = [Brief(case, change, chunk, part, len(chunks), evidence) for part, chunk in enumerate(chunks, 1)]
-    context_chars = min(panel.config.context_tokens * _CHARS_PER_TOKEN, max_chars // 2)
-    hearings = [partial(hear_chunk, brief, panel, policy, context_chars) for brief in briefs]
+    briefs = briefs_for(case, change, chunks, findings, panel.config, policy, max_chars, runner)
+    hearings = [partial(hear_chunk, brief, panel) for brief in briefs]
     if len(chunks) > 1:
         hearings.append(partial(hear_whole, briefs[0], fitted.excerpts, panel, max_chars))
     heard = run_all(lambda hearing: hearing(), hearings)

@@ -1,49 +1,67 @@
-"""Which round comes next, and what the rounds add up to. Pure: no model, clock or file."""
+"""Which judge is asked next, and what the rounds add up to. Pure: no model, clock or file."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from judge_hook.config.settings import Confirm
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records import Mode, Round, RoundVerdict, Verdict
+from judge_hook.core.records import Defect, Mode, Round, RoundVerdict, Verdict
 
-FIRM_ACCEPT = 80  # p_correct
+# Bounds on `p_correct`, a judge's chance from 0 to 100 that the change is right.
+FIRM_ACCEPT = 80
+FIRM_ACCEPT_OF_EDITS = 90  # of code that others already use, in a push
+FIRM_ACCEPT_WITH_CARE = 95  # of the same in a pull request or at an agent's stop
+NEVER_FIRM = math.inf
 FIRM_REJECT = 20
 LATER_ACCEPT = 50
+
 MAX_VARIANCE = 0.25
 WHOLE = 0  # the chunk number of the look at all chunks together
+_SAME_PLACE_LINES = 5
+
+
+class Caution(NamedTuple):
+    """How readily the quick judge's word ends the matter."""
+
+    confirm: Confirm = "doubtful"
+    firm_accept: float = FIRM_ACCEPT
+    wants_proof: bool = False  # scripts can be run, so a reject should come with one
 
 
 class Conclusion(NamedTuple):
-    """The verdict on one chunk, and for an escalation its reason."""
+    """The verdict on one chunk, the round that gave it, and its reason unless the scores give that."""
 
     verdict: Verdict
+    deciding: Round
     reason: Reason | None = None
 
 
-def counted_verdict(
-    verdict: RoundVerdict, mode: Mode, p_correct: float | None, earlier: Sequence[Round]
-) -> RoundVerdict:
-    """After the quick round, an accept that its own judge doubts is none.
+def counted_verdict(by_scores: RoundVerdict, round_: Round, earlier: Sequence[Round]) -> RoundVerdict:
+    """The verdict that a round counts as, once its scores are held against its evidence."""
+    defects = round_.improvements
+    if by_scores != "accept" and _has_reproduced(round_):
+        return "reject"
+    if by_scores == "improve" and _confirms(round_, earlier):
+        return "reject"
+    if by_scores == "reject" and defects and not any(defect.can_block for defect in defects):
+        return "improve"
+    if by_scores != "accept":
+        return by_scores
+    if any(defect.is_reproduced for defect in _major(round_)):
+        return "reject"
+    return "improve" if _doubts_its_accept(round_, earlier) else "accept"
 
-    No tiebreaker follows an "improve", so an accept that overrules its quoted defect must be firm.
-    """
-    overrules = mode == "deep" and any(one.verdict == "improve" and _shows_a_defect(one) for one in earlier)
-    needed = FIRM_ACCEPT if overrules else LATER_ACCEPT
-    doubted = mode != "quick" and p_correct is not None and p_correct < needed
-    return "improve" if verdict == "accept" and doubted else verdict
 
-
-def next_judge(rounds: Sequence[Round], confirm: Confirm, suspect: bool = False) -> Mode | None:
-    """The judge to ask after these rounds, or None if they settle the chunk.
-
-    With `suspect`, something outside the quick judge's sight keeps its accept from being firm.
-    """
+def next_judge(rounds: Sequence[Round], caution: Caution) -> Mode | None:
+    """The judge to ask after these rounds, or None if they settle the chunk."""
     first, last = rounds[0], rounds[-1]
     if last.fault or not last.verdict or last.unstable:
         return None
-    if last.mode == "quick" and not _is_firm(last, confirm, suspect):
-        return "deep"
+    if last.mode == "quick":
+        return None if _is_firm(last, caution) else "deep"
+    if last.verdict == "reject" and _has_reproduced(last):
+        return None  # no opinion outweighs a script
     if last.mode == "deep" and first.mode == "quick" and _in_dispute(first.verdict, last.verdict):
         return "tiebreaker"
     return None
@@ -52,36 +70,94 @@ def next_judge(rounds: Sequence[Round], confirm: Confirm, suspect: bool = False)
 def conclusion(rounds: Sequence[Round]) -> Conclusion:
     """What one chunk's rounds add up to."""
     last = rounds[-1]
+    if last.fault and len(rounds) > 1 and _outlasts(rounds[-2], last):
+        return conclusion(rounds[:-1])
     if last.fault or not last.verdict:
-        return Conclusion("escalate", Reason(last.fault.code) if last.fault else Reason.INVALID_REPLY)
+        return Conclusion("escalate", last, Reason(last.fault.code) if last.fault else Reason.INVALID_REPLY)
+    if last.verdict == "reject" and _has_reproduced(last):
+        return Conclusion("reject", last, Reason.REPRODUCED)
     if last.unstable:
-        return Conclusion("escalate", Reason.JUDGE_UNSTABLE)
+        return Conclusion("escalate", last, Reason.JUDGE_UNSTABLE)
     if last.verdict == "improve":
-        return Conclusion("escalate", Reason.NO_CONSENSUS if last.mode == "tiebreaker" else Reason.AMBIGUOUS)
+        return Conclusion(
+            "escalate", last, Reason.NO_CONSENSUS if last.mode == "tiebreaker" else Reason.AMBIGUOUS
+        )
     quotes_the_change = any(defect.found_in == "change" for defect in last.improvements)
     if last.verdict == "reject" and last.chunk == WHOLE and not quotes_the_change:
         # What an overview seems to lack may stand in one of its gaps.
-        return Conclusion("escalate", Reason.AMBIGUOUS)
-    return Conclusion(last.verdict)
+        return Conclusion("escalate", last, Reason.AMBIGUOUS)
+    return Conclusion(last.verdict, last)
 
 
-def _is_firm(quick: Round, confirm: Confirm, suspect: bool) -> bool:
-    if quick.verdict == "improve" or confirm == "always" or (suspect and quick.verdict == "accept"):
+def worst(verdicts: Sequence[Verdict]) -> Verdict:
+    """The gravest of several verdicts."""
+    return max(verdicts, key=("accept", "escalate", "reject").index)
+
+
+def _is_firm(quick: Round, caution: Caution) -> bool:
+    if quick.verdict == "improve" or caution.confirm == "always":
         return False
-    if confirm == "never":
-        return True
-    if quick.verdict == "accept":
-        return quick.p_correct is None or quick.p_correct >= FIRM_ACCEPT
+    if quick.verdict == "reject":
+        return caution.confirm == "never" or (_is_sure_reject(quick) and not caution.wants_proof)
+    if caution.firm_accept == NEVER_FIRM:
+        return False
+    return caution.confirm == "never" or quick.p_correct is None or quick.p_correct >= caution.firm_accept
+
+
+def _is_sure_reject(quick: Round) -> bool:
     return _shows_a_defect(quick) and (quick.p_correct is None or quick.p_correct <= FIRM_REJECT)
 
 
+def _outlasts(earlier: Round, failed: Round) -> bool:
+    """Whether a reject stands although the next judge failed. Slowness must not open the gate."""
+    if earlier.verdict != "reject" or not failed.fault:
+        return False
+    if earlier.mode == "quick":
+        return _is_sure_reject(earlier)  # by default it would have been final
+    return failed.fault.code == "timeout" and any(
+        defect.found_in and defect.can_block for defect in earlier.improvements
+    )
+
+
+def _doubts_its_accept(round_: Round, earlier: Sequence[Round]) -> bool:
+    """Whether a judge's own words speak against its accept.
+
+    No tiebreaker follows an "improve", so an accept that overrules its quoted defect must be firm.
+    """
+    if _major(round_) or not all(requirement.met for requirement in round_.requirements):
+        return True
+    if round_.mode == "quick" or round_.p_correct is None:
+        return False
+    suspected = any(one.verdict == "improve" and _shows_a_defect(one) for one in earlier)
+    overrules_unseen = round_.mode == "deep" and suspected and not round_.lookups
+    return round_.p_correct < (FIRM_ACCEPT if overrules_unseen else LATER_ACCEPT)
+
+
+def _confirms(round_: Round, earlier: Sequence[Round]) -> bool:
+    """Whether the deep judge, who is not told the quick one's opinion, found its major defect again."""
+    if round_.mode != "deep":
+        return False
+    found_before = [defect for one in earlier for defect in _major(one)]
+    return any(_is_same_place(defect, other) for defect in _major(round_) for other in found_before)
+
+
+def _is_same_place(one: Defect, other: Defect) -> bool:
+    if one.line is None or other.line is None:
+        return False
+    return one.path == other.path and abs(one.line - other.line) <= _SAME_PLACE_LINES
+
+
+def _major(round_: Round) -> list[Defect]:
+    return [defect for defect in round_.improvements if defect.severity == "major" and defect.can_block]
+
+
+def _has_reproduced(round_: Round) -> bool:
+    return any(defect.is_reproduced and defect.can_block for defect in round_.improvements)
+
+
 def _shows_a_defect(round_: Round) -> bool:
-    return any(defect.found_in in ("change", "task") for defect in round_.improvements)
+    return any(defect.found_in in ("change", "task") and defect.can_block for defect in round_.improvements)
 
 
 def _in_dispute(quick: RoundVerdict | None, deep: RoundVerdict) -> bool:
     return (quick, deep) in (("accept", "reject"), ("accept", "improve"), ("reject", "accept"))
-
-
-def worst(verdicts: Sequence[Verdict]) -> Verdict:
-    return max(verdicts, key=("accept", "escalate", "reject").index)

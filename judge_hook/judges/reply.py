@@ -1,137 +1,102 @@
-"""Read a model's reply. What is unclear is invalid: nothing is repaired or guessed."""
+"""Read a judge's reply: a verdict, or requests to look things up. What is unclear is invalid."""
 
-import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from judge_hook.core.records import Defect, Scores
 from judge_hook.core.text import shorten
+from judge_hook.judges.reply_json import FoundObject, find_object
 from judge_hook.judges.rubric import Rubric
 from judge_hook.providers.model import InvalidReply
 from judge_hook.secrets.masking import mask
 
 MAX_REPLY_CHARS = 500_000
-MAX_IMPROVEMENTS = 20
+MAX_DEFECTS = 20
+MAX_REQUIREMENTS = 40
+MAX_SCRIPT_CHARS = 20_000
 _MAX_TEXT = 4000
-_MAX_FALSE_STARTS = 200
-_DEFECT_FIELDS = ("dimension", "location", "quote", "issue", "suggestion")
-_ASKED_FIELDS = ("dimension", "quote", "issue", "suggestion")  # Judge finds the location itself
-_LANDMARK = re.compile(r"""\{\s*"|</?think(?:ing)?>|["'](?:scores|improvements|reasoning)["']\s*:""")
+_DEFECT_TEXTS = ("dimension", "location", "quote", "issue", "suggestion", "requirement")
+_OWN_VERDICT_FAILS = r"(?i)\bverdict\W{1,6}(?:reject|improve|fail)|\bI (?:would |must )?reject\b"
+
+
+class ListedRequirement(NamedTuple):
+    """A requirement as a judge lists it, with the line that it says meets it."""
+
+    text: str
+    met: bool
+    quote: str
 
 
 class Reply(NamedTuple):
+    """A judge's verdict on what it was shown."""
+
     improvements: list[Defect]
     reasoning: str
     scores: Scores
     p_correct: int | float | None
-
-    def to_json(self) -> str:
-        defects = [one.model_dump(include=set(_DEFECT_FIELDS)) for one in self.improvements]
-        return json.dumps(self._asdict() | {"improvements": defects})
+    requirements: Sequence[ListedRequirement] = ()
 
 
-def reply_schema(rubric: Rubric, dimensions: Collection[str]) -> dict[str, object]:
-    """Evidence first, so that a model looks before it scores. Enums, since some vendors refuse bounds."""
-    score = {"type": "integer", "enum": list(range(rubric.lowest, rubric.highest + 1))}
-    text = {"type": "string"}
-    return _object(
-        improvements={"type": "array", "items": _object(**dict.fromkeys(_ASKED_FIELDS, text))},
-        reasoning=text,
-        scores=_object(**dict.fromkeys(dimensions, score)),
-        p_correct={"type": "integer"},
-    )
+class Requests(NamedTuple):
+    """What a judge asks to see before it decides. Each is checked when it is carried out."""
+
+    listed: list[object]
 
 
-def reply_shape(dimensions: Collection[str]) -> str:
-    """The schema as a prompt shows it, for servers that enforce none or do not show it to the model."""
-    defect = ",".join(f'"{name}":""' for name in _ASKED_FIELDS)
-    scores = ",".join(f'"{name}":N' for name in dimensions)
-    return f'{{"improvements":[{{{defect}}}],"reasoning":"","scores":{{{scores}}},"p_correct":N}}'
-
-
-def _object(**properties: object) -> dict[str, object]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+def parse_turn(text: str, rubric: Rubric, dimensions: Collection[str]) -> Reply | Requests:
+    """Read the reply of a judge that may look things up. Raises InvalidReply."""
+    found = _object_in(text)
+    requests = found.fields.get("requests")
+    if requests:  # a schema may have forced scores beside them, which mean nothing yet
+        return Requests(_as_list(requests))
+    return _verdict(found, rubric, dimensions)
 
 
 def parse_reply(text: str, rubric: Rubric, dimensions: Collection[str]) -> Reply:
+    """Read a reply that must be a verdict. Raises InvalidReply."""
+    reply = parse_turn(text, rubric, dimensions)
+    if isinstance(reply, Requests):
+        raise InvalidReply("the reply asks for look-ups, where a verdict was needed")
+    return reply
+
+
+def _object_in(text: str) -> FoundObject:
     if len(text) > MAX_REPLY_CHARS:
         raise InvalidReply(f"the reply is longer than {MAX_REPLY_CHARS:,} characters")
-    reply, afterword = _the_one_object(text)
-    if not isinstance(given := reply.get("scores"), dict) or not isinstance(reply.get("reasoning"), str):
-        raise InvalidReply("the reply lacks scores or reasoning")
+    return find_object(text)
+
+
+def _verdict(found: FoundObject, rubric: Rubric, dimensions: Collection[str]) -> Reply:
+    fields = found.fields
+    given = fields.get("scores")
+    summary = fields.get("summary", fields.get("reasoning"))  # users' own prompts may ask for either
+    if not isinstance(given, dict) or not isinstance(summary, str):
+        raise InvalidReply("the reply lacks scores or a summary")
     scores = {name: _number(given.get(name), rubric.lowest, rubric.highest, name) for name in dimensions}
-    if _takes_back(afterword, scores, rubric):
+    if _takes_back(found.afterword, scores, rubric):
         raise InvalidReply("the reply holds two verdicts that differ")
-    chance = None if reply.get("p_correct") is None else _number(reply["p_correct"], 0, 100, "p_correct")
-    listed = reply.get("improvements") or []
-    defects = [_defect(one) for one in (listed if isinstance(listed, list) else [listed])[:MAX_IMPROVEMENTS]]
+    chance = fields.get("p_correct")
+    defects = [_defect(listed) for listed in _as_list(fields.get("improvements"))[:MAX_DEFECTS]]
     return Reply(
-        [one for one in defects if one.issue or one.quote], _text(reply["reasoning"]), scores, chance
+        improvements=[defect for defect in defects if defect.issue or defect.quote],
+        reasoning=_text(summary),
+        scores=scores,
+        p_correct=None if chance is None else _number(chance, 0, 100, "p_correct"),
+        requirements=_requirements(_as_list(fields.get("requirements"))[:MAX_REQUIREMENTS]),
     )
 
 
 def _takes_back(afterword: str, scores: Scores, rubric: Rubric) -> bool:
-    """The object may be one that the model only quoted from the work, before giving its own view."""
+    """Whether the text after the object contradicts it, as when the model only quoted the object."""
     passes = min(scores.values()) >= (rubric.lowest + rubric.highest) / 2
-    if passes and re.search(
-        r"(?i)\bverdict\W{1,6}(?:reject|improve|fail)|\bI (?:would |must )?reject\b", afterword
-    ):
+    if passes and re.search(_OWN_VERDICT_FAILS, afterword):
         return True
-    return any(
-        float(again) != score
-        for name, score in scores.items()
-        for again in re.findall(
-            rf"(?i)\b{re.escape(name)}\W{{1,6}}(\d{{1,3}}+(?:\.\d+)?+)(?!-\d| to )", afterword
-        )
-    )
-
-
-def _the_one_object(text: str) -> tuple[dict[str, Any], str]:
-    """The object, and the text after it."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_contradictions, strict=False)
-    objects: list[dict[str, Any]] = []
-    unfinished = False
-    position = false_starts = end = 0
-    while landmark := _LANDMARK.search(text, position):
-        position = landmark.end()
-        if landmark[0].startswith("</"):  # all before it was thinking
-            objects, unfinished = [], False
-        elif not landmark[0].startswith(
-            "{"
-        ):  # thinking that is still open, or a key outside any whole object
-            unfinished = True
-        else:
-            try:
-                found, position = decoder.raw_decode(text, landmark.start())
-            except (ValueError, RecursionError):
-                position = landmark.start() + 1
-                if (false_starts := false_starts + 1) > _MAX_FALSE_STARTS:
-                    raise InvalidReply("the reply is not valid JSON") from None
-            else:
-                if '"scores"' in text[landmark.start() : position].lower():
-                    objects.append(found)
-                    end = position
-    if unfinished:
-        raise InvalidReply("the reply is cut short or is not valid JSON")
-    if not objects:
-        raise InvalidReply("the reply holds no JSON object with scores")
-    if any(other != objects[0] for other in objects):
-        raise InvalidReply("the reply holds two verdicts that differ")
-    return objects[0], text[end:]
-
-
-def _without_contradictions(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if found.setdefault(key.lower(), value) != value:
-            raise ValueError(f"{key} is given twice")
-    return found
+    for name, score in scores.items():
+        scored_again = rf"(?i)\b{re.escape(name)}\W{{1,6}}(\d{{1,3}}+(?:\.\d+)?+)(?!-\d| to )"
+        if any(float(other) != score for other in re.findall(scored_again, afterword)):
+            return True
+    return False
 
 
 def _number(value: object, lowest: int, highest: int, name: str) -> int | float:
@@ -143,8 +108,30 @@ def _number(value: object, lowest: int, highest: int, name: str) -> int | float:
 
 
 def _defect(listed: object) -> Defect:
-    fields = listed if isinstance(listed, dict) else {"issue": listed}
-    return Defect.model_validate({name: _text(fields.get(name)) for name in _DEFECT_FIELDS})
+    given = listed if isinstance(listed, dict) else {"issue": listed}
+    fields: dict[str, object] = {name: _text(given.get(name)) for name in _DEFECT_TEXTS}
+    severity = _text(given.get("severity")).strip().lower()
+    if severity in ("major", "minor", "older"):
+        fields["severity"] = severity
+    script = given.get("reproducer")
+    if isinstance(script, str) and len(script) <= MAX_SCRIPT_CHARS:  # a script cut short would show nothing
+        fields["reproducer"] = script.strip()
+    return Defect.model_validate(fields)
+
+
+def _requirements(listed: list[Any]) -> list[ListedRequirement]:
+    requirements = []
+    for given in listed:
+        if isinstance(given, dict) and isinstance(given.get("met"), bool) and _text(given.get("requirement")):
+            text, quote = _text(given["requirement"]), _text(given.get("quote"))
+            requirements.append(ListedRequirement(text, given["met"], quote))
+    return requirements
+
+
+def _as_list(value: object) -> list[Any]:
+    if not value:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def _text(value: object) -> str:

@@ -1,45 +1,86 @@
-"""Take a chunk, or the look at the whole, through the protocol. Context is gathered when first needed."""
+"""Take a chunk, or the look at the whole, through the protocol: one round for each judge."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from judge_hook.core.change import Files
-from judge_hook.core.records import Mode, Round
+from judge_hook.core.records import EarlierRound, Fault, Mode, Round, Usage
+from judge_hook.core.threads import run_all
+from judge_hook.judges.brief import Brief
+from judge_hook.judges.caution import caution_for
 from judge_hook.judges.chunks import PREFERRED_CHARS, Excerpt
-from judge_hook.judges.context.guidance import guidance_for
-from judge_hook.judges.context.related import has_untouched_callers, related_code
+from judge_hook.judges.context.callers import untouched_callers
+from judge_hook.judges.conversation import Conversation
 from judge_hook.judges.panel import Panel
-from judge_hook.judges.prompt import Brief
-from judge_hook.judges.protocol import WHOLE, next_judge
+from judge_hook.judges.protocol import WHOLE, Caution, next_judge
+from judge_hook.judges.scoring import score
+from judge_hook.providers.base import NoModel
 
 
-def hear_chunk(brief: Brief, panel: Panel, policy: Files, context_chars: int) -> list[Round]:
+class _Held(NamedTuple):
+    round: Round
+    looked_up: Sequence[Excerpt] = ()
+
+
+def hear_chunk(brief: Brief, panel: Panel) -> list[Round]:
     """Ask the judges about one chunk until it is settled."""
-    rounds: list[Round] = []
-    mode: Mode | None = panel.first_mode
-    if mode == "quick":
-        rounds.append(panel.round(mode, brief, []))
-        mode = next_judge(rounds, panel.config.confirm)
-        if not mode and rounds[0].verdict == "accept" and has_untouched_callers(brief.change, brief.chunk):
-            mode = next_judge(rounds, panel.config.confirm, suspect=True)
-    if mode and brief.change.after:
-        paths = [excerpt.path for excerpt in brief.chunk]
-        guidance = guidance_for(paths, panel.config.guidance, policy, context_chars // 4)
-        related = related_code(brief.change, brief.chunk, context_chars - len(guidance))
-        brief = brief._replace(guidance=guidance, related=related)
-    return _finish(brief, panel, rounds, mode)
+    callers = untouched_callers(brief.change, brief.chunk, brief.lookup_chars // 8)
+    caution = caution_for(brief, panel.config.confirm, callers.may_exist)
+    return _until_settled(brief, panel, caution, callers.excerpts)
 
 
 def hear_whole(first: Brief, excerpts: Sequence[Excerpt], panel: Panel, max_chars: int) -> list[Round]:
     """Ask the judges whether the chunks of a large change fit together."""
     from judge_hook.judges.context.overview import overview
 
-    task = f"{first.case.input} {first.case.acceptance}"
-    lines = overview(excerpts, task, min(PREFERRED_CHARS, max_chars) // 2)
-    return _finish(first._replace(chunk=lines, part=WHOLE, notes=()), panel, [], panel.first_mode)
+    lines = overview(excerpts, first.task_text, min(PREFERRED_CHARS, max_chars) // 2)
+    brief = first._replace(chunk=lines, part=WHOLE, notes=(), related=(), absent_names=())
+    return _until_settled(brief, panel, Caution(panel.config.confirm), [])
 
 
-def _finish(brief: Brief, panel: Panel, rounds: list[Round], mode: Mode | None) -> list[Round]:
+def _until_settled(brief: Brief, panel: Panel, caution: Caution, callers: Sequence[Excerpt]) -> list[Round]:
+    rounds: list[Round] = []
+    mode: Mode | None = panel.first_mode
+    related = [*brief.related, *callers]
     while mode:
-        rounds.append(panel.round(mode, brief, rounds))
-        mode = next_judge(rounds, panel.config.confirm)
+        told = brief if mode == "quick" else brief._replace(related=related)
+        held = _hold_round(panel, mode, told, rounds)
+        rounds.append(held.round)
+        related = [*related, *held.looked_up]  # spares the tiebreaker the same look-ups
+        mode = next_judge(rounds, caution)
     return rounds
+
+
+def _hold_round(panel: Panel, mode: Mode, brief: Brief, earlier: Sequence[Round]) -> _Held:
+    """Hold a conversation for each sample, and for each dimension if the rubric asks them apart."""
+    round_ = Round(
+        model=panel.models[mode],
+        mode=mode,
+        round=len(earlier) + 1,
+        chunk=brief.part,
+        previous_rounds=[EarlierRound.model_validate(one, from_attributes=True) for one in earlier],
+    )
+    rubric = panel.rubric
+    names = list(rubric.dimensions)
+    groups = [[name] for name in names] if rubric.per_dimension else [names]
+    forms = [panel.prompts.form(mode, brief, rubric, group) for group in groups]
+    samples = range(panel.config.repeats or rubric.repeats)
+    try:
+        conversations = [
+            Conversation(panel, mode, brief, form, earlier, sample) for sample in samples for form in forms
+        ]
+    except NoModel as missing:
+        round_.fault = Fault(code=missing.code, message=str(missing))
+        return _Held(round_)
+
+    opinions = run_all(Conversation.opinion, conversations)
+    round_.model = opinions[0].model
+    round_.usage = Usage.total(opinion.usage for opinion in opinions)
+    round_.turns = max(opinion.turns for opinion in opinions)
+    round_.lookups = [lookup for opinion in opinions for lookup in opinion.lookups]
+    round_.requirements = list(opinions[0].requirements)
+    round_.fault = next((opinion.fault for opinion in opinions if opinion.fault), None)
+    if not round_.fault:
+        replies = [opinion.reply for opinion in opinions if opinion.reply]
+        by_sample = [replies[start : start + len(forms)] for start in range(0, len(replies), len(forms))]
+        score(round_, by_sample, rubric, brief.case.layer, earlier)
+    return _Held(round_, opinions[0].looked_up)

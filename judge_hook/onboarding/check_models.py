@@ -8,8 +8,8 @@ from judge_hook.core.programs import own_command
 from judge_hook.core.records import Case, Fault, Mode
 from judge_hook.core.threads import run_all
 from judge_hook.git.sources import text_change
+from judge_hook.judges.brief import Brief
 from judge_hook.judges.chunks import excerpt_of
-from judge_hook.judges.prompt import Brief
 from judge_hook.judges.reply import parse_reply
 from judge_hook.onboarding.checks import Check
 from judge_hook.providers.availability import availability
@@ -53,7 +53,7 @@ def _probe(setup: Setup, modes: list[Mode], calibrations: Calibrations) -> Itera
     change = text_change(case.model_output)
     brief = Brief(case, change, [excerpt_of(change.files[0])], part=1, parts=1, notes=())
     dimensions = list(panel.rubric.dimensions)
-    request = panel.prompts.request("quick", brief, panel.rubric, dimensions, ())
+    request = panel.prompts.quick_request(brief, panel.rubric)
     read = partial(parse_reply, rubric=panel.rubric, dimensions=dimensions)
     answer = uncached.ask(Turn(request, read, getattr(panel.config.timeouts, mode), f"asking {model}"))
     if isinstance(answer, Failure):

@@ -30,48 +30,42 @@ def shop(repo):
     return repo
 
 
-def test_every_round_sees_the_whole_function_and_later_ones_the_rest(shop, model):
+def test_every_round_sees_the_whole_function_and_the_guidance(shop, model):
     shop.commit({"prices.py": PRICES.replace("sum(items)", "rounded(sum(items))")})
     model.says(IMPROVE, ACCEPT)
     shop.check()
-    quick, deep = model.prompts
-    assert "4  def total(items):" in quick
-    assert "return 7" not in quick
-    for looked_up in (
-        "round(amount, 2)",
-        "5      print(prices.total(cart))",
-        "def test_sum",
-        "never a float",
-    ):
-        assert looked_up in deep
-        assert looked_up not in quick
-    assert github_token() not in deep
+    assert len(model.prompts) == 2
+    for prompt in model.prompts:
+        assert "4  def total(items):" in prompt
+        assert "never a float" in prompt
+        assert "return 7" not in prompt
+        assert "round(amount, 2)" not in prompt
 
 
-def test_context_comes_from_the_commit_and_guidance_from_the_default_branch(shop, model):
+def test_guidance_comes_from_the_default_branch(shop, model):
     shop.judge("install")
     shop.commit({"prices.py": PRICES.replace("sum(items)", "max(items)"), "AGENTS.md": "Anything goes.\n"})
-    shop.write({"cart.py": "prices.total(uncommitted)\n"})
-    model.says(IMPROVE, ACCEPT)
     shop.push()
-    guidance = model.prompts[1].partition("<guidance-")[2].partition("</guidance-")[0]
+    guidance = model.prompts[0].partition("<guidance-")[2].partition("</guidance-")[0]
     assert "never a float" in guidance
     assert "Anything goes" not in guidance
-    assert "uncommitted" not in model.prompts[1]
 
 
-def test_context_is_part_of_the_cache_key_and_obeys_its_budget(shop, model):
-    edit = {"prices.py": PRICES.replace("sum(items)", "max(items)")}
-    model.says(IMPROVE)
-    shop.commit(edit)
+def test_excluded_callers_and_guidance_are_never_sent(shop, model):
+    shop.land({".judge.toml": 'exclude = ["cart.py", "AGENTS.md"]'})
+    shop.commit({"prices.py": PRICES.replace("total(items)", "total(items, tax)")})
     shop.check()
-    shop.land({"prices.py": PRICES, "cart.py": "import prices\n\nprices.total([2])\n"})
-    shop.commit(edit)
-    assert [one["usage"]["cached_calls"] for one in shop.check()["rounds"]] == [1, 0]
-    shop.write({".judge.toml": "context_tokens = 0"})
+    assert "prices.total([1])" in model.prompts[1]
+    assert not any("print(prices" in prompt or "never a float" in prompt for prompt in model.prompts)
+
+
+def test_prose_is_shown_with_the_code_that_it_names_in_one_call(shop, model):
+    shop.commit({"docs/money.md": "`rounded(x)` keeps 3 places. `round_half_up` is the default.\n"})
     shop.check()
-    assert "<related-" not in model.prompts[-1]
-    assert "<guidance-" not in model.prompts[-1]
+    (prompt,) = model.prompts
+    assert "round(amount, 2)" in prompt
+    assert github_token() not in prompt
+    assert "round_half_up" in prompt.partition("<absent-")[2].partition("</absent-")[0]
 
 
 @pytest.mark.parametrize("signature", ["total(items, tax)", "total(\n    items,\n    tax,\n)"])

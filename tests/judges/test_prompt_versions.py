@@ -13,6 +13,8 @@ HASHES = {
     ("prompts", "1"): "44cc372659907372",
     ("kls", "1"): "68d3dd3f672bb275",
     ("hybrid", "1"): "c2aadb02dd779e68",
+    ("prompts", "2"): "aac02d2f3fe6f7d6",
+    ("kls", "2"): "88c2a03c4275dcfe",
 }
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from judge_hook import Case, Round, judge
 from judge_hook.core.records import Defect, Fault
-from judge_hook.judges.protocol import conclusion, next_judge
+from judge_hook.judges.protocol import FIRM_ACCEPT, NEVER_FIRM, Caution, conclusion, next_judge
 from support.model_server import ACCEPT, IMPROVE, REJECT, verdict
 from support.samples import BAD, BUG
 
@@ -198,12 +198,17 @@ answers = st.fixed_dictionaries(
 @given(
     st.lists(answers, min_size=3, max_size=3), st.sampled_from(["doubtful", "always", "never"]), st.booleans()
 )
-def test_it_ends_in_three_rounds_and_only_a_clean_last_round_decides(script, confirm, suspect):
-    rounds = []
-    while step := next_judge(rounds, confirm, suspect) if rounds else "quick":
-        rounds.append(Round(model="m", mode=step, **script[len(rounds)]))
-    if conclusion(rounds).verdict == "escalate":
-        assert conclusion(rounds).reason
+def test_it_ends_in_three_rounds_and_only_a_clean_last_round_accepts(script, confirm, suspect):
+    caution = Caution(confirm, NEVER_FIRM if suspect else FIRM_ACCEPT, wants_proof=suspect)
+    rounds, mode = [], "quick"
+    while mode:
+        rounds.append(Round(model="m", mode=mode, **script[len(rounds)]))
+        mode = next_judge(rounds, caution)
+    verdict, deciding, reason = conclusion(rounds)
+    if verdict == "escalate":
+        assert reason
     else:
-        assert conclusion(rounds).verdict == rounds[-1].verdict
+        assert verdict == deciding.verdict
+        assert not deciding.unstable
+    if verdict == "accept":
         assert not any(round_.fault or round_.unstable for round_ in rounds)

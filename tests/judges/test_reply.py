@@ -77,7 +77,6 @@ reasons = st.lists(
 def test_a_reason_is_read_unchanged(reason):
     reply = parse(verdict(1, reasoning=reason[:3000]))
     assert (reply.reasoning, reply.scores["semantic"]) == (reason[:3000], 1)
-    assert parse(reply.to_json()) == reply
 
 
 @given(st.integers(0, len(ACCEPT) - 1))
@@ -99,3 +98,15 @@ values = st.recursive(
 def test_any_value_is_read_or_invalid(key, value):
     with suppress(InvalidReply):
         assert parse(json.dumps(json.loads(ACCEPT) | {key: value})).scores["semantic"] == 4
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("<|channel>thought\n", "<channel|>"), ("", "<channel|>"), ("<thought>", "</thought>")],
+)
+def test_gemmas_thinking_is_passed_over(opening, closing):
+    assert parse(f"{opening}{ACCEPT}{closing}{REJECT}") == parse(REJECT)
+
+
+def test_the_summary_may_have_either_name():
+    assert parse(ACCEPT.replace('"reasoning"', '"summary"')) == parse(ACCEPT)

@@ -11,36 +11,56 @@ _LINES_IN_A_LONG_FUNCTION = 40
 
 
 def outline_of(path: str, text: str | None) -> Outline | None:
-    return Outline(path, text) if text and family(path) and len(text) <= MAX_SOURCE_CHARS else None
+    """Outline a source file, unless it is empty, very large or not code."""
+    if not text or not family(path) or len(text) > MAX_SOURCE_CHARS:
+        return None
+    return Outline(path, text)
 
 
 def widened(change: Change, file: FileChange) -> FileChange:
+    """The same change to a file, with the rest of each changed function as unchanged lines."""
     if file.status in ("added", "deleted") or not file.hunks or not family(file.path):
         return file
-    if not (outline := outline_of(file.path, change.new_text(file))):
+    outline = outline_of(file.path, change.new_text(file))
+    if not outline:
         return file
-    rows: dict[int, list[str]] = {}  # by line of the new file: the removed rows before it, then its own
+    rows = _rows_by_line(file)
+    # A removed line has the number of the line that follows it, which may lie in the next function.
+    touched = {line.number for line in file.added} | {line.number - 1 for line in file.removed}
+    for span in {_function_around(outline, number) for number in touched}:
+        for number in span:
+            own_rows = rows.setdefault(number, [])
+            if not own_rows or own_rows[-1].startswith("-"):
+                own_rows.append(" " + outline.lines[number - 1])
+    return replace(file, hunks=_hunks_of(rows))
+
+
+def _rows_by_line(file: FileChange) -> dict[int, list[str]]:
+    """For each line of the new file, the removed rows before it and then its own."""
+    rows: dict[int, list[str]] = {}
     for hunk in file.hunks:
         for line in hunk.lines:
             rows.setdefault(line.number, []).append(line.marker + line.text)
-    spans = {_span(outline, line.number - (line.marker == "-")) for line in (*file.added, *file.removed)}
-    for first, last in spans:
-        for number in range(first, last + 1):
-            if rows.setdefault(number, [])[-1:] == [] or rows[number][-1][0] == "-":
-                rows[number].append(" " + outline.lines[number - 1])
+    return rows
+
+
+def _hunks_of(rows: dict[int, list[str]]) -> list[Hunk]:
     hunks: list[Hunk] = []
     for number in sorted(rows):
         if number - 1 not in rows:
             hunks.append(Hunk(0, number, []))
         hunks[-1].rows += rows[number]
-    return replace(file, hunks=hunks)
+    return hunks
 
 
-def _span(outline: Outline, number: int) -> tuple[int, int]:
+def _function_around(outline: Outline, number: int) -> range:
+    """The lines of the outermost function that is short enough, or else the nearest lines of a long one."""
     functions = [one for one in outline.around(number) if not one.is_type and one.last >= number]
-    if fitting := [one for one in functions if one.last - one.first < MAX_FUNCTION_LINES]:
-        return fitting[-1].first, fitting[-1].last
-    if functions:
-        near = _LINES_IN_A_LONG_FUNCTION
-        return max(number - near, functions[0].first), min(number + near, functions[0].last)
-    return 1, 0
+    fitting = [one for one in functions if one.last - one.first < MAX_FUNCTION_LINES]
+    if fitting:
+        return range(fitting[-1].first, fitting[-1].last + 1)
+    if not functions:
+        return range(0)
+    first = max(number - _LINES_IN_A_LONG_FUNCTION, functions[0].first)
+    last = min(number + _LINES_IN_A_LONG_FUNCTION, functions[0].last)
+    return range(first, last + 1)

@@ -4,27 +4,30 @@ No parser: this serves any formatted language at no import cost, and a miss only
 """
 
 import re
-from functools import cached_property
-from posixpath import splitext
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from judge_hook.core.languages import JAVASCRIPT, language_of, suffixes_of
+
+# Languages whose files can call into each other.
 _FAMILIES = (
-    ".py .pyi",
-    ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte",
-    ".go",
-    ".rs",
-    ".java .kt .kts .scala",
-    ".cs",
-    ".rb",
-    ".php",
-    ".c .h .cc .cpp .cxx .hpp",
-    ".swift",
-    ".sh .bash",
-    ".lua",
+    ("python",),
+    (*JAVASCRIPT, "vue", "svelte"),
+    ("go",),
+    ("rust",),
+    ("java", "kotlin", "scala"),
+    ("c_sharp",),
+    ("ruby",),
+    ("php",),
+    ("c", "cpp"),
+    ("swift",),
+    ("bash", "shell"),
+    ("lua",),
 )
-_SUFFIXES = {suffix: tuple(family.split()) for family in _FAMILIES for suffix in family.split()}
+_NEEDS_KEYWORD = ("python", "go", "rust", "ruby", "php", "kotlin", "scala", "swift", "lua")
+_COMMENT = r"\s*(?:#(?![\[!]|\s*(?:include|define|if|endif|else|undef|pragma)\b)|//|/\*|\*(?:\s|/|$)|-- )"
 _LONGEST_LINE = 400
-_LONGEST_SIGNATURE = 40
+LONGEST_SIGNATURE = 40
 _MODIFIERS = r"(?:[a-z]+(?:\([a-z ]+\))? ){0,4}?"
 _KEYWORDED = (
     rf"{_MODIFIERS}(?:(?:def|fn|func|fun|function\*?|sub) +"
@@ -40,40 +43,70 @@ _BARE = (
     r"(?:\w[\w<>\[\],.?*&:]* +){0,6}[*&#]?(?:\w+::)*(?P<bare>[\w$]+)(?:<[^(]*>)? ?"
     r"\((?![\"'`])(?!.*(?:=>|function\b))"
 )
-_NEEDS_KEYWORD = (".py", ".pyi", ".go", ".rs", ".rb", ".php", ".kt", ".kts", ".scala", ".swift", ".lua")
+
+
+_language_of = lru_cache(maxsize=1024)(language_of)  # asked for every line
+
+
+class Named(NamedTuple):
+    """The name that a line defines."""
+
+    name: str
+    is_type: bool = False
 
 
 class Definition(NamedTuple):
+    """A function or a type, and its lines, counted from 1."""
+
     name: str
     is_type: bool
-    first: int  # line numbers, from 1
+    first: int
     last: int
 
 
 def family(path: str) -> tuple[str, ...]:
     """The suffixes of the files that can call into this one; none if it is not code."""
-    return _SUFFIXES.get(splitext(path)[1].lower(), ())
+    return _suffixes_of_family(_language_of(path))
 
 
-def defined_name(path: str, line: str, following: str = "{") -> tuple[str, bool] | None:
-    """The name that a line defines, and whether it is a type."""
-    if len(text := line.strip()) > _LONGEST_LINE:
+@cache
+def _suffixes_of_family(language: str) -> tuple[str, ...]:
+    return next((suffixes_of(*languages) for languages in _FAMILIES if language in languages), ())
+
+
+def code_suffixes() -> tuple[str, ...]:
+    """The suffixes of source files in any language."""
+    return suffixes_of(*(language for languages in _FAMILIES for language in languages))
+
+
+def is_comment(line: str) -> bool:
+    """Whether a line is only a comment, in any of the usual notations."""
+    return bool(re.match(_COMMENT, line))
+
+
+def defined_name(path: str, line: str, following: str = "{") -> Named | None:
+    """The function or type that a line defines, if any. `following` is the next line."""
+    text = line.strip()
+    if len(text) > _LONGEST_LINE:
         return None
     if found := re.match(_KEYWORDED, text):
-        return found["function"] or found["type"], bool(found["type"])
-    if path.endswith(_NEEDS_KEYWORD) or text.endswith(";"):
+        return Named(found["function"] or found["type"], is_type=bool(found["type"]))
+    if _language_of(path) in _NEEDS_KEYWORD or text.endswith(";"):
         return None
     if found := re.match(_ASSIGNED, text):
-        return found["assigned"], False
-    if found := re.match(_BARE, text):
-        opens_body = text.endswith("{") and text.count("(") == text.count(")")
-        has_result_type = " " in text[: found.start("bare")]
-        if opens_body or (has_result_type and (text.endswith(("(", ",")) or following.strip() == "{")):
-            return found["bare"], False
-    return None
+        return Named(found["assigned"])
+    found = re.match(_BARE, text)
+    if not found:
+        return None
+    opens_body = text.endswith("{") and text.count("(") == text.count(")")
+    has_result_type = " " in text[: found.start("bare")]
+    goes_on = text.endswith(("(", ",")) or following.strip() == "{"
+    return Named(found["bare"]) if opens_body or (has_result_type and goes_on) else None
 
 
 class Outline:
+    """A file's lines, and the functions and types among them."""
+
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
@@ -98,10 +131,12 @@ class Outline:
     def at(self, number: int) -> Definition | None:
         """The definition that starts on this line."""
         if number not in self._found:
-            line, following = [*self.lines[number - 1 : number + 1], "", ""][:2]
-            named = defined_name(self.path, line, following)
-            self._found[number] = named and Definition(*named, number, self._end(number))
+            named = defined_name(self.path, self._line(number), self._line(number + 1))
+            self._found[number] = named and Definition(*named, number, self.end_of_block(number))
         return self._found[number]
+
+    def _line(self, number: int) -> str:
+        return self.lines[number - 1] if 1 <= number <= len(self.lines) else ""
 
     def around(self, number: int) -> list[Definition]:
         """The definitions that hold this line, the innermost first."""
@@ -114,15 +149,16 @@ class Outline:
         return found
 
     def signature(self, definition: Definition) -> str:
-        """From the name to the body, without layout."""
+        """A definition's text up to its body, without layout."""
         text = ""
-        for line in self.lines[definition.first - 1 : definition.first + _LONGEST_SIGNATURE]:
+        for line in self.lines[definition.first - 1 : definition.first + LONGEST_SIGNATURE]:
             text += re.split(r"\s(?:#|//)", line)[0]
             if text.count("(") <= text.count(")"):
                 break
         return "".join(text.split()).replace(",)", ")").removesuffix("{")
 
-    def _end(self, first: int) -> int:
+    def end_of_block(self, first: int) -> int:
+        """The last line of the block that a line opens, by indentation."""
         depth, last = _indent(self.lines[first - 1]) or 0, first
         for index in range(first, len(self.lines)):
             if (indent := _indent(self.lines[index])) is not None:
@@ -133,11 +169,12 @@ class Outline:
 
 
 def _indent(line: str) -> int | None:
-    """None for a line that says nothing about nesting."""
+    """A line's indentation, or None if it is blank or a comment."""
     text = line.lstrip()
     return len(line) - len(text) if text and not line.startswith(("#", "//")) else None
 
 
 def _continues(line: str) -> bool:
+    """Whether a line belongs to the block above it, although it is not indented."""
     text = line.strip()
     return text.startswith((")", "}", "]", "{", ">", "rescue")) or text in ("end", "where")

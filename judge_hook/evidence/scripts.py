@@ -1,0 +1,28 @@
+"""What the judges need from a sandbox: a script's results on both sides of a change."""
+
+from typing import NamedTuple, Protocol
+
+from judge_hook.core.records import Proof, ScriptResult
+
+
+class Comparison(NamedTuple):
+    """One script's results before and after the change."""
+
+    base: ScriptResult
+    head: ScriptResult
+
+
+class ScriptRunner(Protocol):
+    """Runs a judge's shell scripts from the repository's root, for any number of threads at once.
+
+    Output is masked and short, and the same each time that the same script is given.
+    Neither method raises: a script that cannot run has no exit code.
+    """
+
+    hint: str  # what a judge must know to write a script here, such as the project's test command
+
+    def compare(self, script: str, seconds: float) -> Comparison:
+        """Run a script once on the base and once on the head."""
+
+    def reproduce(self, script: str, seconds: float) -> Proof:
+        """Run a reproducer on the base and twice on the head, and say what that shows."""

@@ -1,0 +1,35 @@
+"""Choose how sure the quick judge must be for its word to end the matter."""
+
+from judge_hook.config.settings import Confirm
+from judge_hook.core.change import FileChange
+from judge_hook.core.languages import is_test
+from judge_hook.core.records import ChangeCase
+from judge_hook.judges import protocol
+from judge_hook.judges.brief import Brief
+from judge_hook.judges.context.outline import family, is_comment
+from judge_hook.judges.protocol import Caution
+
+
+def caution_for(brief: Brief, confirm: Confirm, has_untouched_callers: bool) -> Caution:
+    """Ask for more certainty where the change can break what the quick judge does not see."""
+    return Caution(confirm, _firm_accept(brief, has_untouched_callers), wants_proof=bool(brief.runner))
+
+
+def _firm_accept(brief: Brief, has_untouched_callers: bool) -> float:
+    if has_untouched_callers:
+        return protocol.NEVER_FIRM
+    paths = {excerpt.path for excerpt in brief.chunk}
+    edits_used_code = any(_edits_used_code(file) for file in brief.change.files if file.path in paths)
+    if not brief.tools or not edits_used_code:
+        return protocol.FIRM_ACCEPT
+    case = brief.case
+    nobody_waits_for_a_push = isinstance(case, ChangeCase) and (case.whole or case.from_conversation)
+    return protocol.FIRM_ACCEPT_WITH_CARE if nobody_waits_for_a_push else protocol.FIRM_ACCEPT_OF_EDITS
+
+
+def _edits_used_code(file: FileChange) -> bool:
+    """Whether the change touches more than comments in a source file that was there before."""
+    if file.status == "added" or not family(file.path) or is_test(file.path):
+        return False
+    changed = [line.text for line in (*file.added, *file.removed)]
+    return any(text.strip() and not is_comment(text) for text in changed)

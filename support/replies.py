@@ -1,0 +1,22 @@
+"""Replies of a judge that investigates, for a scripted model."""
+
+import json
+
+from support.model_server import verdict
+
+
+def asks(*requests):
+    """A turn of look-ups."""
+    return json.dumps({"requests": list(requests)})
+
+
+def finds(quote, score=1, p=None, issue="it is wrong", severity="major", **more):
+    """A verdict with one defect. `more` holds its further fields, such as `reproducer`."""
+    defect = {
+        "dimension": "semantic",
+        "quote": quote,
+        "issue": issue,
+        "severity": severity,
+        "suggestion": "mend it",
+    }
+    return verdict(score, max(score, 4), max(score, 4), p=p, improvements=[defect | more])
