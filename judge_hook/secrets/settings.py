@@ -1,0 +1,100 @@
+"""Find the values of settings that are named as passwords or tokens, even if a person chose them."""
+
+import re
+from collections.abc import Iterator
+
+from judge_hook.secrets.nearby import lines_with
+from judge_hook.secrets.randomness import looks_random
+from judge_hook.secrets.records import PASSWORD, Secret
+from judge_hook.secrets.values import is_reference, string_at, word_at
+
+_WORDS = ("pass", "pw", "psk", "secret", "identified by", "密码", "token", "key", "bearer ", "basic ")
+_PASSWORD_NAME = (
+    r"pass(?:w(?:or)?d|phrase|code)|pass(?<!bypass)(?<!compass)|pwd?|psk"
+    r"|secret(?:[_-]?key(?:_base)?)?|identified by|密码"
+)
+_TOKEN_NAME = r"token|(?:api|access|private|auth|app|signing|encryption)[_-]?key|bearer|basic"
+_TYPE = r"(?::[ \t]?[\w.&'\[\]<>|? ]{1,40}?|[ \t]\w{3,8}|\[\d*\])"
+_QUOTE_NEXT = r"""(?=[a-z@]?["'`])"""
+_LEADS = (
+    rf"{_TYPE}[ \t]?=[ \t]{{0,8}}+{_QUOTE_NEXT}",  # password: str = "..."
+    rf"""["'\]]{{0,2}}+[ \t]?(?:[=!]==?|\|\||\?\?|or|,|\()[ \t]?{_QUOTE_NEXT}""",  # set("password", "...")
+    r"""["'`\]*]{0,3}+[ \t]{0,40}+(?:=>|<-|:{0,3}=|[?.|]{1,2}=|[:：])(?:\*\* )?[ \t]{0,40}+""",
+    r"""["']?[\s,{]{1,60}+["']?(?:value|default)["']?[ \t]{0,8}[:=][ \t]?""",  # name: ..., value: ...
+    r"(?:</key>\s{0,40}+<string|[\"'])?>(?:<!\[cdata\[)?",  # XML
+    r"(?P<space>[ \t]{1,40}+)",  # .netrc, a command's option, a header
+)
+_SETTING = rf"(?:(?P<password>{_PASSWORD_NAME})|{_TOKEN_NAME})\d?(?:{'|'.join(_LEADS)})"
+
+_NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
+_PATH = r"[.~]{0,2}/[\w./-]*+|\w++://.*|[\w./-]+\.(?:txt|json|ya?ml|pem|env)"
+_NAME = r"[$@:*&!\\-]{0,2}[A-Za-z_][\w$.:>?\\/-]*+!?"
+_EXPRESSION = r"[!*&@$:-]{0,3}[\w$.:>?!\\-]*+[(\[{<].*"
+# How people make a word into a password: a year, a count, a number or a symbol at its end.
+_HUMAN_TOUCH = r"(?:19|20)\d\d|123|[a-z](?!(?:8|16|32|64|128|256|512)$)\d++$|\w[!@#%^]"
+
+
+def find_settings(text: str, lowered: str) -> Iterator[Secret]:
+    """The values of a text's password and token settings, unless they read as code."""
+    for start, end in lines_with(_WORDS, lowered):
+        position = start
+        # The value's own field may be on the line below the name.
+        while (setting := re.compile(_SETTING).search(lowered, position, end + 80)) and setting.start() < end:
+            position = setting.end()
+            if span := _secret_value(text, setting):
+                yield Secret(PASSWORD, *span, text[slice(*span)])
+                position = span[1]
+
+
+def _secret_value(text: str, setting: re.Match[str]) -> tuple[int, int] | None:
+    is_password = bool(setting["password"])
+    string = string_at(text, setting.end())
+    if string and _is_secret_string(text[slice(*string)], is_password):
+        return string
+    word = word_at(text, setting.end())
+    value = text[slice(*word)]
+    if len(value) < 6 or is_reference(value):
+        return None
+    if len(value) >= 10 and looks_random(value, evidence=0 if is_password else 2):
+        return word
+    if value.startswith(("'", '"', "`")) or string or _is_code(value):
+        return None
+    if re.search(_HUMAN_TOUCH, value) and re.search("[A-Za-z]{2}", value):
+        return word
+    written = text[setting.start() : setting.end()]
+    return word if is_password and not setting["space"] and _is_chosen(value, written) else None
+
+
+def _is_secret_string(value: str, is_password: bool) -> bool:
+    if len(value) < 6 or is_reference(value):
+        return False
+    if " " in value:
+        is_passphrase = re.fullmatch("[a-z]+(?: [a-z]+){3,7}", value) and not re.search(_NAMES_A_SECRET, value)
+        return is_password and bool(is_passphrase or looks_random(value, evidence=10))
+    if len(value) >= 10 and looks_random(value):
+        return True
+    if re.fullmatch(_PATH, value):
+        return False
+    if re.search(r"\d", value):
+        return is_password or len(value) >= 8
+    is_label = value.istitle() and value.isalpha()
+    return is_password and len(value) >= 8 and not is_label and not re.search(_NAMES_A_SECRET, value)
+
+
+def _is_code(value: str) -> bool:
+    """Whether a value without quotes is a path, a call, or a name that plainly stands for the secret."""
+    if re.fullmatch(f"{_PATH}|{_EXPRESSION}", value):
+        return True
+    if not re.fullmatch(_NAME, value):
+        return False
+    has_number = re.search(r"\d{3}", value)
+    return bool(re.search(r"[.:>\\]", value) or (re.search(_NAMES_A_SECRET, value) and not has_number))
+
+
+def _is_chosen(value: str, written: str) -> bool:
+    """Whether plain words are a password, and not a variable. `written` is the name and its operator."""
+    if not re.fullmatch(_NAME, value):
+        return len(value) >= 8 and value.isascii()
+    is_environment = written.endswith("=") and not written.islower() and " " not in written
+    is_passphrase = re.fullmatch(r"[a-z]{12,}|[A-Za-z]+(?:-[A-Za-z\d]+){2,}", value)
+    return bool(is_passphrase) or (is_environment and "_" not in value)
