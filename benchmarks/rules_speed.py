@@ -10,10 +10,10 @@ from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, scratch_worl
 from benchmarks.rules_history import findings_in
 from judge_hook.core.change import Change, FileChange, Hunk
 from judge_hook.secrets.masking import mask
-from judge_hook.secrets.shapes import SHAPES
+from judge_hook.secrets.shapes import read_forms
 from support.repositories import build, large_push, many_files, module, small_push
 
-_KEYWORDS = " ".join(keyword for shape in SHAPES for keyword in shape.keywords) + (
+_KEYWORDS = " ".join(form.vendor or form.text for form in read_forms()) + (
     " assert expect test skip todo implemented ... ignore judge score review push rm - verify true off lint "
 )
 _UNITS = [

@@ -16,3 +16,8 @@ def private_key(seed=0):
     body = [noise(64, (seed * 100) + line) for line in range(12)] + [noise(22, seed) + "=="]
     fence = "-----{} RSA PRIVATE" + " KEY-----"
     return "\n".join([fence.format("BEGIN"), *body, fence.format("END")]) + "\n"
+
+
+def is_hidden(secret, text):
+    """Whether no 8 characters in a row of the secret are in the text."""
+    return not any(secret[start : start + 8] in text for start in range(max(len(secret) - 7, 1)))

@@ -7,7 +7,7 @@ from judge_hook.core.text import decode, is_mixed_utf16
 from judge_hook.git.binary import is_binary, strings_in
 from judge_hook.git.raw_diff import RAW_DIFF, RawEntry, raw_entries
 from judge_hook.git.repository import Repository
-from judge_hook.secrets.masking import find_secrets
+from judge_hook.secrets.finding import find_secrets
 
 
 def versions_of(

@@ -12,7 +12,7 @@ from judge_hook.git.diff import MAX_PATCH_LINES, diff_trees
 from judge_hook.git.push_input import PushedRef
 from judge_hook.git.repository import Repository
 from judge_hook.git.sources import commits_change, rev_list, unread_change
-from judge_hook.secrets.masking import find_secrets
+from judge_hook.secrets.finding import find_secrets
 
 MAX_REFS = 50  # with new commits; each may cost a whole budget of model calls
 _MAX_LOOKED_UP = 500  # commits; each is searched for in the log

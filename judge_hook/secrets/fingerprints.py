@@ -24,9 +24,10 @@ _REACH = 1100
 
 def fingerprint(secret: Secret, text: str) -> str:
     """The fingerprint of a secret that was found in `text`."""
-    start, end = secret.start, secret.start + len(secret.value)
-    if text[start:end] != secret.value:  # it was encoded
+    start = text.find(secret.value, secret.start, secret.end)
+    if start < 0:  # it was encoded
         return digest(secret.value)
+    end = start + len(secret.value)
     first, last = start, end
     for pattern in _VALUES:
         for match in re.compile(pattern).finditer(text, max(start - _REACH, 0), end + _REACH):

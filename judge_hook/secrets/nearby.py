@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from judge_hook.secrets.randomness import looks_random, randomness
-from judge_hook.secrets.records import PASSWORD, Secret
+from judge_hook.secrets.records import NEARBY, Secret
 from judge_hook.secrets.values import is_reference, word_at
 
 Span = tuple[int, int]
 
 _LOGIN_WORDS = (
-    *"pass pwd pw secret psk 密码 auth cred login bearer securestring connect mysql redis-cli @tcp(".split(),
-    *("identified ", "basic ", " -u ", "--user", ":5432:"),
+    *"pass pwd pw secret psk 密码 auth cred login bearer securestring connect".split(),
+    *("identified ", "basic "),
 )
 # These are common in any code, so it takes more to make a secret of what is near them.
-_KEY_WORDS = tuple("token key salt signature sig= session cookie".split())
+_KEY_WORDS = tuple("token key authoriz salt signature sig= session cookie".split())
 _REACH = 200
 _CONTINUED = (":", "=", "(", "|", ">", "|-", ">-", "\\")
 _RUN = r"[\w+/~-][\w+/.~-]{9,}+={0,2}"
@@ -24,7 +24,8 @@ _LEAD = r"""-p|["'`({\[<$-]{0,3}+([A-Za-z_][\w.-]{1,60}+)["'\]]{0,2}+[=:(,>|\[]"
 
 def find_nearby(text: str, lowered: str) -> Iterator[Secret]:
     """What looks generated on the lines that speak of credentials. Matches may overlap."""
-    yield from find_generated(text, lines_with(_LOGIN_WORDS, lowered))
+    without_authors = lowered.replace("author", "writer")
+    yield from find_generated(text, lines_with(_LOGIN_WORDS, without_authors))
     for start, end in lines_with(_KEY_WORDS, lowered):
         yield from _runs(text, start, end, shortest=14, evidence=8)
 
@@ -78,9 +79,12 @@ def _runs(text: str, start: int, end: int, shortest: int, evidence: float) -> It
     """Generated letters and digits. A run that crosses `end` is taken with the rest of it."""
     pattern = re.compile(_RUN, re.ASCII)
     for run in pattern.finditer(text, start, end):
-        if len(run[0]) >= shortest and looks_random(run[0], evidence):
+        # A long prefix of words, as in `access-production-...`, must not outweigh the rest.
+        is_generated = looks_random(run[0], evidence) or looks_random(run[0][-24:], evidence + 8)
+        is_called = text.startswith("(", run.end())
+        if len(run[0]) >= shortest and is_generated and not is_called:
             whole = pattern.match(text, run.start(), run.end() + 2 * _REACH) or run
-            yield Secret(PASSWORD, *whole.span(), whole[0])
+            yield Secret(NEARBY, *whole.span(), whole[0])
 
 
 def _words(text: str, start: int, end: int) -> Iterator[Secret]:
@@ -90,7 +94,7 @@ def _words(text: str, start: int, end: int) -> Iterator[Secret]:
         first, last = word_at(text, _after_leads(text, found.start()))
         value = text[first:last]
         if _is_password_with_symbols(value):
-            yield Secret(PASSWORD, first, last, value)
+            yield Secret(NEARBY, first, last, value)
         start = last + 1
 
 

@@ -36,7 +36,7 @@ _KEY_LINES = (
 _PUBLIC_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}(?:CERTIFICATE|PUBLIC KEY)[A-Z ]{0,10}-----\W*(?:n\W*)?\Z"
 
 
-def find_private_keys(text: str) -> Iterator[Secret]:
+def find_private_keys(text: str, long_words: str) -> Iterator[Secret]:
     """The keys in a text, and lines that could be the middle of one. Matches may overlap."""
     if "PRIVATE KEY" in text:
         yield from _keys(_PLAIN, text)
@@ -45,7 +45,7 @@ def find_private_keys(text: str) -> Iterator[Secret]:
         yield from _keys(_PUTTY, text)
     if _BARE_MARK in text:
         yield from _keys(_BARE, text)
-    if any(len(word) >= 64 for word in text.split()):
+    if len(long_words) >= 64 and re.search(f"{_BASE64}{{64}}", long_words):
         yield from _key_material(text)
 
 

@@ -17,18 +17,21 @@ _FOLLOWERS = dict(
     for entry in """
     a:bcdfgiklmnprstuvwxy b:aeilorsuy c:acehiklorstuy d:abdeilorsuy e:abcdefglmnopqrstvwxy f:aefiloru
     g:aeghilnorsu h:aeiortu i:abcdefglmnoprstvxz j:eos k:eis l:abdeilostuvy m:abeilmopsuy
-    n:acdefgiklnostuv o:abcdfgiklmnoprstuvw p:adehiloprstu q:u r:acdegiklmnorstuvy s:acehiklopstuwy
-    t:acehiloprstuy u:abcdegilmnprst v:aeio w:aehinor x:ceipt y:nps z:e
+    n:acdefgiklnostuv o:abcdfgiklmnoprstuvw p:adehiloprstuw q:u r:acdegiklmnorstuvy s:acehiklopstuwy
+    t:acehiloprstuy u:abcdegilmnprst v:aeio w:adehinor x:ceipt y:nps z:e
     """.split()
 )
+_SHORT_WORDS = frozenset("as at by db do id if in io ip is my no of on or os to ui up v".split())
 _WORD_BITS = 6.0  # its first letter, and its end
 _COMMON_PAIR_BITS = 3.0
 _RARE_PAIR_BITS = 9.0
-_ODD_CASE_BITS = 4.0
+_RARE_INITIALS = "jkqxyz"
+_ODDITY_BITS = 3.5
+_UNPAIRED_BITS = 4.0
 _NUMBER_BITS = 4.0
 _DIGIT_BITS = math.log2(10)
-_SYMBOL_BITS = dict.fromkeys("_.-/ ", 1.5) | dict.fromkeys("()[]{}<>:;,='\"$", 4.0)
-_RARE_SYMBOL_BITS = 9.0
+_SYMBOL_BITS = dict.fromkeys("_.-/ ", 1.5) | dict.fromkeys("()[]{}<>:;,='\"$", 5.5)
+_RARE_SYMBOL_BITS = 10.0
 
 
 @lru_cache(maxsize=4096)
@@ -46,27 +49,33 @@ def looks_random(text: str, evidence: float = 0) -> bool:
 
 
 def _bits_as_written(text: str) -> float:
-    bits = 0.0
+    unpaired = sum(text.count(opening) != text.count(closing) for opening, closing in ("()", "[]", "{}"))
+    bits = _UNPAIRED_BITS * unpaired
+    has_small_letters = not text.isupper()
     previous = " "
     for piece in re.findall(_PIECE, text):
         if piece.isdigit():
             bits += _NUMBER_BITS + _DIGIT_BITS * len(piece)
         elif piece.isalpha() and piece.isascii():
-            bits += _word_bits(piece, previous)
+            bits += _word_bits(piece, previous, has_small_letters)
         else:
             bits += _SYMBOL_BITS.get(piece, _RARE_SYMBOL_BITS)
         previous = piece
     return bits
 
 
-def _word_bits(word: str, previous: str) -> float:
+def _word_bits(word: str, previous: str, has_small_letters: bool) -> float:
     bits = _WORD_BITS
     for letter, following in pairwise(word.lower()):
         bits += _COMMON_PAIR_BITS if following in _FOLLOWERS[letter] else _RARE_PAIR_BITS
-    # In a name, a word that touches the one before it has a capital and then small letters.
-    if previous.isalnum() and not (word.istitle() and len(word) > 1):
-        bits += _ODD_CASE_BITS
-    return bits
+    oddities = [
+        word[0].lower() in _RARE_INITIALS,
+        len(word) <= 2 and word.lower() not in _SHORT_WORDS,
+        word.isupper() and has_small_letters,
+        # In a name, a word that touches the one before it has a capital and then small letters.
+        previous.isalnum() and not (word.istitle() and len(word) > 1),
+    ]
+    return bits + _ODDITY_BITS * sum(oddities)
 
 
 def _alphabet_size(text: str) -> int:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 PASSWORD = "password"  # of no known format: only the words around it give it away
 PRIVATE_KEY = "private-key"
+NEARBY = "random-text"  # it looks generated and stands near a word about credentials; never reported
 KEY_MATERIAL = "key-material"  # encoded data that may be part of a key; masked, and never reported
 
 

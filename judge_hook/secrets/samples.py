@@ -1,12 +1,13 @@
 """Recognise placeholders and vendors' published samples, which have a token's format but open nothing."""
 
 import re
+from itertools import pairwise
 
 from judge_hook.secrets.fingerprints import digest
 
 # Each is long enough that a random token all but never holds it. The last row: vendors' own samples.
 _FILLER = (
-    r"(?i)example|placeholder|redacted|changeme|your[_-]?(?:api|key|token|secret)|x{7,}|(.)\1{7,}+"
+    r"(?i)(?:example)++|placeholder|redacted|changeme|your[_-]?(?:api|key|token|secret)|x{7,}|(.)\1{7,}+"
     r"|0?12345678(?:90?)?|01234567|abcdefgh(?:ijklmnop(?:qrstuvwxyz)?)?"
     r"|16C7e42F292c6912|Eby8vdM02xNOcqFl|C2y6yDjf5/R.ob0N|AAHdqTcvCH1vGWJx"
 )
@@ -22,9 +23,15 @@ a6c814bc555ae62c dc0fcf046c61640c e4a5542bb7fd7b67 ea9bb1082cf95663 eb540d2b6ee2
 def is_sample(value: str, shortest: int) -> bool:
     """Whether a value is a placeholder or a published sample, if real ones have `shortest` characters."""
     has_few_characters = len(set(value[len(value) // 3 :])) < 4
-    if has_few_characters or is_mostly_filler(value, shortest):
+    if has_few_characters or _runs_through_the_alphabet(value) or is_mostly_filler(value, shortest):
         return True
     return bool(re.fullmatch(_WORDS, value)) or digest(value) in _PUBLISHED
+
+
+def _runs_through_the_alphabet(value: str) -> bool:
+    """Whether it is typed as `abc123def456`. In a random token, few characters follow their forerunner."""
+    steps = sum(ord(following) - ord(character) == 1 for character, following in pairwise(value))
+    return steps >= max(len(value) * 0.45, 14)
 
 
 def is_mostly_filler(value: str, shortest: int) -> bool:

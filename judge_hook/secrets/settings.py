@@ -8,23 +8,36 @@ from judge_hook.secrets.randomness import looks_random
 from judge_hook.secrets.records import PASSWORD, Secret
 from judge_hook.secrets.values import is_reference, string_at, word_at
 
+_PROGRAMS = ("mysql", "mariadb", "sshpass", "docker login", "redis-cli", "-u ", "--user")
+_PORTS = (":5432:", ":6432:", ":*:")
 _WORDS = ("pass", "pw", "psk", "secret", "identified by", "密码", "token", "key", "bearer ", "basic ")
 _PASSWORD_NAME = (
     r"pass(?:w(?:or)?d|phrase|code)|pass(?<!bypass)(?<!compass)|pwd?|psk"
-    r"|secret(?:[_-]?key(?:_base)?)?|identified by|密码"
+    r"|secret(?:[_-]?key(?:_base)?)?|identified by(?= ['\"])|密码"
 )
 _TOKEN_NAME = r"token|(?:api|access|private|auth|app|signing|encryption)[_-]?key|bearer|basic"
 _TYPE = r"(?::[ \t]?[\w.&'\[\]<>|? ]{1,40}?|[ \t]\w{3,8}|\[\d*\])"
 _QUOTE_NEXT = r"""(?=[a-z@]?["'`])"""
 _LEADS = (
     rf"{_TYPE}[ \t]?=[ \t]{{0,8}}+{_QUOTE_NEXT}",  # password: str = "..."
-    rf"""["'\]]{{0,2}}+[ \t]?(?:[=!]==?|\|\||\?\?|or|,|\()[ \t]?{_QUOTE_NEXT}""",  # set("password", "...")
+    rf"""["'\]]{{0,2}}+[ \t]?(?:[=!]==?|\|\||\?\?|or|\()[ \t]?{_QUOTE_NEXT}""",  # setPassword("...")
+    rf"""["'],[ \t]?{_QUOTE_NEXT}(?=[^\n]{{1,200}}?["'] ?\))""",  # getenv("PASSWORD", "...")
     r"""["'`\]*]{0,3}+[ \t]{0,40}+(?:=>|<-|:{0,3}=|[?.|]{1,2}=|[:：])(?:\*\* )?[ \t]{0,40}+""",
     r"""["']?[\s,{]{1,60}+["']?(?:value|default)["']?[ \t]{0,8}[:=][ \t]?""",  # name: ..., value: ...
     r"(?:</key>\s{0,40}+<string|[\"'])?>(?:<!\[cdata\[)?",  # XML
-    r"(?P<space>[ \t]{1,40}+)",  # .netrc, a command's option, a header
+    r"(?P<space>[ \t]{1,40}+)(?!`)",  # .netrc, a command's option, a header
 )
-_SETTING = rf"(?:(?P<password>{_PASSWORD_NAME})|{_TOKEN_NAME})\d?(?:{'|'.join(_LEADS)})"
+# Where a password has no name, only a place: in a command, or in PostgreSQL's password file.
+_PLACES = (
+    r"(?:mysql\w{0,8}|mariadb) [^\n]{0,100}?(?<= )-p",
+    r"(?:sshpass|docker login|redis-cli)[^\n]{0,100}? -[pa] ?",
+    r"""(?<!\S)(?:-u|--user)[ =]["']?[\w.@+-]{0,64}+:""",
+    r":(?:5432|6432|\*):[\w*-]{1,64}+:[\w*.@-]{1,64}+:",
+)
+_SETTING = (
+    rf"(?:(?P<password>{_PASSWORD_NAME})|{_TOKEN_NAME})\d?(?:{'|'.join(_LEADS)})"
+    rf"|(?P<place>{'|'.join(_PLACES)})"
+)
 
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
 _PATH = r"[.~]{0,2}/[\w./-]*+|\w++://.*|[\w./-]+\.(?:txt|json|ya?ml|pem|env)"
@@ -36,7 +49,7 @@ _HUMAN_TOUCH = r"(?:19|20)\d\d|123|[a-z](?!(?:8|16|32|64|128|256|512)$)\d++$|\w[
 
 def find_settings(text: str, lowered: str) -> Iterator[Secret]:
     """The values of a text's password and token settings, unless they read as code."""
-    for start, end in lines_with(_WORDS, lowered):
+    for start, end in lines_with(_WORDS + _PROGRAMS + _PORTS, lowered):
         position = start
         # The value's own field may be on the line below the name.
         while (setting := re.compile(_SETTING).search(lowered, position, end + 80)) and setting.start() < end:
@@ -47,15 +60,17 @@ def find_settings(text: str, lowered: str) -> Iterator[Secret]:
 
 
 def _secret_value(text: str, setting: re.Match[str]) -> tuple[int, int] | None:
-    is_password = bool(setting["password"])
+    is_password = bool(setting["password"] or setting["place"])
     string = string_at(text, setting.end())
-    if string and _is_secret_string(text[slice(*string)], is_password):
-        return string
     word = word_at(text, setting.end())
+    if string and _is_secret_string(text[slice(*string)], is_password):
+        # What seemed to close the string may have been a quote in the password.
+        goes_on = looks_random(text[string[1] : word[1]])
+        return (string[0], word[1]) if goes_on else string
     value = text[slice(*word)]
     if len(value) < 6 or is_reference(value):
         return None
-    if len(value) >= 10 and looks_random(value, evidence=0 if is_password else 2):
+    if len(value) >= 10 and looks_random(value, _evidence_needed(value, is_password)):
         return word
     if value.startswith(("'", '"', "`")) or string or _is_code(value):
         return None
@@ -65,11 +80,20 @@ def _secret_value(text: str, setting: re.Match[str]) -> tuple[int, int] | None:
     return word if is_password and not setting["space"] and _is_chosen(value, written) else None
 
 
+def _evidence_needed(value: str, is_password: bool) -> float:
+    """Doubt counts against a password's value, unless the value names a secret, as code mostly does."""
+    if not is_password or re.search(_NAMES_A_SECRET, value):
+        return 2
+    return -6
+
+
 def _is_secret_string(value: str, is_password: bool) -> bool:
     if len(value) < 6 or is_reference(value):
         return False
     if " " in value:
-        is_passphrase = re.fullmatch("[a-z]+(?: [a-z]+){3,7}", value) and not re.search(_NAMES_A_SECRET, value)
+        is_passphrase = re.fullmatch("[a-z]+(?: [a-z]+){3,7}", value) and not re.search(
+            _NAMES_A_SECRET, value
+        )
         return is_password and bool(is_passphrase or looks_random(value, evidence=10))
     if len(value) >= 10 and looks_random(value):
         return True

@@ -51,6 +51,7 @@ class Shape(NamedTuple):
     shortest: int  # no real secret of this kind has fewer characters
     prefix: str = ""  # the part of the secret that is not random
     certain: bool = True
+    is_one_word: bool = True  # all that it matches is within one long word
 
 
 # Each with the words, in lower case, of which a text must hold one.
@@ -59,6 +60,7 @@ _IRREGULAR = {
         "aws-secret-key",
         rf"(?i:secret_?access_?key|aws_secret_key){_ASSIGNED}(?P<value>[A-Za-z0-9+/]{{40}})(?![+/])",
         shortest=40,
+        is_one_word=False,
     ),
     (":aa",): Shape("telegram-token", r":(?<=\d{8}:)(?P<value>AA[A-Za-z0-9_-]{33})", shortest=35),
     ("zhipu", "bigmodel", "glm", "key", "bearer"): Shape(
@@ -100,7 +102,7 @@ def shape_of(form: Form) -> Shape:
     prefix = secret.partition("<")[0]
     if form.vendor:
         name = rf"(?i:{form.vendor}[\w.-]{{0,24}}?(?:key|token|secret))"
-        pattern = f"{name}{_ASSIGNED}(?P<value>{_pattern(secret)})(?![_/+-])"
+        pattern = f"{name}{_ASSIGNED}(?P<value>{_pattern(secret)})"
     elif context:
         pattern = f"{_pattern(context)}(?P<value>{_pattern(secret)})"
     else:
@@ -109,7 +111,7 @@ def shape_of(form: Form) -> Shape:
         boundary = "" if _is_unmistakable(prefix) else _BOUNDARY.format(prefix=literal)
         pattern = literal + boundary + _pattern(secret.removeprefix(prefix))
     shortest = len(re.sub(SLOT, lambda slot: "." * int(slot[2]), secret))
-    return Shape(form.kind, pattern, shortest, prefix, form.certain)
+    return Shape(form.kind, pattern, shortest, prefix, form.certain, is_one_word=not form.vendor)
 
 
 @cache
@@ -130,7 +132,7 @@ def _longest_literal(text: str) -> str:
 
 def _is_unmistakable(prefix: str) -> bool:
     """Whether a prefix marks a token even in the middle of a word. `sk-` does not: it ends `task-`."""
-    return len(prefix) >= 4 and prefix.endswith("_")
+    return prefix.endswith("_") and sum(map(str.isalpha, prefix)) >= 3
 
 
 def _pattern(text: str) -> str:

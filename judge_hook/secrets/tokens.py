@@ -8,21 +8,22 @@ from judge_hook.secrets.records import KEY_MATERIAL, Secret
 from judge_hook.secrets.samples import is_sample
 from judge_hook.secrets.shapes import Shape, shapes_for
 
-_SHORTEST_TOKEN = 20
-_CLEARLY_WORDS = -20  # bits of evidence; a random token does not come near
+_CLEARLY_WORDS = -25  # bits of evidence; even a short random token does not come near
 _REST_OF_WORD = r"[A-Za-z0-9]{0,1000}+"
 # Base64, also where it is percent-encoded, escaped, or wrapped into lines or strings.
 _ENCODED = r"""(?:[\w+/%\\-]++|["',]{0,3}+\r?\n[ \t]{0,16}+["']?)++"""
 _NEARBY = 150
+_HASHED_ASSET = r"[a-z]{2,3}-[0-9a-f]{32}\.(?:png|svg|jpg|gif|css)"
 _PRESIGNED = r"(?i)(?:X-(?:Amz|Goog|Oss|Tos)-Credential|(?:AWS|OSS)AccessKeyId|q-ak)(?:=|%3D)$"
 
 
-def find_tokens(text: str, lowered: str) -> Iterator[Secret]:
+def find_tokens(text: str, lowered: str, long_words: str) -> Iterator[Secret]:
     """Every match of a known format, in the order of the formats. Matches may overlap."""
-    long_words = " ".join({word for word in text.split() if len(word) >= _SHORTEST_TOKEN})
     if not long_words:
         return
     for shape in shapes_for(lowered, long_words):
+        if shape.is_one_word and not re.search(shape.pattern, long_words):
+            continue
         for match in re.finditer(shape.pattern, text):
             if secret := _judged(shape, match):
                 yield secret
@@ -40,14 +41,18 @@ def _judged(shape: Shape, match: re.Match[str]) -> Secret | None:
         return Secret(KEY_MATERIAL, start, end, value)
     is_too_long = masked_end > end and ("exact" in groups or "value" in groups)
     is_public = re.search(_PRESIGNED, text[max(start - 30, 0) : start])
-    certain = shape.certain and not (is_too_long or is_public or is_sample(value, shape.shortest))
+    is_hashed_asset = re.fullmatch(_HASHED_ASSET, text[start : end + 4])
+    is_harmless = is_too_long or is_public or is_hashed_asset or is_sample(value, shape.shortest)
+    certain = shape.certain and not is_harmless
     return Secret(shape.kind, start, masked_end, value, certain)
 
 
 def _is_a_name(body: str) -> bool:
     """Whether what follows the prefix is made of words, as in `hf_` and a long name in camel case."""
-    is_hexadecimal = re.fullmatch("[0-9a-fA-F-]*", body)
-    return not is_hexadecimal and randomness(body) < min(_CLEARLY_WORDS, -len(body) / 2)
+    if re.fullmatch("[0-9a-fA-F-]*", body):
+        return False
+    # The longer a random token is, the further it stays above zero.
+    return randomness(body) < (0 if len(body) >= 32 else _CLEARLY_WORDS)
 
 
 def _is_inside_encoded_data(text: str, start: int, end: int) -> bool:

@@ -16,6 +16,7 @@ _WELL_FORMED = rf"""{_USER}([^\s/@"']{{3,128}}+)@"""
 # People paste passwords without encoding their symbols. The last `@` then starts the host.
 _UNENCODED = rf"{_USER}(?!\d{{1,5}}/[a-z@])((?:(?!://)\S){{6,128}})@(?=[\w\[$<{{])"
 _TOKEN_AS_USER = r"://([\w.~-]{20,200}+):?@"
+_GO_MYSQL = r"""(?<![^\s"'`=])[\w.-]{1,64}+:(\S{6,128}?)@tcp\("""
 _MADE_UP = r"(?i)pass|pwd|p(?:%40|4|@)ss|secret|token|test|dummy|sample|hunter2|s3cr|[{}<>]"
 _PRIVATE_HOST = (
     r"(?i)(?:[\w-]*+|127\.[\d.]++|0\.0\.0\.0|[\w.-]*\.(?:local|localhost|test|invalid|example)"
@@ -27,6 +28,9 @@ _PRIVATE_HOST = (
 
 def find_url_passwords(text: str) -> Iterator[Secret]:
     """The credentials in a text's URLs. Matches may overlap."""
+    for match in re.finditer(_GO_MYSQL, text) if "@tcp(" in text else ():
+        if not is_reference(match[1]):
+            yield Secret(_KIND, *match.span(1), match[1])
     if "://" not in text or "@" not in text:
         return
     for match in re.finditer(_WELL_FORMED, text):
@@ -34,7 +38,7 @@ def find_url_passwords(text: str) -> Iterator[Secret]:
             yield Secret(_KIND, *match.span(1), match[1], _is_real(match))
     for match in re.finditer(_UNENCODED, text):
         is_one_password = "@" in match[1] and not re.search(r"""["',;]\W""", match[1])
-        if looks_random(match[1]) or (is_one_password and not is_reference(match[1])):
+        if looks_random(match[1], evidence=-4) or (is_one_password and not is_reference(match[1])):
             certain = looks_random(match[1], evidence=10) and _is_real(match)
             yield Secret(_KIND, *match.span(1), match[1], certain and not is_reference(match[1]))
     for match in re.finditer(_TOKEN_AS_USER, text):

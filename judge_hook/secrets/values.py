@@ -15,7 +15,7 @@ _STRING = (
     r"""((?:\\.|[^\\\n]){0,256}?)\1(?![\w"'!@#$^*~(\[{=])"""
 )
 # Where a value without quotes ends: at the next setting, or at a closing tag.
-_NEXT_SETTING = r"""[;&,]["'$]?([A-Za-z][\w.-]{1,40}+)["']?(?:[=:]|$)|</([\w:.-]{1,40}+)>|\]\]>"""
+_NEXT_SETTING = r"""[;&,]["'$]?([A-Za-z][\w.-]{1,40}+)["']?[=:]|</([\w:.-]{1,40}+)>|\]\]>"""
 
 
 def is_reference(value: str) -> bool:

@@ -83,9 +83,9 @@ class Decoded(NamedTuple):
     text: str
 
 
-def base64_texts(text: str) -> Iterator[Decoded]:
+def base64_texts(text: str, long_words: str) -> Iterator[Decoded]:
     """The runs of base64 that hold text, also those that are wrapped over lines."""
-    if not any(len(word) >= _SHORTEST_BASE64 for word in text.split()):
+    if not long_words or not re.search(f"{_BASE64}{{{_SHORTEST_BASE64}}}", long_words):
         return
     for run in re.finditer(_BASE64_RUN, text):
         beginning = _decoded(run[0][:_SHORTEST_BASE64])

@@ -3,7 +3,7 @@
 import pytest
 
 from judge_hook.judges.chunks import excerpt_of
-from judge_hook.secrets.masking import find_secrets
+from judge_hook.secrets.finding import find_secrets
 from support.changes import Executable, change_of, table
 from support.samples import BAD, BUG, GOOD, numbered
 from support.tokens import github_token

@@ -12,7 +12,8 @@ from judge_hook.git.patch import parse_patch
 from judge_hook.git.push_input import PushedRef, parse_push_input
 from judge_hook.git.sources import text_change
 from judge_hook.judges.chunks import cut, excerpt_of
-from judge_hook.secrets.masking import find_secrets, mask
+from judge_hook.secrets.finding import find_secrets
+from judge_hook.secrets.masking import mask
 from support.parser_checks import PARSERS
 from support.tokens import github_token, private_key
 

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge_hook.secrets.masking import find_secrets, mask
+from judge_hook.secrets.finding import find_secrets
+from judge_hook.secrets.masking import mask
 from judge_hook.secrets.shapes import SHAPES
 from support.fakes import fake_secrets
 from support.tokens import github_token, noise, private_key
