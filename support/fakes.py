@@ -1,4 +1,4 @@
-"""One fake secret of each kind, and steering text, built at run time so that no rule finds them here."""
+"""Fake secrets in the formats that vendors document, and steering text, built at run time."""
 
 import random
 import re
@@ -43,11 +43,16 @@ shopify-token shpat_<h32>; sendgrid-key SG.<w22>.<w43>; twilio-token TWILIO_AUTH
 mailgun-key MAILGUN_KEY=key-<h32>; linear-key lin_api_<a40>; notion-token ntn_<d11><a35>;
 figma-token figd_<w40>; postman-key PMAK-<h24>-<h34>; grafana-token glsa_<a32>_<h8>;
 sentry-token sntryu_<h64>;
-new-relic-key NRAK-<u27>; url-password postgres://app:<a16>@db.acme.io/app
+new-relic-key NRAK-<u27>; url-password postgres://app:<a16>@db.acme.io/app;
+gemini-key AQ.Ab8RN6<w44>; vercel-token vcp_<a56>; heroku-key HRKU-AA<w58>; fly-token fo1_<w43>;
+terraform-token <a14>.atlasv1.<a67>; azure-client-secret <a3>8Q~<a34>; airtable-token pat<a14>.<h64>;
+sonar-token squ_<h40>; circleci-token CCIPAT_<a22>_<h40>; brevo-key xkeysib-<h64>-<a16>;
+together-key tgp_v1_<w43>; datadog-key DATADOG_API_KEY=<h32>; neon-key napi_<a64>
 """
 
 
 def fake_secrets(seed):
+    """A fake secret for each of many kinds, written apart from the table that finds them."""
     chance = random.Random(seed)
     filled = re.sub(
         r"<(\w)(\d+)>", lambda slot: "".join(chance.choices(_ALPHABETS[slot[1]], k=int(slot[2]))), _FORMS

@@ -3,6 +3,8 @@
 import random
 import string
 
+from judge_hook.secrets.finding import find_secrets
+
 
 def noise(length, seed=0, alphabet=string.ascii_letters + string.digits):
     return "".join(random.Random(seed).choices(alphabet, k=length))
@@ -21,3 +23,12 @@ def private_key(seed=0):
 def is_hidden(secret, text):
     """Whether no 8 characters in a row of the secret are in the text."""
     return not any(secret[start : start + 8] in text for start in range(max(len(secret) - 7, 1)))
+
+
+def aws_key_id(seed=0):
+    return "AKIA" + noise(16, seed, string.ascii_uppercase + "234567")
+
+
+def certain_kinds(text):
+    """The kinds of the secrets in a text that would block."""
+    return [secret.kind for secret in find_secrets(text) if secret.certain]

@@ -12,6 +12,7 @@ from judge_hook.core.change import Change
 from judge_hook.core.reasons import MODEL_FAULTS, NOT_ASKED, Reason, is_judges_reject
 from judge_hook.core.text import encodable
 from judge_hook.secrets.masking import mask
+from judge_hook.secrets.quoting import safe_quote
 
 Verdict = Literal["accept", "reject", "escalate"]
 RoundVerdict = Literal["accept", "reject", "improve"]
@@ -24,6 +25,7 @@ Scores = dict[str, int | float]
 Text = Annotated[str, BeforeValidator(lambda value: encodable(value) if isinstance(value, str) else value)]
 # Masking sits in the type, so that no record can hold a secret, whoever builds it.
 Masked = Annotated[str, BeforeValidator(lambda value: mask(value) if isinstance(value, str) else value)]
+Quote = Annotated[str, BeforeValidator(lambda value: safe_quote(value) if isinstance(value, str) else value)]
 
 
 def new_run_id() -> str:
@@ -86,7 +88,7 @@ class Finding(Record):
     path: Masked | None = None
     line: int | None = None
     message: Masked
-    quote: Masked = ""
+    quote: Quote = ""
     fix: Masked = Field(default="", description="How to mend the work")
     way_past: Masked = Field(default="", description="How a person gets past the rule, if the work is right")
     commit: str | None = None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from judge_hook.secrets.nearby import find_generated, find_nearby, line_around
+from judge_hook.secrets.nearby import find_generated, find_nearby, joined, line_around
 from judge_hook.secrets.private_keys import find_private_keys
 from judge_hook.secrets.records import KEY_MATERIAL, NEARBY, PASSWORD, Secret
 from judge_hook.secrets.settings import find_settings
@@ -11,7 +11,7 @@ from judge_hook.secrets.tokens import find_tokens
 from judge_hook.secrets.urls import find_url_passwords
 from judge_hook.secrets.wrappings import Unescaped, base64_texts
 
-LABEL = r"\[masked [a-z0-9-]{1,40}\]"
+LABEL = r"\[masked \d?[a-z]{1,14}\d{0,2}(?:-[a-z]{1,14}){0,4}\]"
 _SHORTEST_TEXT = 8
 _SHORTEST_TOKEN = 20
 _BASE64_DEPTH = 2  # a Kubernetes Secret can hold a kubeconfig, which holds its key in base64 again
@@ -43,8 +43,7 @@ def _find(text: str, depth: int) -> list[Secret]:
         for secret in _in_text(unescaped.text, depth):
             start, end = unescaped.source_span(secret.start, secret.end)
             found.append(secret._replace(start=start, end=end))
-    beside = [_surroundings(text, secret) for secret in found if secret.certain or secret.kind in _KEY_IDS]
-    return found + list(find_generated(text, beside))
+    return found + list(_beside(text, [one for one in found if one.certain or one.kind in _KEY_IDS]))
 
 
 def _in_text(text: str, depth: int) -> Iterator[Secret]:
@@ -61,6 +60,16 @@ def _in_text(text: str, depth: int) -> Iterator[Secret]:
     for decoded in base64_texts(text, long_words) if depth else ():
         for secret in _merged(_find(decoded.text, depth - 1)):
             yield secret._replace(start=decoded.start, end=decoded.end, is_decoded=True)
+
+
+def _beside(text: str, tokens: list[Secret]) -> Iterator[Secret]:
+    """What else looks generated on the lines of these tokens."""
+    pieces, position = [], 0
+    for start, end in joined((token.start, token.end) for token in tokens):
+        pieces += [text[position:start], _BLANK * (end - start)]
+        position = end
+    without_tokens = "".join([*pieces, text[position:]])
+    return find_generated(without_tokens, (_surroundings(text, token) for token in tokens))
 
 
 def _surroundings(text: str, secret: Secret) -> tuple[int, int]:

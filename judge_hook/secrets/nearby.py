@@ -10,8 +10,8 @@ from judge_hook.secrets.values import is_reference, word_at
 Span = tuple[int, int]
 
 _LOGIN_WORDS = (
-    *"pass pwd pw secret psk 密码 auth cred login bearer securestring connect".split(),
-    *("identified ", "basic "),
+    *"pass pwd pw= pw: secret psk 密码 auth cred login bearer securestring connect".split(),
+    *("pw ", "identified ", "basic "),
 )
 # These are common in any code, so it takes more to make a secret of what is near them.
 _KEY_WORDS = tuple("token key authoriz salt signature sig= session cookie".split())

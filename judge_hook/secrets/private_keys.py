@@ -28,7 +28,7 @@ _BARE = rf"(MII{_BASE64}{{3}}{_BARE_MARK}[A-Za-z0-9+/=]{{400,8000}}+)"
 # Lines of a key's width, between whatever marks a comment or a string.
 _KEY_LINE = rf"(?:{_BASE64}{{70}}|{_BASE64}{{64}})"
 _LINE_START = r"[^\w\n]{0,40}?"
-_LINE_END = r"(?:\\[rn]|[^\w\n+/=]){0,12}+$"
+_LINE_END = r"(?:\\[rn]| \+|[^\w\n+/=]){0,12}+$"
 _KEY_LINES = (
     rf"(?m)^{_LINE_START}({_KEY_LINE}(?:{_LINE_END}\n{_LINE_START}{_KEY_LINE}(?={_LINE_END})){{0,400}}+"
     rf"(?:{_LINE_END}\n{_LINE_START}[A-Za-z0-9+/=]{{4,70}}+(?={_LINE_END}))?+){_LINE_END}"
@@ -51,8 +51,8 @@ def find_private_keys(text: str, long_words: str) -> Iterator[Secret]:
 
 def _keys(pattern: str, text: str) -> Iterator[Secret]:
     for match in re.finditer(pattern, text):
-        value = match[1]
-        is_cut_short = len(value) < 200 and text.startswith(("...", "\u2026"), match.end())
+        value, following = match[1], text[match.end() : match.end() + 20].lstrip()
+        is_cut_short = len(value) < 200 and following.startswith(("...", "\u2026"))
         certain = not is_cut_short and not is_mostly_filler(value, _SHORTEST_KEY)
         yield Secret(PRIVATE_KEY, *match.span(1), value, certain)
 

@@ -9,7 +9,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-_SAMPLE = 64  # characters; more do not change the answer
+SAMPLE = 64  # characters; more do not change the answer
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|."
 # The letters that commonly follow each letter. These make up 96% of the pairs in programs' names.
 _FOLLOWERS = dict(
@@ -37,13 +37,13 @@ _RARE_SYMBOL_BITS = 10.0
 @lru_cache(maxsize=4096)
 def randomness(text: str) -> float:
     """The evidence, in bits, that the text was generated. It is negative for text that reads as words."""
-    sample = text[:_SAMPLE]
+    sample = text[:SAMPLE]
     return _bits_as_written(sample) - len(sample) * math.log2(_alphabet_size(sample))
 
 
 def looks_random(text: str, evidence: float = 0) -> bool:
     """Whether the text was probably generated. Ask for more `evidence` where a secret is unlikely."""
-    sample = text[:_SAMPLE]
+    sample = text[:SAMPLE]
     is_varied = len(set(sample)) >= 5
     return is_varied and sample.isascii() and randomness(sample) > evidence
 

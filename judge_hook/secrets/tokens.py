@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from judge_hook.secrets.randomness import looks_random, randomness
+from judge_hook.secrets.randomness import SAMPLE, looks_random, randomness
 from judge_hook.secrets.records import KEY_MATERIAL, Secret
 from judge_hook.secrets.samples import is_sample
 from judge_hook.secrets.shapes import Shape, shapes_for
 
-_CLEARLY_WORDS = -25  # bits of evidence; even a short random token does not come near
+_SURELY_WORDS = 1.1  # no random token comes near
+_PROBABLY_WORDS = 0.15
+_LONG_ENOUGH_TO_TELL = 32
 _REST_OF_WORD = r"[A-Za-z0-9]{0,1000}+"
 # Base64, also where it is percent-encoded, escaped, or wrapped into lines or strings.
 _ENCODED = r"""(?:[\w+/%\\-]++|["',]{0,3}+\r?\n[ \t]{0,16}+["']?)++"""
@@ -33,7 +35,9 @@ def _judged(shape: Shape, match: re.Match[str]) -> Secret | None:
     text, groups = match.string, match.groupdict()
     start, end = match.span("value" if "value" in groups else 0)
     value = text[start:end]
-    if _is_a_name(value[len(shape.prefix) : shape.shortest]):
+    body = value[len(shape.prefix) : shape.shortest]
+    wordiness = _wordiness(body)
+    if wordiness > _SURELY_WORDS:
         return None
     rest = re.compile(_REST_OF_WORD).match(text, end)
     masked_end = rest.end() if rest else end
@@ -43,16 +47,16 @@ def _judged(shape: Shape, match: re.Match[str]) -> Secret | None:
     is_public = re.search(_PRESIGNED, text[max(start - 30, 0) : start])
     is_hashed_asset = re.fullmatch(_HASHED_ASSET, text[start : end + 4])
     is_harmless = is_too_long or is_public or is_hashed_asset or is_sample(value, shape.shortest)
-    certain = shape.certain and not is_harmless
+    may_be_a_name = len(body) >= _LONG_ENOUGH_TO_TELL and wordiness > _PROBABLY_WORDS
+    certain = shape.certain and not is_harmless and not may_be_a_name
     return Secret(shape.kind, start, masked_end, value, certain)
 
 
-def _is_a_name(body: str) -> bool:
-    """Whether what follows the prefix is made of words, as in `hf_` and a long name in camel case."""
+def _wordiness(body: str) -> float:
+    """Bits for each character in favour of words, as in `hf_` and a long name in camel case."""
     if re.fullmatch("[0-9a-fA-F-]*", body):
-        return False
-    # The longer a random token is, the further it stays above zero.
-    return randomness(body) < (0 if len(body) >= 32 else _CLEARLY_WORDS)
+        return 0
+    return -randomness(body) / min(len(body), SAMPLE)
 
 
 def _is_inside_encoded_data(text: str, start: int, end: int) -> bool:

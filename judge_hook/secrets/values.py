@@ -9,6 +9,7 @@ _REFERENCE = (
     r"\$\{.*|\$\(.*|\$\w+(?:(?:->|[.:\[]).*)?|[#%@]?\{.*\}\W*|\{[{%].*|<.*>|<[%?].*|\[.*\]"
     r"|%s|%\(\w+\)s|%[\w.()]+%|[*x.•]+"
 )
+_COLLECTION = r"""[\[{(]["'][a-z]{3}"""
 # A quote closes a string only before what can follow one, since passwords hold quotes too.
 _STRING = (
     r"""(?:[bfruLN@$]{1,2}(?=["']))?(\"{3}|'{3}|["'`])"""
@@ -19,7 +20,9 @@ _NEXT_SETTING = r"""[;&,]["'$]?([A-Za-z][\w.-]{1,40}+)["']?[=:]|</([\w:.-]{1,40}
 
 
 def is_reference(value: str) -> bool:
-    """Whether a value is a variable or a blank to fill in, such as `${NAME}` or `<password>`."""
+    """Whether a value is a variable, a list or a blank to fill in, such as `${NAME}` or `<password>`."""
+    if re.match(_COLLECTION, value):
+        return True
     if not re.fullmatch(_REFERENCE, value):
         return False
     return len(value) < 10 or not looks_random(value, evidence=4)

@@ -1,112 +1,19 @@
-import re
-import string
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from judge_hook.secrets.finding import find_secrets
-from judge_hook.secrets.masking import mask
-from judge_hook.secrets.shapes import SHAPES
-from support.fakes import fake_secrets
-from support.tokens import github_token, noise, private_key
+from judge_hook.config import load_config
+from judge_hook.core.change import Change, Version
+from judge_hook.core.records import Case
+from judge_hook.rules import Subject, run_rules
+from support.tokens import aws_key_id, github_token, is_hidden, noise, private_key
 
 PASSWORD = noise(14) + "7"
+GOOGLE_KEY = "AIza" + noise(35)
+EXEMPTION = '[rules.exclude]\nsecret = ["tests/certs/**"]\n'
 
 
-def test_every_kind_has_a_sample():
-    assert set(fake_secrets(0)) == {shape.kind for shape in SHAPES if shape.certain}
-    assert len(fake_secrets(0)) >= 40
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_each_kind_is_named_and_masked(seed):
-    for kind, text in fake_secrets(seed).items():
-        (secret,) = find_secrets(f'setting = "{text}"')
-        assert (secret.kind, secret.certain) == (kind, True)
-        assert secret.value[-16:] not in mask(text)
-        assert mask(mask(text)) == mask(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "AKIA" + "IOSFODNN7EXAMPLE",
-        "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY",
-        "ghp_" + "16C7e42F292c6912E7710c838347Ae178B4a",
-        "ghp_" + "x" * 36,
-        "sk-" + "1234567890abcdef" * 2,
-        "sk-ant-api03-" + "put-the-key-from-the-console-in-this-place",
-        "glpat-" + "YOUR_TOKEN_GOES_RIGHT_HERE",
-        "sk_test_" + noise(24),
-        private_key()[:96] + "...",
-        "postgres://app:" + "password123@db.prod.net/app",
-        *(f"postgres://app:{PASSWORD}@{host}/a" for host in ("localhost", "db:5432", "db.example.com")),
-    ],
-)
-def test_samples_do_not_block(text):
-    assert not any(secret.certain for secret in find_secrets(text))
-
-
-@given(
-    st.sampled_from(["EXAMPLE", "xxxxxxxx", "A" * 16, "placeholder", "_your_key", "12345678"]),
-    st.integers(0, 999),
-)
-def test_filler_beside_a_real_token_does_not_hide_it(filler, seed):
-    tokens = [github_token(seed), "sk-proj-" + noise(80, seed), "glpat-" + noise(20, seed)]
-    for text in (
-        layout.format(token, filler) for token in tokens for layout in ("{}{}", "{1} {0}", "{} # {}")
-    ):
-        assert any(secret.certain for secret in find_secrets(text))
-
-
-def test_variables_and_hashes_are_left_alone():
-    text = f"a://u:${{PASS}}@b.io task-{noise(40)} sha256:{noise(64, 1, string.hexdigits)} a://u:%s@b.io"
-    assert mask(text) == text
-
-
-@pytest.mark.parametrize(
-    "layout",
-    [
-        "  POSTGRES_PASSWORD: {}\n",
-        "api_key = {}",
-        "Server=db;Password={};",
-        "<password>{}</password>",
-        "curl -H 'Authorization: Bearer {}'",
-        "https://a.io/?access_token={}&page=2",
-    ],
-)
-@pytest.mark.parametrize(
-    "value", [noise(24), noise(32, 1, "0123456789abcdef"), "Winter2027rocks"], ids=range(3)
-)
-def test_a_password_without_quotes_is_masked(layout, value):
-    masked = mask(layout.format(value))
-    assert masked == mask(masked) == layout.format("[masked password]")
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        "token = self.oauth2_token",
-        "token = base64EncodedToken;",
-        "const token = utf8ToBase64Url;",
-        "const secret = x25519PrivKey;",
-        "password = DEFAULT_PASSWORD_V2",
-        "token: CancellationToken",
-        "secret: /var/run/secrets/k8s/token",
-        "secret: my-app-db-secret-v2",
-        "token = getXsrfTokenById2(request)",
-        "max_token = 1000000000000",
-        "Basic authentication is off",
-    ],
-)
-def test_code_beside_such_a_key_stays_readable(code):
-    assert mask(code) == code
-
-
-def test_no_pattern_has_an_open_ended_repeat_that_backtracks():
-    for shape in SHAPES:
-        assert not re.search(r"[\])](?:[*+]|\{\d+,\})(?!\+)", shape.pattern), shape.kind
+def on_version(version):
+    change = Change([], history=lambda: iter([version]))
+    return run_rules(Subject(Case(input="", model_output=""), change, load_config(b"", "", {})))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
@@ -115,20 +22,19 @@ def test_any_encoding(said, encoding):
 
 
 @pytest.mark.parametrize(
-    ("path", "text", "severity"),
+    ("path", "text"),
     [
-        ("tests/certs/key.pem", private_key(), "review"),
-        ("deploy/key.pem", private_key(), "block"),
-        ("tests/fixtures/token.txt", github_token(), "block"),
-        ("tests/test_db.py", f"URL = 'postgres://app:{PASSWORD}@db.prod.acme.io/a'", "block"),
-        ("docs/a.md", github_token(), "block"),
-        ("yarn.lock", github_token(), "block"),
-        ("google-services.json", f'"AIza{noise(35)}"', "review"),
+        ("tests/certs/key.pem", private_key()),
+        ("deploy/key.pem", private_key()),
+        ("tests/fixtures/token.txt", github_token()),
+        ("tests/test_db.py", f"URL = 'postgres://app:{PASSWORD}@db.prod.acme.io/a'"),
+        ("docs/a.md", github_token()),
+        ("yarn.lock", github_token()),
     ],
-    ids=range(7),
+    ids=range(6),
 )
-def test_a_folder_softens_only_what_tests_make_themselves(said, path, text, severity):
-    assert said({}, {path: text}) == {f"{severity} secret"}
+def test_no_folder_softens_a_secret(said, path, text):
+    assert said({}, {path: text}) == {"block secret"}
 
 
 def test_no_excuse_holds_for_a_secret(said):
@@ -149,3 +55,115 @@ def test_a_change_cannot_bring_the_setting_that_lets_its_secret_through(said, se
 def test_a_value_on_the_line_after_its_name(said):
     name = "aws_secret_access_key:\n"
     assert said({"a.txt": name}, {"a.txt": f"{name}  {noise(40)}\n"}) == {"block secret"}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "severity"),
+    [
+        ("google-services.json", f'"{GOOGLE_KEY}"', "review"),
+        ("lib/firebase_options.dart", f"FirebaseOptions(\n  apiKey: '{GOOGLE_KEY}',\n)", "review"),
+        ("app.js", f'{{apiKey: "{GOOGLE_KEY}", authDomain: "a.firebaseapp.com"}}', "review"),
+        ("app.js", f'const geminiApiKey = "{GOOGLE_KEY}" // a.firebaseapp.com', "block"),
+        ("app.js", f'{{apiKey: "{GOOGLE_KEY}"}}', "block"),
+    ],
+    ids=range(5),
+)
+def test_the_key_that_a_firebase_app_ships_goes_to_review(said, path, text, severity):
+    assert {one for one in said({}, {path: text}) if one.endswith("secret")} == {f"{severity} secret"}
+
+
+def test_a_new_test_key_blocks_with_the_way_past(found):
+    (finding,) = found({}, {"tests/certs/key.pem": private_key()})
+    assert "[rules.exclude]" in finding.way_past
+    assert "[rules" not in finding.fix
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "config", "severity"),
+    [
+        ("tests/certs/key.pem", private_key(), EXEMPTION, "review"),
+        ("tests/other/key.pem", private_key(), EXEMPTION, "block"),
+        ("tests/certs/key.pem", private_key(), EXEMPTION + "[", "block"),
+        ("tests/certs/token.txt", github_token(), EXEMPTION, "block"),
+        ("deploy/key.pem", private_key(), EXEMPTION.replace("tests/certs", "deploy"), "block"),
+    ],
+    ids=range(5),
+)
+def test_an_exemption_may_land_with_a_test_key(found, path, text, config, severity):
+    findings = found({}, {path: text, ".judge.toml": config})
+    assert [one.severity for one in findings if one.rule == "secret"] == [severity]
+
+
+def test_an_exemption_that_is_in_force_drops_the_finding(said):
+    assert not said({".judge.toml": EXEMPTION}, {"tests/certs/key.pem": private_key()}, EXEMPTION)
+
+
+@pytest.mark.parametrize(
+    ("path", "layout"),
+    [
+        (".env", "DEBUG=1\nDB_PASSWORD={}\n"),
+        ("api/.env.production", 'export JWT_SECRET="{}"\r\n'),
+        ("deploy/prod.env", "SMTP_PASS='{}#!x'"),
+        (".envrc", "export ACME_API_KEY={}"),
+        (".netrc", "machine acme.io login bob password {}\n"),
+        (".npmrc", "//npm.acme.io/:_authToken={}\n"),
+        (".pgpass", "db.acme.io:5432:shop:app:{}\n"),
+    ],
+)
+def test_a_generated_password_in_a_file_of_credentials_blocks(found, path, layout):
+    (finding,) = [one for one in found({}, {path: layout.format(PASSWORD)}) if one.rule == "secret"]
+    assert (finding.severity, bool(finding.fingerprint)) == ("block", True)
+    assert is_hidden(PASSWORD, finding.model_dump_json())
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".env.example", f"DB_PASSWORD={PASSWORD}"),
+        ("tests/fixtures/.env", f"DB_PASSWORD={PASSWORD}"),
+        ("settings.ini", f"DB_PASSWORD={PASSWORD}"),
+        (".env", "DB_PASSWORD=change-me-before-deploying"),
+        (".env", "DB_PASSWORD=MySecurePassword123!"),
+        (".env", "DB_PASSWORD=P@ssw0rd1234!"),
+        (".env", "DB_PASSWORD=${POSTGRES_PASSWORD}"),
+        (".env", f"DB_PASSWORD=encrypted:{noise(90)}"),
+        (".env", f"NEXT_PUBLIC_MAP_TOKEN={PASSWORD}"),
+        (".env", f"AUTH_CLIENT_ID={PASSWORD}"),
+        (".env", f"###> symfony/framework-bundle ###\nAPP_SECRET={noise(32)}"),
+    ],
+    ids=range(11),
+)
+def test_other_values_in_such_files_do_not_block(said, path, text):
+    assert "block secret" not in said({}, {path: text})
+
+
+def test_nothing_of_a_downloaded_aws_key_is_shown(found):
+    secret = noise(40, 3)
+    text = f"\ufeffUser,Password,Access key ID,Secret access key\r\nbob,tulip,{aws_key_id()},{secret}\r\n"
+    config = '[[rules.pattern]]\nname = "no-bob"\nregex = "bob"\nmessage = "no"\n'
+    findings = found({}, {"keys.csv": text}, config)
+    assert {one.rule for one in findings if one.severity == "block"} == {"secret", "no-bob"}
+    for hidden in (secret, aws_key_id(), "tulip"):
+        assert all(is_hidden(hidden, one.model_dump_json()) for one in findings)
+
+
+def test_each_secret_has_its_own_line(found):
+    findings = found({}, {"a.txt": f"one\nTOKEN={github_token(1)}\n\n{github_token(2)},{github_token(3)}\n"})
+    assert [(one.line, one.quote) for one in findings] == [
+        (2, "TOKEN=[masked github-token]"),
+        (4, "[masked github-token]"),
+        (4, "[masked github-token]"),
+    ]
+
+
+@pytest.mark.parametrize("ref", ["refs/heads/fix/{}", "refs/tags/v1-{}"])
+def test_a_token_in_the_name_of_a_ref(ref):
+    name = ref.format(github_token())
+    (finding,) = on_version(Version(name, name, is_strings=True))
+    assert (finding.severity, finding.fix) == ("block", "give the branch or tag another name")
+    assert finding.path == ref.format("[masked github-token]")
+
+
+def test_text_that_is_too_large_to_scan_blocks():
+    (finding,) = on_version(Version("dump.sql", None, blob="a" * 40))
+    assert (finding.severity, finding.fingerprint) == ("block", "a" * 16)
