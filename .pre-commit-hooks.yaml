@@ -1,8 +1,9 @@
 # `verbose` keeps an escalation visible: pre-commit hides the output of a hook that passes.
+# `-I` keeps the repository off Python's import path, whatever PYTHONPATH says.
 - id: judge
   name: Judge
   description: Judge the pushed commits, and block the push on reject.
-  entry: judge-hook hook pre-push
+  entry: python -I -m judge_hook hook pre-push
   language: python
   stages: [pre-push]
   always_run: true
@@ -14,7 +15,7 @@
 - id: judge-local
   name: Judge (local model)
   description: Like judge, with a model that runs on this machine and needs no key.
-  entry: judge-hook hook pre-push --local
+  entry: python -I -m judge_hook hook pre-push --local
   language: python
   additional_dependencies: [".[local]"]
   stages: [pre-push]
@@ -27,7 +28,7 @@
 - id: judge-staged
   name: Judge (staged)
   description: Judge the staged change, and block the commit on reject.
-  entry: judge-hook hook pre-commit
+  entry: python -I -m judge_hook hook pre-commit
   language: python
   stages: [pre-commit]
   always_run: true

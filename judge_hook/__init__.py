@@ -1,7 +1,7 @@
 """Judge: a quality gate for work that coding agents say is finished."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+# Nothing is imported here, not even `typing`: the import path is not yet safe (see `__main__`).
+TYPE_CHECKING = False
 
 __version__ = "0.1.0"
 __all__ = ["Case", "Finding", "JudgeError", "Outcome", "Round", "judge"]
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 def __getattr__(name: str) -> object:
     # Lazy, so that `--help` and an empty push load no library.
+    from importlib import import_module
+
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     module = {"judge": "gate", "JudgeError": "core.errors"}.get(name, "core.records")

@@ -1,3 +1,15 @@
-from judge_hook.cli.main import main
+"""Where the `judge-hook` command and `python -m judge_hook` start."""
 
-raise SystemExit(main())
+from judge_hook.core.import_path import leave_out_repository
+
+
+def start() -> int:
+    """Make the import path safe, and only then import and run the command line."""
+    leave_out_repository()
+    from judge_hook.cli.main import main
+
+    return main()
+
+
+if __name__ == "__main__":
+    raise SystemExit(start())

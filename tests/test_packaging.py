@@ -11,7 +11,7 @@ from support.repo import PROJECT, Repo
 from support.samples import BAD, GOOD, finds_the_bug
 
 pytestmark = pytest.mark.slow
-_SHIPPED = ("judge_hook", "prompts", "kg", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
+_SHIPPED = ("bin", "judge_hook", "prompts", "kg", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")
 
 
 @pytest.fixture

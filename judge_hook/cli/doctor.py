@@ -1,30 +1,24 @@
+"""The arguments and exit code of `doctor`."""
+
 from argparse import ArgumentParser, Namespace
 
-from judge_hook.cli.options import add_judge_options
-from judge_hook.core.text import plural
+from judge_hook.cli.options import add_judge_options, options_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the options that choose the judges to try, and the format."""
     add_judge_options(parser)
     parser.add_argument("--format", choices=("text", "json"), default="text")
     parser.epilog = "Each model gets one small request, with none of your code. Exits 1 if there is a fault."
 
 
 def run(arguments: Namespace) -> int:
-    import json
-    import sys
-
+    """Print every check, and return 1 if one is a fault."""
+    from judge_hook.onboarding.checks import count, show_checks
     from judge_hook.onboarding.examine import examine
-    from judge_hook.render.console import LiveProgress, wants_color
-    from judge_hook.render.terminal import Terminal
+    from judge_hook.render.console import LiveProgress
 
     with LiveProgress() as progress:
-        checks = [check.masked() for check in examine(arguments, progress)]
-    faults, warnings = (sum(check.state == state for check in checks) for state in ("fault", "warning"))
-    if arguments.format == "json":
-        print(json.dumps({"ok": not faults, "checks": [check._asdict() for check in checks]}, indent=2))
-    else:
-        terminal = Terminal(wants_color(sys.stdout))
-        print(*(check.render(terminal) for check in checks), sep="\n")
-        print(f"\njudge: {plural(faults, 'fault')}, {plural(warnings, 'warning')}")
-    return int(faults > 0)
+        checks = list(examine(options_from(arguments), progress))
+    show_checks(checks, arguments.format)
+    return 1 if count(checks, "fault") else 0

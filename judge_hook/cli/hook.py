@@ -2,7 +2,8 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from judge_hook.cli.options import add_gate_options, add_judge_options, add_task_options
+from judge_hook.cli.agent_hooks import add_agent_hooks
+from judge_hook.cli.options import add_gate_options
 from judge_hook.git.push_input import parse_push_input, pre_commit_ref
 
 
@@ -16,18 +17,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     commit.set_defaults(hook=_pre_commit)
     for hook in (push, commit):
         add_gate_options(hook)
-    start = hooks.add_parser("agent-start", help="note the user's request, and what is there before the work")
-    start.set_defaults(hook=_agent_start)
-    stop = hooks.add_parser("agent-stop", help="judge an agent's work, and send it back if need be")
-    stop.set_defaults(hook=_agent_stop)
-    add_task_options(stop)
-    add_judge_options(stop)
+    add_agent_hooks(hooks.add_parser)
 
 
 def run(arguments: Namespace) -> int:
-    # Set in an agent that Judge runs as its model. A git hook still judges: no variable may open the gate.
-    if os.environ.get("JUDGE_HOOK_INSIDE") and arguments.hook in (_agent_start, _agent_stop):
-        return 0
     code: int = arguments.hook(arguments)
     return code
 
@@ -54,18 +47,6 @@ def _pre_commit(arguments: Namespace) -> int:
     from judge_hook.hooks.git.gating import judge_commit
 
     return judge_commit(arguments)
-
-
-def _agent_start(_: Namespace) -> int:
-    from judge_hook.hooks.agents.turns import agent_start
-
-    return agent_start()
-
-
-def _agent_stop(arguments: Namespace) -> int:
-    from judge_hook.hooks.agents.turns import agent_stop
-
-    return agent_stop(arguments)
 
 
 def _is_skipped(*hook_ids: str) -> bool:

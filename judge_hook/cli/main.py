@@ -1,3 +1,5 @@
+"""The command line: finds the command, and turns an error into one message and an exit code."""
+
 import argparse
 import gc
 import io
@@ -31,19 +33,23 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser whose complaints are JudgeErrors."""
+
     def error(self, message: str) -> NoReturn:
-        # argparse would exit 2, which means "escalate" here.
+        """Raise the complaint. argparse would exit with 2, which means "escalate" here."""
         raise JudgeError(f"{message} (see `{self.prog} --help`)")
 
 
 def build_parser(chosen: str) -> Parser:
+    """Build the parser. Only the chosen command's module is imported, so that start-up is quick."""
     parser = Parser(
         prog="judge-hook", description="A quality gate for work that coding agents say is finished."
     )
     parser.add_argument("--version", action="version", version=f"judge-hook {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=sentence)
         if name == chosen:
             module = import_module(f"judge_hook.cli.{name}")
             module.add_arguments(command)
@@ -52,6 +58,7 @@ def build_parser(chosen: str) -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command that the arguments name, and return its exit code."""
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
@@ -66,7 +73,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)
-    except BrokenPipeError:
+    except BrokenPipeError:  # the reader has gone, and Python would complain again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return COULD_NOT_RUN
     except OSError as error:
@@ -80,6 +87,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, code: int = COULD_NOT_RUN) -> int:
+    """Print an error with any secret masked, and return the exit code."""
     from judge_hook.core.text import printable
     from judge_hook.secrets.masking import mask
 

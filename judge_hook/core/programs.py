@@ -3,6 +3,9 @@
 import os
 import sys
 
+# What committed files call, since it holds no path. Git finds it on PATH, or by the clone's alias.
+GIT_COMMAND = "git judge-hook"
+
 
 def find_program(name: str) -> str | None:
     """Find a program on PATH, but not in the current folder, where a change could have put it."""
@@ -20,7 +23,7 @@ def own_command() -> str:
     import shlex
     import shutil
 
-    if "PRE_COMMIT" not in os.environ and shutil.which("judge-hook"):
+    if "PRE_COMMIT" not in os.environ and find_program("judge-hook"):
         return "judge-hook"
     script = shutil.which("judge-hook", path=os.path.dirname(sys.executable))
-    return shlex.join([script] if script else [sys.executable, "-m", "judge_hook"])
+    return shlex.join([script] if script else [sys.executable, "-P", "-m", "judge_hook"])

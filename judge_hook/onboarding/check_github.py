@@ -1,31 +1,24 @@
-"""The GitHub token, and the workflow."""
-
-from collections.abc import Iterator
+"""Checks the GitHub token that the push hook would use."""
 
 from judge_hook.core.errors import JudgeError
 from judge_hook.git.push import push_remote
 from judge_hook.git.repository import Repository
 from judge_hook.github.remote import Remote, find_token, github_remote
 from judge_hook.onboarding.checks import Check
-from judge_hook.onboarding.files import UNKNOWN_ACTION, WORKFLOW_FILE
-from judge_hook.store.user_file import UserFile
 
 _GIVE_A_TOKEN = "set GH_TOKEN, or `use_gh_login = true` under [github] to use the login of `gh`"
 
 
-def check_github(repository: Repository, use_gh_login: bool) -> Iterator[Check]:
-    if f"uses: {UNKNOWN_ACTION}" in UserFile(repository.root, WORKFLOW_FILE).text:
-        message = f"{WORKFLOW_FILE} uses the placeholder {UNKNOWN_ACTION}"
-        yield Check("warning", "workflow", message, "name the repository that you got Judge from")
+def check_github(repository: Repository, use_gh_login: bool) -> Check:
+    """Check the user's GitHub token, if the remote is on GitHub."""
     remote = github_remote(repository.setting(f"remote.{push_remote(repository)}.url"))
     if not remote:
-        yield Check("ok", "github", "the remote is not on GitHub, so no token is needed")
-    elif token := find_token(remote.host, use_gh_login):
-        yield _check_token(remote, token)
-    else:
-        yield Check(
-            "note", "github", "no token, so the push hook reads no issue and calls no reviewer", _GIVE_A_TOKEN
-        )
+        return Check("ok", "github", "the remote is not on GitHub, so no token is needed")
+    token = find_token(remote.host, use_gh_login)
+    if not token:
+        message = "no token, so the push hook reads no issue and calls no reviewer"
+        return Check("note", "github", message, _GIVE_A_TOKEN)
+    return _check_token(remote, token)
 
 
 def _check_token(remote: Remote, token: str) -> Check:

@@ -1,4 +1,4 @@
-"""Does each tier's model answer, and does it stand calibrated?"""
+"""Checks that each judge's model answers, and how its calibration stands."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -23,7 +23,7 @@ from judge_hook.store.calibration import Calibrations
 
 
 def check_models(setups: Sequence[Setup]) -> Iterator[Check]:
-    """A model that serves several tiers is asked once."""
+    """Send each model one small request. A model that serves several judges is asked once."""
     uses: dict[str, tuple[Setup, list[Mode]]] = {}
     for setup in setups:
         if setup.config.rules_only:
@@ -34,13 +34,13 @@ def check_models(setups: Sequence[Setup]) -> Iterator[Check]:
             uses.setdefault(model, (setup, []))[1].append(mode)
     calibrations = setups[0].calibrations
     probed = run_all(lambda use: list(_probe(*use, calibrations)), uses.values())
-    yield from sorted(
-        (check for checks in probed for check in checks), key=lambda one: one.subject != "model"
-    )
+    checks = [check for of_one_model in probed for check in of_one_model]
+    yield from (check for check in checks if check.subject == "model")
+    yield from (check for check in checks if check.subject != "model")
 
 
 def _probe(setup: Setup, modes: list[Mode], calibrations: Calibrations) -> Iterator[Check]:
-    """The smallest real request, so that the schema and the reply's form are tried too."""
+    """Make the smallest real request, so that the schema and the reply's form are tried too."""
     panel, mode = setup.panel, modes[0]
     model = panel.models[mode]
     name = f"{model} ({', '.join(dict.fromkeys(modes))})"
@@ -65,6 +65,7 @@ def _probe(setup: Setup, modes: list[Mode], calibrations: Calibrations) -> Itera
 
 
 def _fix(fault: Fault, model: str, mode: Mode) -> str:
+    """What the user can do about a model's fault."""
     if fault.code == "timeout":
         return f"see that its server is up; if it is just slow, raise `{mode}` under [timeouts]"
     if fault.code == "invalid_reply":
@@ -84,7 +85,8 @@ def _check_calibration(calibrations: Calibrations, model: str) -> Iterator[Check
         yield Check("fault" if standing.drifting else "warning", "calibration", note, fix)
     if standing.notes:
         return
-    if stored := calibrations.load(model):
+    stored = calibrations.load(model)
+    if stored:
         yield Check("ok", "calibration", f"{model} passed on {stored.timestamp:%Y-%m-%d}")
     else:
         yield Check("note", "calibration", f"{model} has not been tried on cases with known verdicts", fix)

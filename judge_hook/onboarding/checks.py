@@ -1,24 +1,44 @@
-"""One line of what `doctor` says."""
+"""What `doctor` finds, and how it is shown."""
 
+import json
+import sys
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from judge_hook.core.text import printable
+from judge_hook.core.text import plural, printable
+from judge_hook.render.console import wants_color
 from judge_hook.render.terminal import Terminal
 from judge_hook.secrets.masking import mask
 
-_STYLES = {"ok": "green", "note": "blue", "warning": "yellow", "fault": "red"}
+State = Literal["ok", "note", "warning", "fault"]
+_COLORS = {"ok": "green", "note": "blue", "warning": "yellow", "fault": "red"}
 
 
 class Check(NamedTuple):
-    state: Literal["ok", "note", "warning", "fault"]
+    """One thing that `doctor` looked at."""
+
+    state: State
     subject: str
     message: str
     fix: str = ""
 
-    def masked(self) -> "Check":
-        return self._replace(message=mask(self.message), fix=mask(self.fix))
 
-    def render(self, terminal: Terminal) -> str:
-        state = terminal.paint(f"{self.state:<8}", _STYLES[self.state])
-        line = f"{state} {self.subject:<12} {printable(self.message)}"
-        return f"{line}\n{'':22}{terminal.paint('fix:', 'bold')} {printable(self.fix)}" if self.fix else line
+def count(checks: Sequence[Check], state: State) -> int:
+    """How many checks have this state."""
+    return sum(check.state == state for check in checks)
+
+
+def show_checks(checks: Sequence[Check], format_name: str) -> None:
+    """Print the checks as text or as JSON, with secrets masked."""
+    checks = [check._replace(message=mask(check.message), fix=mask(check.fix)) for check in checks]
+    faults, warnings = count(checks, "fault"), count(checks, "warning")
+    if format_name == "json":
+        print(json.dumps({"ok": not faults, "checks": [check._asdict() for check in checks]}, indent=2))
+        return
+    terminal = Terminal(wants_color(sys.stdout))
+    for check in checks:
+        state = terminal.paint(f"{check.state:<8}", _COLORS[check.state])
+        print(f"{state} {check.subject:<12} {printable(check.message)}")
+        if check.fix:
+            print(f"{'':22}{terminal.paint('fix:', 'bold')} {printable(check.fix)}")
+    print(f"\njudge: {plural(faults, 'fault')}, {plural(warnings, 'warning')}")

@@ -1,10 +1,9 @@
 """All of `doctor`'s checks. One that fails does not stop those that can do without it."""
 
-from argparse import Namespace
 from collections.abc import Iterator
 
-from judge_hook.cli.options import options_from
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.options import Options
 from judge_hook.core.programs import own_command
 from judge_hook.core.progress import Progress
 from judge_hook.git.push import policy_branch, push_remote
@@ -14,11 +13,13 @@ from judge_hook.onboarding.check_github import check_github
 from judge_hook.onboarding.check_hooks import check_hooks
 from judge_hook.onboarding.check_models import check_models
 from judge_hook.onboarding.checks import Check
+from judge_hook.onboarding.workflows import check_workflows
 from judge_hook.setup import Setup, setup_from, store_folder
 from judge_hook.store.log import Log
 
 
-def examine(arguments: Namespace, progress: Progress) -> Iterator[Check]:
+def examine(options: Options, progress: Progress) -> Iterator[Check]:
+    """Check the current repository's git, hooks, config, models and GitHub set-up."""
     try:
         repository = Repository()
     except JudgeError as error:
@@ -26,12 +27,15 @@ def examine(arguments: Namespace, progress: Progress) -> Iterator[Check]:
         return
     yield from _check_git(repository)
     yield from check_hooks(repository)
-    arguments.local |= uses_local_hook(repository.root)
-    setups: list[Setup] = []
-    yield from _check_config(repository, arguments, progress, setups)
+
+    if uses_local_hook(repository.root):
+        options = options._replace(local=True)
+    checks, setups = _check_configs(repository, options, progress)
+    yield from checks
     if setups:
         yield from check_models(setups)
-    yield from check_github(repository, any(setup.config.github.use_gh_login for setup in setups))
+    yield from check_workflows(repository.root)
+    yield check_github(repository, any(setup.config.github.use_gh_login for setup in setups))
 
 
 def _check_git(repository: Repository) -> Iterator[Check]:
@@ -50,29 +54,37 @@ def _check_git(repository: Repository) -> Iterator[Check]:
         yield Check("fault", "log", str(error), "make it writable for your user")
 
 
-def _check_config(
-    repository: Repository, arguments: Namespace, progress: Progress, setups: list[Setup]
-) -> Iterator[Check]:
-    """Fills `setups` with what `check` would use, and with what the hooks would, if that differs."""
-    problem = ""
+def _check_configs(
+    repository: Repository, options: Options, progress: Progress
+) -> tuple[list[Check], list[Setup]]:
+    """Check the config that `check` would use and the one that the hooks would.
+
+    Returns the checks, and a set-up for each config that is valid and differs from the other.
+    """
+    checks, setups = [], []
     try:
-        setups.append(own := setup_from(options_from(arguments), repository, progress))
+        setups.append(setup_from(options, repository, progress))
+        checks.append(_describe_config(setups[0]))
     except JudgeError as error:
-        yield Check("fault", "config", problem := str(error), "correct that setting")
-    else:
-        if own.policy.files.read(own.config_path) is None:
-            yield Check("note", "config", f"there is no {own.config_path}", f"{own_command()} init")
-        else:
-            config = own.config
-            yield Check("ok", "config", f"{own.config_path}: rubric {config.rubric}, mode {config.mode}")
+        checks.append(Check("fault", "config", str(error), "correct that setting"))
+
     try:
-        hooks = setup_from(options_from(arguments), repository, progress, policy_branch(repository))
+        hooks = setup_from(options, repository, progress, policy_branch(repository))
     except JudgeError as error:
-        if str(error) != problem:
+        if str(error) != checks[0].message:
             fix = "the hooks read this one: land a correct one there (git push --no-verify), then git fetch"
-            yield Check("fault", "config", str(error), fix)
-        return
-    if hooks.policy.branch and not (setups and setups[0].config == hooks.config):
+            checks.append(Check("fault", "config", str(error), fix))
+        return checks, setups
+
+    if hooks.policy.branch and not any(setup.config == hooks.config for setup in setups):
         setups.append(hooks)
         message = f"the hooks obey the {hooks.config_path} of {hooks.policy.branch}, which differs from yours"
-        yield Check("warning", "config", message, "land yours there, then git fetch")
+        checks.append(Check("warning", "config", message, "land yours there, then git fetch"))
+    return checks, setups
+
+
+def _describe_config(setup: Setup) -> Check:
+    path, config = setup.config_path, setup.config
+    if setup.policy.files.read(path) is None:
+        return Check("note", "config", f"there is no {path}", f"{own_command()} init")
+    return Check("ok", "config", f"{path}: rubric {config.rubric}, mode {config.mode}")

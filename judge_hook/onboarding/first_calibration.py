@@ -11,10 +11,11 @@ from judge_hook.setup import Setup
 
 
 def calibrate_once(setup: Setup) -> Iterator[str]:
-    """Yields what to tell the user, as it happens. A model that has a stored result is not paid again."""
+    """Calibrate the models unless there is a stored result, and yield what to tell the user meanwhile."""
     panel, calibrations = setup.panel, setup.calibrations
     first = panel.model(panel.first_mode).info.name
-    if (standing := calibrations.standing([first])).notes or calibrations.load(first):
+    standing = calibrations.standing([first])
+    if standing.notes or calibrations.load(first):
         yield from standing.notes
         return
     cases = plural(len(load_anchors(setup)), "case")

@@ -5,22 +5,19 @@ import sys
 from judge_hook.config.settings import RULES_ONLY
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.text import printable
-from judge_hook.hooks.agents.settings import AGENTS
-from judge_hook.providers.availability import presets
+from judge_hook.hooks.agents.catalog import AGENTS
+from judge_hook.providers.availability import Availability, presets
 from judge_hook.providers.registry import resolve
 
 
 def can_ask() -> bool:
+    """Whether a person can type an answer."""
     return sys.stdin.isatty()
 
 
 def show_models() -> list[str]:
-    """Prints the choices, and returns their names in that order."""
-    offers = presets()
-    has_key = any(offer.available and offer.key_variable for offer in offers)
-    offers.sort(
-        key=lambda offer: (has_key or offer.name != "local", not offer.available, not offer.key_variable)
-    )
+    """Print the choices, and return their names in that order."""
+    offers = _in_order(presets())
     print("Which model should judge your changes?\n")
     for number, offer in enumerate(offers, 1):
         state = "looks ready" if offer.available else "not ready"
@@ -32,36 +29,55 @@ def show_models() -> list[str]:
 
 
 def ask_model() -> str:
+    """Ask for a model until the answer names one."""
     numbered = {str(number): name for number, name in enumerate(show_models(), 1)}
     while True:
         answer = _ask("A number, a name, or PROVIDER/NAME:")
-        try:
-            if answer and (answer in numbered or not answer.isdecimal()):
-                return checked_model(numbered.get(answer, answer))
+        name = numbered.get(answer, answer)
+        if not name or name.isdecimal():
             print(f"Choose from 1 to {len(numbered)}; there is no default.")
+            continue
+        try:
+            check_model_name(name)
         except JudgeError as error:
             print(printable(str(error)))
+            continue
+        return name
 
 
-def checked_model(name: str) -> str:
+def check_model_name(name: str) -> None:
+    """Raise JudgeError unless this is a preset, PROVIDER/NAME or `none`."""
     if name != RULES_ONLY:
         resolve(name, "quick")
-    return name
 
 
 def ask_agents() -> list[str]:
+    """Ask which coding agents should get hooks."""
     while True:
         answer = _ask(f"Also judge coding agents when they stop? Any of {', '.join(AGENTS)}; Enter for none:")
-        names = [name for name in answer.lower().replace(",", " ").split() if name not in ("n", "no", "none")]
-        if AGENTS.keys() >= set(names):
+        words = answer.lower().replace(",", " ").split()
+        names = [word for word in words if word not in ("n", "no", "none")]
+        if all(name in AGENTS for name in names):
             return names
 
 
 def confirm(question: str, default: bool) -> bool:
+    """Ask for yes or no. An empty answer is the default."""
+    hint = "Y/n" if default else "y/N"
     while True:
-        answer = _ask(f"{question} [{'Y/n' if default else 'y/N'}]").lower()
-        if answer in ("", "y", "yes", "n", "no"):
-            return answer.startswith("y") if answer else default
+        answer = _ask(f"{question} [{hint}]").lower()
+        if not answer:
+            return default
+        if answer in ("y", "yes", "n", "no"):
+            return answer.startswith("y")
+
+
+def _in_order(offers: list[Availability]) -> list[Availability]:
+    """The ready models first, those with a key leading. For a user without any key, `local` is first."""
+    offers = sorted(offers, key=lambda offer: (not offer.available, not offer.key_variable))
+    if any(offer.available and offer.key_variable for offer in offers):
+        return offers
+    return sorted(offers, key=lambda offer: offer.name != "local")
 
 
 def _ask(question: str) -> str:

@@ -4,12 +4,13 @@ import sys
 import threading
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
 from judge_hook.store.calibration import Calibrations, StoredCalibration
 from support.model_server import ACCEPT, error
-from support.repo import Repo
+from support.repo import PROJECT, Repo
 from support.scripted_agent import run_here
 from support.tokens import github_token
 
@@ -119,7 +120,62 @@ def test_an_entry_that_pre_commit_never_runs(ready):
     ready.write({".pre-commit-config.yaml": "repos:\n- repo: x\n  hooks:\n  - id: judge\n"})
     only_trouble(ready, "fault", "pre-push")
     ready.run("pre-commit", "install", "--hook-type", "pre-push")
+    assert not troubles(ready)
+
+
+def test_the_released_workflow(ready):
+    released = (PROJECT / "tests/github/released/workflow.yml").read_text()
+    ready.write({".github/workflows/judge.yml": released.replace("org/judge", "our/judge")})
+    found = troubles(ready)
+    assert {(check["state"], check["subject"]) for check in found} == {("warning", "workflow")}
+    assert "schedule" in found[0]["message"]
+    assert "concurrency" in found[1]["message"]
+
+
+def test_new_workflows_with_the_placeholder_or_without_the_schedule(ready):
+    run_here(ready, "init", "--workflow")
+    assert ["placeholder" in check["message"] for check in troubles(ready)] == [True, True]
+    ready.write({".github/workflows/judge-schedule.yml": None})
+    assert "there is no .github/workflows/judge-schedule.yml" in run_here(ready, "doctor")[1]
+
+
+def test_a_hook_and_an_alias_that_an_older_judge_wrote(ready):
+    script = f"#!/bin/sh\n# Installed by judge-hook\npython={Path(sys.executable).as_posix()}\n"
+    ready.write({".git/hooks/pre-push": script})
     assert mends(ready, only_trouble(ready, "warning", "pre-push"))
+    run_here(ready, "install", "-t", "codex")
+    ready.git("config", "alias.judge-hook", f"!{Path(sys.executable).as_posix()} -P -m judge_hook")
+    assert mends(ready, only_trouble(ready, "warning", "codex"))
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_an_agent_that_would_run_no_hook_in_a_subfolder(ready, name):
+    run_here(ready, "install", "-t", name)
+    personal = {"claude": ready.path / ".claude/settings.local.json"}
+    personal.get(name, Path.home() / ".gemini/settings.json").unlink()
+    assert mends(ready, only_trouble(ready, "warning", name))
+
+
+@pytest.mark.parametrize(("event", "state"), [("Stop", "fault"), ("UserPromptSubmit", "warning")])
+def test_an_agent_that_lacks_one_of_its_hooks(ready, event, state):
+    run_here(ready, "install", "-t", "codex")
+    settings = json.loads((ready.path / ".codex/hooks.json").read_text())
+    del settings["hooks"][event]
+    ready.write({".codex/hooks.json": json.dumps(settings)})
+    assert mends(ready, only_trouble(ready, state, "codex"))
+
+
+def test_a_relative_hooks_path_after_the_repository_has_moved(ready):
+    ready.git("config", "core.hooksPath", ".githooks")
+    run_here(ready, "install")
+    moved = Repo(ready.path.rename(ready.path.with_name("moved")))
+    assert mends(moved, only_trouble(moved, "warning", "pre-push"))
+
+
+def test_husky_before_it_has_written_its_hooks(ready):
+    ready.git("config", "core.hooksPath", ".husky/_")
+    run_here(ready, "install")
+    assert only_trouble(ready, "fault", "pre-push")["fix"] == "npx husky"
 
 
 @pytest.mark.parametrize(("status", "state"), [(200, None), (401, "fault"), (404, "fault"), (502, "warning")])

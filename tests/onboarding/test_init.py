@@ -8,14 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge_hook.core.errors import JudgeError
+from judge_hook.github.workflows import GATING_WORKFLOW, SCHEDULED_WORKFLOW
+from judge_hook.hooks.install.origin import Origin, find_origin
 from judge_hook.hooks.install.pre_commit_config import FILE, entry_for, with_entry
 from judge_hook.onboarding import questions
-from judge_hook.onboarding.files import WORKFLOW_FILE, with_model, workflow_text
-from judge_hook.onboarding.origin import Origin, find_origin
+from judge_hook.onboarding.config_file import with_model
 from support.model_server import error
-from support.repo import Repo
+from support.repo import PROJECT, Repo
 from support.samples import BAD, finds_the_bug
 from support.scripted_agent import run_here
+from support.tokens import noise
 
 PRE_COMMIT = """\
 # Our hooks
@@ -78,7 +80,7 @@ def test_running_it_again_changes_nothing(repo, model):
     options = ("--model", "openai/test", "--workflow", "-t", "pre-push", "-t", "pre-commit", "-t", "cursor")
     init(repo, *options)
     before, requests = state_of(repo), len(model.requests)
-    assert repo.path / WORKFLOW_FILE in before
+    assert repo.path / GATING_WORKFLOW in before
     init(repo, *options)
     init(repo)
     assert state_of(repo) == before
@@ -186,13 +188,15 @@ def test_an_edit_keeps_every_line_or_is_refused(lines):
     ("url", "usable"),
     [("https://github.com/a/b.git", True), ("file:///home/a/b", False), ("https://a:b@example.com/c", False)],
 )
-def test_only_a_url_that_others_can_use_is_written(tmp_path, monkeypatch, url, usable):
+def test_only_a_url_that_others_can_use_is_written(repo, tmp_path, monkeypatch, url, usable):
     record = tmp_path / "judge_hook-1.dist-info"
     record.mkdir()
     (record / "direct_url.json").write_text(json.dumps({"url": url, "vcs_info": {"commit_id": "1" * 40}}))
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
     assert find_origin() == (Origin(url, "1" * 40) if usable else None)
-    assert (f"uses: a/b@{'1' * 40}" in workflow_text(find_origin())) == usable
+    init(repo, "--model", "none", "--workflow")
+    for name in (GATING_WORKFLOW, SCHEDULED_WORKFLOW):
+        assert (f"uses: a/b@{'1' * 40}" in (repo.path / name).read_text()) == usable
 
 
 @pytest.mark.slow
@@ -210,7 +214,30 @@ def test_real_pre_commit_runs_the_entry_and_a_push_is_judged_once(repo, model, s
     assert "stats.py:2" in repo.push(env=without_judge).output
 
 
-def test_the_workflow_keeps_a_private_endpoint(repo, model):
-    init(repo, "--model", "openai/test", "--workflow", "--no-calibrate")
-    workflow = yaml.safe_load((repo.path / WORKFLOW_FILE).read_text())
-    assert workflow["jobs"]["judge"]["steps"][-1]["with"]["base-url"] == model.url
+@pytest.mark.parametrize("where", ["https://gateway.example/{}/v1", "https://me:{}@gateway.example/v1"])
+def test_an_endpoint_is_never_written_or_shown_with_its_path(repo, model, monkeypatch, where):
+    key = noise(12).lower()
+    monkeypatch.setenv("OPENAI_BASE_URL", where.format(key))
+    said = init(repo, "--model", "openai/test", "--workflow", "--no-calibrate")
+    assert "as the secret JUDGE_BASE_URL" in said
+    assert key not in said
+    for name in (GATING_WORKFLOW, SCHEDULED_WORKFLOW):
+        text = (repo.path / name).read_text()
+        assert "secrets.JUDGE_BASE_URL || 'unset'" in text
+        assert "gateway.example" not in text
+
+
+def test_the_released_workflow_is_kept_and_gets_no_second_schedule(repo):
+    released = (PROJECT / "tests/github/released/workflow.yml").read_text()
+    repo.land({GATING_WORKFLOW: released})
+    assert "has a schedule" in init(repo, "--model", "none", "--workflow")
+    assert (repo.path / GATING_WORKFLOW).read_text() == released
+    assert not (repo.path / SCHEDULED_WORKFLOW).exists()
+
+
+def test_the_workflow_watches_the_real_default_branch(repo):
+    repo.git("push", "-q", "origin", "main:release/dev")
+    repo.git("-C", f"{repo.path}.git", "symbolic-ref", "HEAD", "refs/heads/release/dev")
+    repo.git("remote", "set-head", "origin", "--auto")
+    init(repo, "--model", "none", "--workflow")
+    assert '["release/dev"]' in (repo.path / GATING_WORKFLOW).read_text()

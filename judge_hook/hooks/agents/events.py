@@ -2,33 +2,38 @@
 
 import json
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.text import decode
 
-_HELPERS = (
-    "subagent",
-    "workflow",
-)  # unlike a shell task, which may be a server, these end and wake the agent
+# These background tasks end and wake the agent. A shell task may be a server that never ends.
+_AWAITED_TASKS = ("subagent", "workflow")
 
 
 class Reply(NamedTuple):
+    """What Judge says at a stop."""
+
     to_person: str = ""
-    to_agent: str = ""  # sends the agent back
+    to_agent: str = ""  # any text here sends the agent back
 
 
 class Event(NamedTuple):
+    """One call of a hook by an agent."""
+
     session: str = ""
     folder: str = "."
     prompt: str = ""
-    transcript: str = ""
-    finished: bool = True  # False: aborted, failed, or waiting for its helpers
+    transcript: str = ""  # a path
+    finished: bool = True  # False if the agent was aborted, has failed or waits for its subagents
     # Cursor also runs Claude Code's hooks, so the event tells the dialect, and not the settings file.
     from_cursor: bool = False
 
     def answer(self, reply: Reply) -> str:
-        """Codex refuses unknown keys and an empty reason. Cursor has no field for the person."""
+        """The reply as the JSON that this agent reads.
+
+        Codex refuses unknown keys and an empty reason. Cursor has no field for the person.
+        """
         if self.from_cursor:
             fields = {"followup_message": reply.to_agent}
         else:
@@ -38,6 +43,7 @@ class Event(NamedTuple):
 
 
 def parse_event(data: bytes) -> Event:
+    """Read a hook's standard input. A field that is missing, or of another type, counts as empty."""
     try:
         fields = json.loads(decode(data).lstrip("\ufeff"))  # Cursor on Windows sends two byte-order marks
     except (ValueError, RecursionError):
@@ -45,23 +51,35 @@ def parse_event(data: bytes) -> Event:
     if not isinstance(fields, dict):
         raise JudgeError("standard input is not the JSON object that an agent sends to its hooks")
 
-    def text(name: str) -> str:
-        return value if isinstance(value := fields.get(name), str) else ""
-
-    def items(name: str) -> list[object]:
-        return value if isinstance(value := fields.get(name), list) else []
-
-    # Of several roots none is better than the folder that Cursor runs the hook in.
-    root = str(roots[0]) if len(roots := items("workspace_roots")) == 1 else ""
-    waiting = any(
-        isinstance(task, dict) and task.get("type") in _HELPERS and task.get("status") == "running"
-        for task in items("background_tasks")
-    )
+    has_failed = _text(fields, "status") in ("aborted", "error")
+    is_waiting = any(map(_is_awaited, _items(fields, "background_tasks")))
     return Event(
-        session=text("conversation_id") or text("session_id"),
-        folder=text("cwd") or re.sub(r"^/(?=[A-Za-z]:/)", "", root) or ".",
-        prompt=text("prompt"),
-        transcript=text("transcript_path"),
-        finished=text("status") not in ("aborted", "error") and not waiting,
+        session=_text(fields, "conversation_id") or _text(fields, "session_id"),
+        folder=_text(fields, "cwd") or _cursors_folder(fields),
+        prompt=_text(fields, "prompt"),
+        transcript=_text(fields, "transcript_path"),
+        finished=not has_failed and not is_waiting,
         from_cursor="conversation_id" in fields or "loop_count" in fields,
     )
+
+
+def _cursors_folder(fields: dict[str, Any]) -> str:
+    """The workspace's root. Of several roots, none is better than the folder that the hook runs in."""
+    roots = _items(fields, "workspace_roots")
+    if len(roots) != 1:
+        return "."
+    return re.sub(r"^/(?=[A-Za-z]:/)", "", str(roots[0])) or "."  # on Windows it sends /C:/path
+
+
+def _is_awaited(task: object) -> bool:
+    return isinstance(task, dict) and task.get("type") in _AWAITED_TASKS and task.get("status") == "running"
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    value = fields.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def _items(fields: dict[str, Any], name: str) -> list[object]:
+    value = fields.get(name)
+    return value if isinstance(value, list) else []

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from judge_hook.secrets.masking import mask
 
@@ -19,63 +19,101 @@ _INJECTED = ("isMeta", "isSidechain", "isCompactSummary")
 
 
 def typed_by_user(text: str) -> str:
-    """The user's own words, masked and bounded; empty if a program wrote the text."""
-    if query := _inside("user_query", text):
-        text = query
-    elif text.lstrip().startswith("<command-") and (command := _inside("command-name", text)):
-        text = f"{command} {_inside('command-args', text)}"
-    text = text.strip()
-    if text.startswith(_NOT_TYPED) or ((tag := _NOTICE.match(text)) and _is_all_tags(text, tag[1])):
+    """The user's own words, masked and bounded. The result is empty if a program wrote the text."""
+    text = _unwrapped(text).strip()
+    if text.startswith(_NOT_TYPED) or _is_notice(text):
         return ""
-    if len(text) > 10 * MAX_MESSAGE_CHARS:  # far from the cut below, so that no half of a token is kept
-        text = text[: 5 * MAX_MESSAGE_CHARS] + "\n" + text[-5 * MAX_MESSAGE_CHARS :]
-    text, half = mask(text), MAX_MESSAGE_CHARS // 2
-    return text if len(text) <= MAX_MESSAGE_CHARS else text[:half] + _CUT + text[-half:]
+    # Masking a huge text is slow. This cut is far from the final one, so no half of a token is kept.
+    text = _both_ends(text, 10 * MAX_MESSAGE_CHARS)
+    return _both_ends(mask(text), MAX_MESSAGE_CHARS)
+
+
+def read_transcript(path: str, most: int) -> list[str]:
+    """The user's last messages, oldest first. Formats change, so what is not understood is skipped."""
+    messages: list[str] = []
+    for line in reversed(transcript_bytes(path).split(b"\n")):
+        if len(messages) == most:
+            break
+        may_be_typed = (b'"user' in line or b'"UserMessage"' in line) and b'"tool_result"' not in line
+        if not may_be_typed:
+            continue
+        message = "\n".join(filter(None, map(typed_by_user, _user_texts(line))))
+        if message and message not in messages[-1:]:  # Codex records each one twice
+            messages.append(message)
+    return messages[::-1]
+
+
+def transcript_size(path: str) -> int:
+    """The transcript's size in bytes, or 0 if there is none."""
+    try:
+        file = Path(path).expanduser()
+        return file.stat().st_size if file.is_file() else 0
+    except (OSError, ValueError, RuntimeError):
+        return 0
+
+
+def transcript_bytes(path: str, start: int = 0) -> bytes:
+    """The transcript from the byte `start` on, or as much of its end as the limit allows."""
+    size = transcript_size(path)
+    if size <= start:
+        return b""
+    try:
+        with Path(path).expanduser().open("rb") as stream:
+            stream.seek(max(start, size - _MAX_TRANSCRIPT_BYTES))
+            return stream.read(_MAX_TRANSCRIPT_BYTES)
+    except OSError:
+        return b""
+
+
+def _unwrapped(text: str) -> str:
+    """The message inside the tags that Cursor puts around a query, and Claude Code around a command."""
+    query = _inside("user_query", text)
+    if query:
+        return query
+    command = _inside("command-name", text)
+    if command and text.lstrip().startswith("<command-"):
+        return f"{command} {_inside('command-args', text)}"
+    return text
 
 
 def _inside(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
 
 
-def _is_all_tags(text: str, first: str) -> bool:
-    return f"</{first}>" in text and (text.endswith(">") or first == "task-notification")
+def _is_notice(text: str) -> bool:
+    """Whether the text is one of an agent's own notices, and not markup that the user typed."""
+    opening = _NOTICE.match(text)
+    if not opening or f"</{opening[1]}>" not in text:
+        return False
+    return text.endswith(">") or opening[1] == "task-notification"
 
 
-def read_transcript(path: str, most: int) -> list[str]:
-    """The user's last messages, oldest first. Formats change, so what is not understood is skipped."""
-    try:
-        if not (file := Path(path).expanduser()).is_file():
-            return []
-        with file.open("rb") as stream:
-            stream.seek(max(file.stat().st_size - _MAX_TRANSCRIPT_BYTES, 0))
-            lines = stream.read(_MAX_TRANSCRIPT_BYTES).split(b"\n")
-    except (OSError, ValueError, RuntimeError):
-        return []
-    messages: list[str] = []
-    for line in reversed(lines):
-        if len(messages) == most:
-            break
-        if (b'"user' in line or b'"UserMessage"' in line) and b'"tool_result"' not in line:
-            message = "\n".join(filter(None, map(typed_by_user, _user_texts(line))))
-            if message and message not in messages[-1:]:  # Codex records each one twice
-                messages.append(message)
-    return messages[::-1]
+def _both_ends(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return text[: limit // 2] + _CUT + text[-(limit // 2) :]
 
 
-def _user_texts(line: bytes) -> Iterator[str]:
-    try:
-        body = json.loads(line)
-    except (ValueError, RecursionError):
-        return
-    if not isinstance(body, dict) or any(map(body.get, _INJECTED)):
-        return
-    for wrapper in ("payload", "item"):  # Codex
-        body = inner if isinstance(inner := body.get(wrapper), dict) else body
-    if body.get("role") != "user" and body.get("type") not in _USER_ENTRIES:
-        return
-    content = body.get("content") or body.get("message")
+def _user_texts(line: bytes) -> list[str]:
+    """The texts in a line of a transcript, if it is a message in the user's role."""
+    entry = _user_entry(line)
+    content = entry.get("content") or entry.get("message")
     if isinstance(content, dict):  # Claude Code, Cursor
         content = content.get("content")
-    for part in content if isinstance(content, list) else [content]:
-        if isinstance(text := part.get("text") if isinstance(part, dict) else part, str):
-            yield text
+    parts = content if isinstance(content, list) else [content]
+    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+    return [text for text in texts if isinstance(text, str)]
+
+
+def _user_entry(line: bytes) -> dict[str, Any]:
+    try:
+        entry = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    if not isinstance(entry, dict) or any(map(entry.get, _INJECTED)):
+        return {}
+    for wrapper in ("payload", "item"):  # Codex
+        if isinstance(entry.get(wrapper), dict):
+            entry = entry[wrapper]
+    is_users = entry.get("role") == "user" or entry.get("type") in _USER_ENTRIES
+    return dict(entry) if is_users else {}

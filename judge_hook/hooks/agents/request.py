@@ -17,33 +17,46 @@ _ASSENT = frozenset(
 _THANKS = re.compile(r"\bth(?:anks?|x)\b|谢谢", re.I)
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
 _POLITE_ORDER = re.compile(r"\b(?:(?:can|could|would|will) (?:you|we)|please)\b|请|帮我|能不能|可以", re.I)
+_SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 _BETWEEN = "\n\n---\n\n"
 
 
 class Request(NamedTuple):
+    """What the user asked the agent for."""
+
     text: str
-    whole: bool  # False: nothing says what "all of it" would be
-    earlier: str
+    whole: bool  # whether the work must do all of it; False if nothing says what that would be
+    earlier: str  # the messages before it, as background
 
 
 def find_request(earlier: Sequence[str], current: Sequence[str], undone: int) -> Request:
-    """`current` are this turn's messages. The last `undone` of the earlier ones have led to no work yet."""
-    earlier = list(earlier)
+    """Find the request among this turn's messages, `current`, and the `earlier` ones.
+
+    The last `undone` of the earlier messages have led to no work yet.
+    """
+    background = list(earlier)
     asked = [message for message in current if not _is_assent(message)]
     last = current[-1] if current else ""
     whole = bool(last) and not _is_question(last) and not _is_thanks(last)
+
     # "Go ahead" means what was last asked. Once that is done it means the agent's offer, which is not known.
-    for _ in range(min(undone, len(earlier))):
-        if last and not asked and not _is_assent(message := earlier.pop()):
-            asked, whole = [message], whole and not _is_question(message)
+    while last and not asked and background and undone:
+        undone -= 1
+        message = background.pop()
+        if not _is_assent(message):
+            asked = [message]
+            whole = whole and not _is_question(message)
+
     text = _BETWEEN.join(asked)
-    listed = [shorten(message, _MAX_EARLIER_CHARS) for message in earlier if not _is_assent(message)]
     # A slash command's real task is in a file that the hook is not given.
-    is_command = re.match(r"/[\w:-]+(?:\s|$)", text)
-    return Request(text, whole and bool(text) and not is_command, _BETWEEN.join(listed))
+    if not text or _SLASH_COMMAND.match(text):
+        whole = False
+    listed = [shorten(message, _MAX_EARLIER_CHARS) for message in background if not _is_assent(message)]
+    return Request(text, whole, _BETWEEN.join(listed))
 
 
 def _is_assent(message: str) -> bool:
+    """Whether the message only agrees, as "yes, go ahead" does."""
     return len(message) <= _LONGEST_ASSENT and _ASSENT.issuperset(re.findall(r"[^\W\d_]+", message.lower()))
 
 
@@ -52,6 +65,6 @@ def _is_thanks(message: str) -> bool:
 
 
 def _is_question(message: str) -> bool:
-    """Every sentence asks, and none is an order put politely."""
+    """Whether every sentence asks, and none is an order put politely."""
     ends = set(_SENTENCE_END.findall(message)) - {"\n"}
     return message.endswith(("?", "？")) and ends <= {"?", "？"} and not _POLITE_ORDER.search(message)

@@ -1,116 +1,148 @@
-"""What Judge remembers of one conversation with an agent, in one work tree."""
+"""What Judge remembers of one conversation with an agent."""
 
 import json
 import time
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from judge_hook.core.hashing import hash_of
 from judge_hook.git.snapshot import Snapshot, Status, WorkTree
+from judge_hook.hooks.agents.refs import Refs, has_linked_work_trees
 from judge_hook.store.files import remove_tree, write_atomically
 
 MAX_MESSAGES = 6
 _FORGOTTEN_AFTER_SECONDS = 7 * 86_400
-_STATE = "state.json"
-_KEPT = (
-    "start",
-    "began",
-    "signature",
-    "config",
-    "earlier",
-    "current",
-    "undone",
-    "announced",
-    "paused_at",
-    "tries",
-    "sent_back",
-)
+_ABANDONED_AFTER_SECONDS = 6 * 3600  # a turn that is still open by then
+_NOTES_FILE = "notes.json"
 
 
 class Result(NamedTuple):
-    """An outcome in words, which can be repeated without judging again."""
+    """The outcomes of a stop in words, which can be repeated without judging again."""
 
     report: str  # for the person
     summary: str
-    to_agent: str  # empty if there is nothing that it can mend
+    to_agent: str  # empty if there is nothing that it can fix
     firm: bool  # a reject, which the agent cannot talk its way past
 
 
-class Session:
-    """A turn opens with a message from the user, and is settled when the agent is allowed to stop."""
+@dataclass
+class Notes:
+    """What is saved between two calls of a hook."""
 
-    def __init__(self, work_tree: WorkTree, name: str) -> None:
-        self.work_tree = work_tree
-        self._folder = work_tree.common_dir / "judge/agents" / hash_of(name, str(work_tree.root))[:20]
-        self.objects = self._folder / "objects"
-        self.latest: Snapshot | None = None
-        state: dict[str, Any] = {}
-        with suppress(OSError, ValueError):
-            state = json.loads((self._folder / _STATE).read_bytes())
-        self.start = Snapshot(*state["start"]) if state.get("start") else None  # where the turn's work begins
-        self.began: float = state.get("began", 0)
-        self.signature: str = state.get("signature", "")  # of the last status that was dealt with
-        self.config: str = state.get("config", "")  # a hash of the work tree's, when the turn began
-        self.earlier: list[str] = state.get("earlier", [])
-        self.current: list[str] = state.get("current", [])
-        self.undone: int = state.get("undone", MAX_MESSAGES)  # earlier messages since the last work
-        self.paused_at: str = state.get("paused_at", "")  # the signature when the user broke into the turn
-        self.announced: bool = state.get("announced", False)  # the start hook opened this turn
-        self.tries: int = state.get("tries", 0)
-        self.sent_back = Result(*state["sent_back"]) if state.get("sent_back") else None
+    conversation: str = ""
+    root: str = ""
+
+    # Where the turn's work begins.
+    began: float = 0
+    head: str = ""
+    refs: Refs | None = None
+    starts: dict[str, Snapshot] = field(default_factory=dict)  # by root: this work tree and any judged one
+    transcript_start: int = 0
+
+    # The user's messages.
+    earlier: list[str] = field(default_factory=list)
+    current: list[str] = field(default_factory=list)
+    undone: int = MAX_MESSAGES  # how many of the earlier ones have led to no work yet
+
+    # How the turn has gone so far.
+    announced: bool = False  # the start hook opened it
+    signature: str = ""  # of the last work that was dealt with
+    paused_at: str = ""  # the signature when the user broke in
+    tries: int = 0
+    sent_back: Result | None = None
 
     @property
     def is_open(self) -> bool:
+        """Whether a turn has begun and is not settled."""
         return bool(self.current or self.tries)
 
+
+class Session:
+    """A conversation in one work tree.
+
+    A turn opens with a message from the user, and is settled when the agent is allowed to stop.
+    """
+
+    def __init__(self, work_tree: WorkTree, conversation: str) -> None:
+        self.work_tree = work_tree
+        root = str(work_tree.root)
+        self._folder = work_tree.common_dir / "judge/agents" / hash_of(conversation, root)[:20]
+        self.objects = self._folder / "objects"
+        self.notes = _read_notes(self._folder) or Notes(conversation, root)
+
+    def where_the_turn_began(self) -> "Session":
+        """This session, or the one with the open turn if the agent has moved here from another work tree."""
+        if self.notes.is_open or not has_linked_work_trees(self.work_tree):
+            return self
+        for notes, _ in self._other_sessions():
+            if notes.conversation == self.notes.conversation and notes.is_open and Path(notes.root).is_dir():
+                work_tree = WorkTree.find(notes.root)
+                return Session(work_tree, notes.conversation) if work_tree else self
+        return self
+
+    def roots_of_busy_sessions(self) -> set[str]:
+        """The work trees in which other sessions have been at work during this turn."""
+        roots = set()
+        for notes, saved in self._other_sessions():
+            is_working = notes.is_open and saved > time.time() - _ABANDONED_AFTER_SECONDS
+            if is_working or saved >= self.notes.began:
+                roots.add(notes.root)
+        return roots
+
     def hear(self, message: str) -> None:
-        """A new message gives the agent new tries, and takes back the order to mend anything."""
-        self.current = [*self.current, message][-MAX_MESSAGES:]
-        self.tries, self.sent_back = 0, None
+        """Note a message of the user's. It gives the agent new tries, and cancels any order to fix."""
+        self.notes.current = [*self.notes.current, message][-MAX_MESSAGES:]
+        self.notes.tries = 0
+        self.notes.sent_back = None
 
-    def begin(self, status: Status) -> None:
-        """What is there now is not the agent's work for this turn."""
-        self.start, self.signature, self.began = None, status.signature, time.time()
-        self.config = self._config_hash()
-        self.take_snapshot(status)
-        self.start = self.latest
+    def start_from(self, moment: float, status: Status, refs: Refs, transcript_size: int) -> None:
+        """Count only what comes after this moment as new work."""
+        self.notes.began = moment
+        self.notes.head = status.head
+        self.notes.signature = status.signature
+        self.notes.refs = refs
+        self.notes.transcript_start = transcript_size
 
-    def config_changed(self) -> bool:
-        """Snapshots leave out ignored files, and the work tree's config may be one."""
-        return self.announced and self.config not in ("", self._config_hash())
-
-    def _config_hash(self) -> str:
-        path = self.work_tree.root / ".judge.toml"
-        return hash_of(path.read_bytes().hex() if path.is_file() else "")
-
-    def take_snapshot(self, status: Status) -> None:
+    def snapshot(self, work_tree: WorkTree, status: Status) -> Snapshot:
+        """Take a snapshot of a work tree into this session's own store."""
         self._make_folder()
-        self.latest = self.work_tree.snapshot(status, self.objects)
-
-    def has_work(self, status: Status) -> bool:
-        """False is certain; True may still come to nothing."""
-        tree = self.work_tree
-        return not status.clean or (bool(status.head) and tree.has_commits_beyond(tree.known(self.start)))
+        return work_tree.snapshot(status, self.objects)
 
     def send_back(self, result: Result) -> None:
-        self.tries, self.sent_back = self.tries + 1, result
-        self.save()
+        """Note that the agent was told to go on."""
+        self.notes.tries += 1
+        self.notes.sent_back = result
 
     def settle(self, judged: bool) -> None:
-        worked = self.tries or judged
-        self.undone = 0 if worked else self.undone + len(self.current)
-        if self.latest:
-            self.start, self.began = self.latest, time.time()
-        self.earlier, self.current = [*self.earlier, *self.current][-MAX_MESSAGES:], []
-        self.announced, self.paused_at, self.tries, self.sent_back = False, "", 0, None
-        self.save()
+        """End the turn. Its messages become background for the next."""
+        notes = self.notes
+        led_to_work = judged or notes.tries > 0
+        notes.undone = 0 if led_to_work else notes.undone + len(notes.current)
+        notes.earlier = [*notes.earlier, *notes.current][-MAX_MESSAGES:]
+        notes.current = []
+        notes.announced = False
+        notes.paused_at = ""
+        notes.tries = 0
+        notes.sent_back = None
 
     def save(self) -> None:
+        """Write the notes for the next call."""
         self._make_folder()
-        state = {name: getattr(self, name) for name in _KEPT}
-        write_atomically(self._folder / _STATE, json.dumps(state).encode())
+        write_atomically(self._folder / _NOTES_FILE, json.dumps(vars(self.notes)).encode())
+
+    def _other_sessions(self) -> Iterator[tuple[Notes, float]]:
+        """The notes of each other session in this repository, and when they were saved."""
+        for path in self._folder.parent.glob(f"*/{_NOTES_FILE}"):
+            notes = _read_notes(path.parent)
+            if notes and path.parent != self._folder:
+                with suppress(OSError):
+                    yield notes, path.stat().st_mtime
 
     def _make_folder(self) -> None:
+        """Make the session's folder. A new session also removes those that were forgotten."""
         if self._folder.exists():
             return
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds copies of untracked files
@@ -118,3 +150,16 @@ class Session:
             with suppress(OSError):
                 if other.stat().st_mtime < time.time() - _FORGOTTEN_AFTER_SECONDS:
                     remove_tree(other)
+
+
+def _read_notes(folder: Path) -> Notes | None:
+    """The saved notes, or None if there are none that can be read."""
+    try:
+        notes = Notes(**json.loads((folder / _NOTES_FILE).read_bytes()))
+        # JSON gives the named tuples back as lists.
+        notes.refs = Refs(*notes.refs) if notes.refs else None
+        notes.starts = {root: Snapshot(*start) for root, start in notes.starts.items()}
+        notes.sent_back = Result(*notes.sent_back) if notes.sent_back else None
+    except (OSError, ValueError, TypeError):
+        return None
+    return notes

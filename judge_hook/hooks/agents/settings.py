@@ -4,141 +4,148 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.programs import GIT_COMMAND
+from judge_hook.hooks.agents.catalog import Agent
 from judge_hook.store.user_file import UserFile
 
-# These files are committed, so they hold no path. Git finds Judge: on the PATH, or by this clone's alias.
-COMMAND = "git judge-hook"
-_OURS = re.compile(r"judge[-_]hook\S* hook agent-(?:start|stop)\b")
-_SECONDS = {"agent-start": 30, "agent-stop": 1800}  # Judge keeps its own, shorter limits
-
-
-class Agent(NamedTuple):
-    title: str
-    file: str
-    start_event: str
-    stop_event: str
-    to_enable: str
-    ticks_per_second: int = 1
-    grouped: bool = True  # an event lists groups of hooks, and not hooks
-
-
-AGENTS = {
-    "claude": Agent(
-        "Claude Code", ".claude/settings.json", "UserPromptSubmit", "Stop", "start a new session"
-    ),
-    "codex": Agent("Codex", ".codex/hooks.json", "UserPromptSubmit", "Stop", "trust both hooks with /hooks"),
-    "gemini": Agent(
-        "Gemini CLI", ".gemini/settings.json", "BeforeAgent", "AfterAgent", "trust this folder", 1000
-    ),
-    "cursor": Agent(
-        "Cursor", ".cursor/hooks.json", "beforeSubmitPrompt", "stop", "trust this workspace", grouped=False
-    ),
-}
+HOOK_CALL = re.compile(r"judge[-_]hook\S* hook (agent-start|agent-stop)\b")
+_RELAY_CALL = re.compile(r"judge[-_]hook\S* hook agent-relay\b")
+_START_SECONDS = 30
+_STOP_SECONDS = 1800  # Judge keeps its own, shorter limits
 
 
 class SettingsFile:
-    def __init__(self, root: Path, agent: Agent) -> None:
-        self.agent, self._file = agent, UserFile(root, agent.file)
-        self._events = {agent.start_event: "agent-start", agent.stop_event: "agent-stop"}
+    """One settings file, with the commands that Judge wants in it for the agent's two events."""
+
+    def __init__(self, file: UserFile, agent: Agent, start: str, stop: str, ours: re.Pattern[str]) -> None:
+        self.path = file.path
+        self._file = file
+        self._agent = agent
+        self._commands = {agent.start_event: start, agent.stop_event: stop}
+        self._ours = ours
 
     @property
     def mentions_judge(self) -> bool:
-        """Also where the file cannot be parsed."""
-        return bool(_OURS.search(self._file.text))
+        """Whether the text calls Judge. This also works on a file that cannot be parsed."""
+        return bool(self._ours.search(self._file.text))
 
     def missing_events(self) -> list[str]:
+        """The events that have no entry of Judge's."""
         hooks = self._parse().get("hooks", {})
-        return [event for event in self._events if not any(map(self._holds_ours, hooks.get(event, [])))]
+        return [event for event in self._commands if not any(map(self._holds_ours, hooks.get(event, [])))]
 
-    def check_addable(self, options: Sequence[str] = ()) -> None:
+    def check_addable(self) -> None:
+        """Raise JudgeError, with the entries to add by hand, if the file needs them and cannot be edited."""
         try:
             self._file.check_editable()
             self._parse()
         except JudgeError as error:
-            if len(_OURS.findall(self._file.text)) >= len(self._events):
-                return  # added by hand
-            entries = json.dumps({event: [self._entry(event, options)] for event in self._events})
-            raise JudgeError(f'{error}. Mend it, or add this under "hooks" by hand: {entries}') from None
+            if len(self._ours.findall(self._file.text)) >= len(self._commands):
+                return  # they were added by hand
+            entries = json.dumps({event: [self._entry(event)] for event in self._commands})
+            raise JudgeError(f'{error}. Fix it, or add this under "hooks" by hand: {entries}') from None
 
-    def add(self, options: Sequence[str] = ()) -> bool:
-        """Whether anything changed. An entry that is there stays as it is: the user may have tuned it."""
-        self.check_addable(options)
+    def add(self) -> bool:
+        """Add the missing entries, and return whether there were any.
+
+        An entry that is there stays as it is, since the user may have tuned it.
+        """
+        self.check_addable()
         try:
             settings, missing = self._parse(), self.missing_events()
         except JudgeError:
             return False
-        if not self.agent.grouped:
+        if not missing:
+            return False
+        if not self._agent.grouped:
             settings.setdefault("version", 1)
+        hooks = settings.setdefault("hooks", {})
         for event in missing:
-            settings.setdefault("hooks", {}).setdefault(event, []).append(self._entry(event, options))
-        if missing:
-            self._write(settings)
-        return bool(missing)
+            hooks.setdefault(event, []).append(self._entry(event))
+        self._write(settings)
+        return True
 
     def remove(self) -> bool:
+        """Remove Judge's entries, and the file if it then says nothing. Returns whether there were any."""
         if not self.mentions_judge:
             return False
         self._file.check_editable()
-        settings = self._parse()
-        hooks = settings.get("hooks", {})
-        if not (events := [event for event in self._events if event not in self.missing_events()]):
+        missing = self.missing_events()
+        events = [event for event in self._commands if event not in missing]
+        if not events:
             return False
+
+        settings = self._parse()
+        hooks = settings["hooks"]
         for event in events:
             hooks[event] = [rest for entry in hooks[event] for rest in self._without_ours(entry)]
             if not hooks[event]:
                 del hooks[event]
-        if not hooks:
-            del settings["hooks"]
-        if settings.keys() <= {"version"}:
+        if not hooks and settings.keys() <= {"hooks", "version"}:
             self._file.path.unlink()
-        else:
-            self._write(settings if self.agent.grouped else settings | {"hooks": hooks})
+            return True
+        if not hooks and self._agent.grouped:  # Cursor requires the key
+            del settings["hooks"]
+        self._write(settings)
         return True
 
-    def _entry(self, event: str, options: Sequence[str]) -> dict[str, Any]:
-        hook = self._events[event]
-        entry = {
-            "command": " ".join([COMMAND, "hook", hook, *(options if hook == "agent-stop" else ())]),
-            "timeout": _SECONDS[hook] * self.agent.ticks_per_second,
-        }
-        return {"hooks": [{"type": "command"} | entry]} if self.agent.grouped else entry
+    def _entry(self, event: str) -> dict[str, Any]:
+        seconds = _STOP_SECONDS if event == self._agent.stop_event else _START_SECONDS
+        hook = {"command": self._commands[event], "timeout": seconds * self._agent.ticks_per_second}
+        if not self._agent.grouped:
+            return hook
+        return {"hooks": [{"type": "command"} | hook]}
 
     def _holds_ours(self, entry: Any) -> bool:
         return self._without_ours(entry) != [entry]
 
     def _without_ours(self, entry: Any) -> list[Any]:
+        """What is left of a hook, or of a group of hooks: a list of one entry or none."""
         if not isinstance(entry, dict):
             return [entry]
-        if isinstance(group := entry.get("hooks"), list) and group:
+        group = entry.get("hooks")
+        if isinstance(group, list) and group:
             others = [hook for hook in group if not self._holds_ours(hook)]
             return [entry | {"hooks": others}] if others else []
-        return [] if _OURS.search(str(entry.get("command"))) else [entry]
+        return [] if self._ours.search(str(entry.get("command"))) else [entry]
 
     def _parse(self) -> dict[str, Any]:
-        name = self.agent.file
+        name = self._file.name
         try:
             settings = json.loads(self._file.text.rstrip() or "{}", object_pairs_hook=_each_key_once)
         except (ValueError, RecursionError) as error:
             raise JudgeError(f"{name} is not plain JSON ({error}), and was left as it is") from None
         hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-        if not isinstance(hooks, dict) or not all(
-            isinstance(hooks.get(one, []), list) for one in self._events
-        ):
-            raise JudgeError(
-                f'{name} has no "hooks" object with a list for each event, and was left as it is'
-            )
-        return dict(settings)
+        if isinstance(hooks, dict) and all(isinstance(hooks.get(one, []), list) for one in self._commands):
+            return dict(settings)
+        raise JudgeError(f'{name} has no "hooks" object with a list for each event, and was left as it is')
 
     def _write(self, settings: dict[str, Any]) -> None:
-        indent = re.search(r"^[ \t]+(?=\")", self._file.text, re.M)
-        text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
-        self._file.write(text)
+        first_indent = re.search(r"^[ \t]+(?=\")", self._file.text, re.M)
+        indent = first_indent[0] if first_indent else 2
+        self._file.write(json.dumps(settings, indent=indent, ensure_ascii=False) + "\n")
+
+
+def project_settings(root: Path, agent: Agent, options: Sequence[str] = ()) -> SettingsFile:
+    """The agent's settings that the team commits. `options` go into a new stop command."""
+    start = f"{GIT_COMMAND} hook agent-start"
+    stop = " ".join([GIT_COMMAND, "hook", "agent-stop", *options])
+    return SettingsFile(UserFile(root, agent.file), agent, start, stop, HOOK_CALL)
+
+
+def relay_settings(folder: Path, name: str, agent: Agent, wrapper: str = "{command}") -> SettingsFile:
+    """A personal settings file for the entries that call `relay`, each inside the shell code `wrapper`."""
+    relay = f"{GIT_COMMAND} hook agent-relay {agent.name}"
+    start = wrapper.format(command=f"{relay} agent-start")
+    stop = wrapper.format(command=f"{relay} agent-stop")
+    return SettingsFile(UserFile(folder, name), agent, start, stop, _RELAY_CALL)
 
 
 def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(values := dict(pairs)) < len(pairs):
+    values = dict(pairs)
+    if len(values) < len(pairs):
         raise ValueError("an object has the same key twice")
     return values

@@ -1,1 +1,4 @@
-"""Installing and removing the hooks."""
+"""Installing and removing the hooks. `installer` is the way in."""
+
+GIT_HOOKS = ("pre-push", "pre-commit")
+HOOK_TYPES = (*GIT_HOOKS, "claude", "codex", "gemini", "cursor")

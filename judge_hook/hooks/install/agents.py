@@ -1,48 +1,87 @@
-"""Installing Judge in a coding agent: entries in its settings, and the git alias that they call."""
+"""Installs Judge in a coding agent: the entries in its settings, and the relay for subfolders."""
 
-import shlex
-import sys
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from judge_hook.core.errors import JudgeError
 from judge_hook.git.repository import Repository
-from judge_hook.hooks.agents.settings import AGENTS, SettingsFile
-from judge_hook.hooks.install.husky import husky_script
-from judge_hook.hooks.install.pre_commit_config import listed_hooks
+from judge_hook.hooks.agents.catalog import AGENTS, Agent
+from judge_hook.hooks.agents.settings import SettingsFile, project_settings, relay_settings
+from judge_hook.hooks.install.clone import keep_out_of_git, set_local, unset_local
+from judge_hook.hooks.install.folders import main_root
 
-ALIAS = "alias.judge-hook"
-# Exit 1 is the one failure that no agent takes for an order to go on.
-_ALIAS = (
-    "!test -x {python} || {{ echo judge: error: {python} is gone: install judge-hook again >&2; exit 1; }}; "
-    "{python} -P -m judge_hook"
-)
-
-
-def set_alias(repository: Repository) -> None:
-    """Makes `git judge-hook` run this installation, in this clone, whatever is on the caller's PATH."""
-    alias = _ALIAS.format(python=shlex.quote(Path(sys.executable).as_posix()))
-    if repository.setting(ALIAS) != alias:
-        repository.run("config", "--local", ALIAS, alias)
+_CLAUDES_LOCAL_FILE = ".claude/settings.local.json"
+# Gemini CLI's relay is in the user's own settings, so it acts only in clones that have this setting.
+_GEMINI_SWITCH = "judge.gemini"
+_IF_SWITCHED_ON = f'test -z "$(git config {_GEMINI_SWITCH})" || {{command}}'
+_IF_SWITCHED_ON_IN_POWERSHELL = f"if (git config {_GEMINI_SWITCH}) {{{{ {{command}} }}}}"
 
 
 def installed_agents(repository: Repository) -> list[str]:
-    return [name for name, agent in AGENTS.items() if SettingsFile(repository.root, agent).mentions_judge]
+    """The names of the agents whose settings in this repository call Judge."""
+    root = repository.root
+    return [name for name, agent in AGENTS.items() if project_settings(root, agent).mentions_judge]
 
 
-def install_agent(repository: Repository, name: str, options: Sequence[str] = ()) -> str:
-    """Returns what was done, for the user."""
+def install_agent(repository: Repository, name: str, options: Sequence[str] = ()) -> list[str]:
+    """Add Judge's hooks to an agent's settings, and return what was done, for the user."""
     agent = AGENTS[name]
-    added = SettingsFile(repository.root, agent).add(options)
-    set_alias(repository)
-    if not added:
-        return f"the hooks for {agent.title} are in {agent.file}"
-    return f"added the hooks for {agent.title} to {agent.file}; in {agent.title}, {agent.to_enable}"
+    if project_settings(repository.root, agent, options).add():
+        done = [f"added the hooks for {agent.title} to {agent.file}; in {agent.title}, {agent.to_enable}"]
+    else:
+        done = [f"the hooks for {agent.title} are in {agent.file}"]
+    try:
+        done += _add_relay(repository, agent)
+    except (JudgeError, OSError) as error:
+        done.append(f"{agent.title} runs Judge only when started in the repository's root: {error}")
+    return done
 
 
-def uninstall_agent(repository: Repository, name: str) -> str:
+def uninstall_agent(repository: Repository, name: str) -> list[str]:
+    """Remove Judge's hooks from an agent's settings, and return what was done, for the user."""
     agent = AGENTS[name]
-    removed = SettingsFile(repository.root, agent).remove()
-    others = installed_agents(repository) or listed_hooks(repository.root)
-    if not others and not husky_script(repository, "pre-push"):
-        repository.run("config", "--local", "--unset-all", ALIAS, ok=(0, 5))
-    return f"removed Judge's hooks from {agent.file}" if removed else f"{agent.file} has no hook of Judge's"
+    if project_settings(repository.root, agent).remove():
+        done = [f"removed Judge's hooks from {agent.file}"]
+    else:
+        done = [f"{agent.file} has no hook of Judge's"]
+    relay = _relay(repository, agent)
+    if relay and name == "claude":
+        relay.remove()
+    if relay and name == "gemini" and repository.setting(_GEMINI_SWITCH):
+        unset_local(repository, _GEMINI_SWITCH)
+        done.append(f"Judge's entries in {relay.path} stay for other repositories, and do nothing here")
+    return done
+
+
+def misses_subfolders(repository: Repository, name: str) -> bool:
+    """Whether the agent would run no hook when it is started in a subfolder."""
+    if name == "gemini" and not repository.setting(_GEMINI_SWITCH):
+        return True
+    relay = _relay(repository, AGENTS[name])
+    return relay is not None and not relay.mentions_judge
+
+
+def _relay(repository: Repository, agent: Agent) -> SettingsFile | None:
+    """The settings that the agent reads in any subfolder. None if its usual file is such a one."""
+    if agent.name == "claude":
+        return relay_settings(main_root(repository), _CLAUDES_LOCAL_FILE, agent)
+    if agent.name == "gemini":
+        home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())
+        path = (home / agent.file).resolve()  # it may link into a folder of dotfiles
+        wrapper = _IF_SWITCHED_ON_IN_POWERSHELL if os.name == "nt" else _IF_SWITCHED_ON
+        return relay_settings(path.parent, str(path), agent, wrapper)
+    return None
+
+
+def _add_relay(repository: Repository, agent: Agent) -> list[str]:
+    relay = _relay(repository, agent)
+    if not relay:
+        return []
+    if agent.name == "gemini":
+        set_local(repository, _GEMINI_SWITCH, "true")
+    if not relay.add():
+        return []
+    if agent.name == "claude":
+        keep_out_of_git(repository, _CLAUDES_LOCAL_FILE)
+    return [f"added two entries to {relay.path}, so that {agent.title} also runs Judge in a subfolder"]

@@ -1,17 +1,20 @@
-"""Husky rewrites its hooks on every `npm install`, so Judge goes into the script that the team commits."""
+"""Judge's lines in husky's scripts. husky rewrites git's hooks on every `npm install`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from judge_hook.core.programs import GIT_COMMAND
 from judge_hook.git.repository import Repository
-from judge_hook.hooks.agents.settings import COMMAND
+from judge_hook.hooks.install.folders import configured_folder
+from judge_hook.hooks.install.script_text import SHEBANG
 from judge_hook.store.user_file import UserFile
 
-_BEGIN, _END = "# judge-hook: begin\n", "# judge-hook: end\n"
-_OURS = re.compile(f"{_BEGIN}.*?{_END}", re.S)
-_PREAMBLE = re.compile(r"(?:#!.*\n|.*husky\.sh.*\n)*")
-_ENDING = re.compile(r"^(?=(?:exec +[^\s\d<>]|exit\b))|\Z", re.M)
-_SHEBANG = "#!/usr/bin/env sh\n"
+_BEGIN = "# judge-hook: begin\n"
+_END = "# judge-hook: end\n"
+_OUR_LINES = re.compile(f"{_BEGIN}.*?{_END}", re.S)
+_AFTER_PREAMBLE = re.compile(r"(?:#!.*\n|.*husky\.sh.*\n)*")
+_BEFORE_ENDING = re.compile(r"^(?=(?:exec +[^\s\d<>]|exit\b))|\Z", re.M)
 # The refs come on standard input, which the lines after Judge's may need too.
 _PUSH = """\
 refs=$(cat)
@@ -25,36 +28,42 @@ fi
 
 
 def husky_script(repository: Repository, hook: str) -> UserFile | None:
-    """None unless husky runs this repository's hooks."""
-    folder = Path(repository.text("rev-parse", "--git-path", "hooks"))
-    folder = folder.parent if folder.name == "_" else folder
-    return UserFile(repository.root, (folder / hook).as_posix()) if folder.name == ".husky" else None
+    """The team's script for this hook, or None if husky does not run this repository's hooks."""
+    folder = Path(configured_folder(repository))
+    if folder.name == "_":
+        folder = folder.parent
+    if folder.name != ".husky":
+        return None
+    return UserFile(repository.root, (folder / hook).as_posix())
 
 
 def calls_judge(script: UserFile) -> bool:
-    return "judge-hook hook " in script.text
+    """Whether a line of the script, other than a comment, runs one of Judge's hooks."""
+    return bool(re.search(r"^[^#\n]*judge-hook hook ", script.text, re.M))
 
 
-def add_call(script: UserFile, hook: str, options: list[str]) -> str:
-    """Returns what was done, for the user."""
+def add_call(script: UserFile, hook: str, options: Sequence[str]) -> str:
+    """Add Judge's lines to the script, and return what was done, for the user."""
     if calls_judge(script):
         return f"the {hook} hook is in {script.name}"
-    call = " ".join([COMMAND, "hook", hook, *options])
-    text = (script.text or _SHEBANG).removesuffix("\n") + "\n"
+    call = " ".join([GIT_COMMAND, "hook", hook, *options])
+    text = (script.text or SHEBANG).removesuffix("\n") + "\n"
     if hook == "pre-push":  # first, since a later line may upload
-        script.write(
-            _PREAMBLE.sub(lambda top: f"{top[0]}{_BEGIN}{_PUSH.format(call=call)}{_END}", text, count=1)
-        )
+        lines, place = _PUSH.format(call=call), _AFTER_PREAMBLE.match(text)
     else:  # last, since an earlier line may reformat the index
-        script.write(_ENDING.sub(lambda _: f"{_BEGIN}{call} || exit\n{_END}", text, count=1))
+        lines, place = f"{call} || exit\n", _BEFORE_ENDING.search(text)
+    assert place, "both patterns match any text"
+    script.write(text[: place.end()] + _BEGIN + lines + _END + text[place.end() :])
     script.path.chmod(script.path.stat().st_mode | 0o111)
     return f"added Judge to husky's {script.name}; once you commit that, teammates need Judge too"
 
 
 def remove_call(script: UserFile) -> str:
-    if (rest := _OURS.sub("", script.text)) == script.text:
+    """Take Judge's lines out of the script, and return what was done, for the user."""
+    rest = _OUR_LINES.sub("", script.text)
+    if rest == script.text:
         return f"{script.name} has no lines that `install` added"
-    if rest == _SHEBANG:
+    if rest == SHEBANG:
         script.path.unlink()
     else:
         script.write(rest)

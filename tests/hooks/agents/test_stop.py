@@ -1,9 +1,11 @@
 import json
 import sys
+from datetime import UTC, datetime
 
 import pytest
 
-from support.model_server import ACCEPT, IMPROVE, REJECT, error, verdict
+from judge_hook.store.calibration import Calibrations, StoredCalibration
+from support.model_server import ACCEPT, IMPROVE, error, verdict
 from support.samples import BAD, BUG, GOOD, finds_the_bug
 from support.scripted_agent import CONTRACTS, Heard, QuickAgent, ScriptedAgent, run_here
 from support.tokens import github_token
@@ -75,7 +77,7 @@ def test_a_doubt_with_a_defect_sends_back_until_the_agent_stands_by_its_work(rep
     assert "an empty list fails" in heard.person
 
 
-@pytest.mark.parametrize("reply", [IMPROVE, verdict(2, 3, 3, quote="no such line anywhere")])
+@pytest.mark.parametrize("reply", [IMPROVE, verdict(1), verdict(2, 3, 3, quote="no such line anywhere")])
 def test_a_doubt_with_nothing_concrete_goes_to_the_person(repo, model, agent, reply):
     model.says(reply)
     repo.write({"stats.py": GOOD})
@@ -84,8 +86,13 @@ def test_a_doubt_with_nothing_concrete_goes_to_the_person(repo, model, agent, re
     assert "not accepted" in heard.person
 
 
-def test_a_reject_without_defects_passes_on_its_reasoning(repo, model, agent):
-    model.says(REJECT)
+def test_a_calibrated_models_reject_without_defects_passes_on_its_reasoning(repo, model, agent):
+    versions = {"judge_prompt_version": "1", "rubric_version": "1"}
+    passed = StoredCalibration(
+        model="openai/test", passed=True, timestamp=datetime.now(UTC), summary="", **versions
+    )
+    Calibrations(repo.path / ".git/judge", "kls").save(passed)
+    model.says(verdict(1))
     repo.write({"stats.py": GOOD})
     assert "traced" in agent.stops().agent
 

@@ -1,17 +1,15 @@
-"""The texts of the config and the workflow that `init` writes."""
+"""The `.judge.toml` that `init` writes or edits."""
 
 import json
 import re
 import tomllib
 from contextlib import suppress
-from importlib.resources import files
 
 from judge_hook.config import CONFIG_FILE
+from judge_hook.config.settings import Config
+from judge_hook.config.table import parse_toml, validate
 from judge_hook.core.errors import JudgeError
-from judge_hook.onboarding.origin import Origin
 
-WORKFLOW_FILE = ".github/workflows/judge.yml"
-UNKNOWN_ACTION = "org/judge@v1"
 _CONFIG = """\
 # Judge's settings. `judge-hook doctor` checks them. Keys belong in the environment, never here.
 
@@ -25,6 +23,12 @@ model = {model}
 _MODEL_LINE = re.compile(r"""^([ \t]*model[ \t]*=[ \t]*)(?:"[^"\n]*"|'[^'\n]*')""", re.M)
 
 
+def named_model(config: str) -> str:
+    """The model that a config's text names for the quick judge, or an empty string."""
+    settings = validate(Config, parse_toml(config.encode(), CONFIG_FILE), CONFIG_FILE)
+    return settings.model_for("quick") or ""
+
+
 def with_model(config: str, model: str) -> str:
     """The config naming this model, and otherwise as it was."""
     value = json.dumps(model, ensure_ascii=False)
@@ -32,19 +36,9 @@ def with_model(config: str, model: str) -> str:
         return _CONFIG.format(model=value)
     wanted = tomllib.loads(config) | {"model": model}
     replaced = _MODEL_LINE.sub(lambda line: line[1] + value, config, count=1)
-    for edited in (config, replaced, f"model = {value}\n{config}"):
+    prepended = f"model = {value}\n{config}"
+    for edited in (config, replaced, prepended):
         with suppress(tomllib.TOMLDecodeError):
             if tomllib.loads(edited) == wanted:
                 return edited
     raise JudgeError(f"{CONFIG_FILE} was left as it is; set `model = {value}` in it by hand")
-
-
-def workflow_text(origin: Origin | None, endpoint: str = "") -> str:
-    text = (files("judge_hook.github") / "workflow.yml").read_text("utf-8")
-    if endpoint:
-        text = re.sub(
-            r"( +)api-key: .*\n", lambda key: f"{key[0]}{key[1]}base-url: {json.dumps(endpoint)}\n", text
-        )
-    if origin and (source := re.search(r"[/@]github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?$", origin.url)):
-        return text.replace(UNKNOWN_ACTION, f"{source[1]}@{origin.commit}")
-    return text

@@ -1,0 +1,71 @@
+"""Judges the work of a turn: one case for each place that holds some."""
+
+from collections.abc import Mapping, Sequence
+
+from judge_hook.core.change import Change
+from judge_hook.core.options import Options
+from judge_hook.core.records import ChangeCase
+from judge_hook.core.threads import run_all
+from judge_hook.gate import judge
+from judge_hook.git.push import policy_branch
+from judge_hook.git.repository import Repository
+from judge_hook.git.snapshot import Snapshot
+from judge_hook.git.task import Task, case_for, task_from
+from judge_hook.hooks.agents.feedback import Judged, result_of
+from judge_hook.hooks.agents.places import Place
+from judge_hook.hooks.agents.request import Request, find_request
+from judge_hook.hooks.agents.session import Result, Session
+from judge_hook.hooks.agents.work import change_at
+from judge_hook.setup import setup_from
+
+MAX_PLACES = 8  # each may cost a whole budget of model calls
+
+
+def judge_turn(
+    session: Session, places: Sequence[Place], snapshots: Mapping[str, Snapshot], options: Options
+) -> Result | None:
+    """Judge the places that really hold work of this turn. Returns None if there are none."""
+    work: list[tuple[Place, Change]] = []
+    unread: list[str] = []
+    for place in places:
+        if len(work) == MAX_PLACES:
+            unread.append(place.label)
+            continue
+        change = change_at(place, session, snapshots)
+        if change.files or change.commits:
+            work.append((place, change))
+    if not work:
+        return None
+
+    notes, given = session.notes, task_from(options)
+    request = find_request(notes.earlier, notes.current, notes.undone)
+    # Where the work is spread out, no part of it has to do all of the task.
+    if sum(bool(change.files) for _, change in work) > 1:
+        request = request._replace(whole=False)
+        given = given._replace(whole=False)
+
+    repository = Repository(session.work_tree.root)
+    setup = setup_from(options, repository, None, policy_branch(repository), in_hook=True)
+
+    def judge_place(place_and_change: tuple[Place, Change]) -> Judged:
+        place, change = place_and_change
+        case = _case(change, place, given, request)
+        if notes.refs:
+            case.notes.append("this turn's work only")
+        return Judged(place.label, judge(case, setup))
+
+    return result_of(run_all(judge_place, work), unread)
+
+
+def _case(change: Change, place: Place, given: Task, request: Request) -> ChangeCase:
+    """`given` is a task from the hook's options, which outranks the user's messages."""
+    branch = "HEAD" if place.branch == "(detached)" else place.branch
+    if given.text:
+        return case_for(change, given, branch, request.earlier)
+    if request.whole:
+        case = case_for(change, given._replace(text=request.text), branch, request.earlier)
+    else:
+        all_that_was_said = "\n\n".join(filter(None, [request.earlier, request.text]))
+        case = case_for(change, given, branch, all_that_was_said)
+    case.from_conversation = bool(request.text or request.earlier)
+    return case
