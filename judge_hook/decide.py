@@ -20,16 +20,26 @@ class History:
     decision: Override | None = None
     # The ids of the findings and defects that a person has dismissed as wrong.
     dismissed: frozenset[str] = frozenset()
-    # An earlier outcome for this diff, whose rounds stand in for asking the judges again.
+    # Findings that a person saw, and accepted the work in spite of.
+    excused: Sequence[Finding] = ()
+    # An earlier outcome for this diff. Its verdict stands, unless the rules now say worse.
     remembered: Outcome | None = None
     # The judges rejected this diff under another description or config.
     rejected_before: bool = False
     # Why no model may be asked yet.
     hold: Literal[Reason.DRAFT, Reason.FORK] | None = None
+    # The author's changes are judged by the rules alone.
+    rules_only: bool = False
     # Whether the pull requests that the change consists of were accepted; None if it has none.
     pull_requests_accepted: bool | None = None
     # False where nobody can be waited for, as in a merge queue.
     can_wait: bool = True
+    # What a reader should know about this history.
+    notes: Sequence[str] = ()
+
+    def open_findings(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The findings that no person has dismissed or excused."""
+        return [one for one in findings if one.id not in self.dismissed and one not in self.excused]
 
 
 class Ruling(NamedTuple):
@@ -62,7 +72,7 @@ def decide(
 
 
 def _without_judges(findings: Sequence[Finding], history: History) -> Ruling | None:
-    """The verdict, if a person, a rule or a pull request has settled it, or no model may be asked."""
+    """The verdict, if a person, a rule or an earlier verdict has settled it, or no model may be asked."""
     if history.decision:
         return Ruling(history.decision.verdict, [Reason.OVERRIDE])
     vetoes = [finding.code for finding in findings if finding.severity == "block"]
@@ -75,9 +85,17 @@ def _without_judges(findings: Sequence[Finding], history: History) -> Ruling | N
         if any(finding.code == Reason.RULE_ERROR for finding in findings):
             return Ruling("escalate", [Reason.RULE_ERROR])
         return Ruling("accept", [Reason.TAKEN_OVER])
+    if history.remembered:
+        return _with_reviews(_as_remembered(history.remembered), findings)
     if history.hold:
         return _with_reviews(Ruling("escalate", [history.hold]), findings)
     return None
+
+
+def _as_remembered(earlier: Outcome) -> Ruling:
+    """The verdict is not worked out again, since a stored outcome may have lost rounds and defects."""
+    deciding = (round_ for round_ in earlier.rounds if round_.scores == earlier.scores and round_.scores)
+    return Ruling(earlier.verdict, earlier.reasons, next(deciding, None))
 
 
 def _by_judges(hearing: Hearing, standing: Standing, rubric: Rubric) -> Ruling:
@@ -118,8 +136,6 @@ def _unless_dismissed(ruling: Ruling, hearing: Hearing, history: History) -> Rul
     defects = open_defects(hearing.rounds)
     standing = [defect for defect in defects if defect.id not in history.dismissed]
     some_were_dismissed = len(standing) < len(defects)
-    if history.remembered and Reason.DISMISSED in history.remembered.reasons:
-        some_were_dismissed = True  # a stored outcome no longer lists them
     if ruling.verdict == "reject" and some_were_dismissed and not any(one.found_in for one in standing):
         return ruling._replace(verdict="escalate", reasons=[Reason.DISMISSED])
     return ruling

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge_hook.core.change import Change
+from judge_hook.core.change import TOO_LARGE, Change
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, ChangeCase, Coverage, Finding, Outcome, Round, Skipped, Usage
 from judge_hook.core.text import plural
@@ -20,6 +20,9 @@ from judge_hook.judges.hearing import Hearing, hear
 from judge_hook.rules import Subject, run_rules
 from judge_hook.setup import Setup, find_repository, load_setup
 from judge_hook.store.calibration import Calibrations, Standing
+
+# The fields in which a remembered outcome still tells of the run that judged it.
+_OF_ITS_RUN = ("run_id", "timestamp", "coverage", "usage", "judge_prompt_version", "rubric_version")
 
 
 class Screening(NamedTuple):
@@ -80,14 +83,14 @@ def conclude(
 
     Without `calibrations` every model is trusted, as it must be while it is being measured.
     """
-    findings = [finding for finding in screening.findings if finding.id not in history.dismissed]
+    findings = history.open_findings(screening.findings)
     hearing = _hearing(screening, findings, setup, history)
     models = [round_.model for round_ in hearing.rounds if round_.verdict]
     standing = calibrations.standing(models) if calibrations else Standing()
     ruling = decide(findings, hearing, history, standing, setup.panel.rubric)
 
     rounds = [_without_defects(round_, history.dismissed) for round_ in hearing.rounds]
-    notes = [*hearing.notes, *standing.notes, *_notes_on(screening, setup, bool(rounds))]
+    notes = [*history.notes, *hearing.notes, *standing.notes, *_notes_on(screening, setup, bool(rounds))]
     notes += setup.terms.enrich(rounds, setup.panel.rubric.dimensions)
     outcome = Outcome(
         task_id=screening.case.case_id,
@@ -108,19 +111,22 @@ def conclude(
         override=history.decision,
         notes=list(dict.fromkeys(notes)),
     )
+    outcome.usage.seconds = round(time.monotonic() - screening.began, 3)
     if history.remembered:
-        outcome.run_id = history.remembered.run_id
+        outcome = outcome.model_copy(update={name: getattr(history.remembered, name) for name in _OF_ITS_RUN})
     for round_ in outcome.rounds:
         round_.run_id, round_.task_id = outcome.run_id, outcome.task_id
-    outcome.usage.seconds = round(time.monotonic() - screening.began, 3)
     return outcome
 
 
 def _hearing(screening: Screening, findings: Sequence[Finding], setup: Setup, history: History) -> Hearing:
-    if history.remembered and history.remembered.rounds:
-        return Hearing.of(history.remembered)
+    if history.remembered:
+        return Hearing(history.remembered.rounds, notes=history.remembered.notes)
     if not needs_judges(findings, history):
         return Hearing()
+    if history.rules_only:
+        too_large = any(file.skipped == TOO_LARGE for file in screening.change.files)
+        return Hearing(obstacle=Reason.TOO_LARGE if too_large else Reason.RULES_ONLY)
     return hear(screening.case, screening.change, findings, setup.panel, setup.policy.attributes)
 
 

@@ -10,7 +10,7 @@ from judge_hook.git.coverage import digest, mark_skipped
 from judge_hook.git.patch import NotAPatch, parse_patch
 from judge_hook.git.push_input import parse_push_input
 from judge_hook.git.sources import text_change
-from judge_hook.github.decisions import parse_command
+from judge_hook.github.state.commands import parse_command
 from judge_hook.judges.chunks import cut, excerpt_of
 from judge_hook.judges.reply import parse_reply
 from judge_hook.judges.rubric import load_rubric

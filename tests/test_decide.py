@@ -40,15 +40,16 @@ def decision(verdict):
     return Override(who="dev", verdict=verdict, reason="seen", digest="d")
 
 
+def earlier(verdict, *reasons):
+    return Outcome(verdict=verdict, reasons=reasons, digest="d", judge_prompt_version="1", rubric_version="1")
+
+
 def row(expected, *rounds, findings=(), obstacle=None, standing=None, **history):
     return expected, findings, Hearing(rounds, obstacle=obstacle), History(**history), standing or Standing()
 
 
 ACCEPT, REJECT = round_of("accept"), round_of("reject", QUOTED)
 TIMEOUT = Round(model="m", mode="quick", chunk=2, fault=Fault(code="timeout", message="slow"))
-DISMISSED_BEFORE = Outcome(
-    verdict="escalate", reasons=["dismissed"], digest="d", judge_prompt_version="1", rubric_version="1"
-)
 TABLE = {
     "the judges accept": row("accept", ACCEPT, findings=[NOTE]),
     "the judges reject": row("reject low_semantic", REJECT, findings=[REVIEW]),
@@ -77,7 +78,16 @@ TABLE = {
     "another is dismissed": row(
         "reject low_semantic", round_of("reject", QUOTED, INVENTED), dismissed=frozenset({INVENTED.id})
     ),
-    "dismissed, and remembered": row("escalate dismissed", round_of("reject"), remembered=DISMISSED_BEFORE),
+    "remembered, without its rounds": row(
+        "reject low_semantic", remembered=earlier("reject", "low_semantic")
+    ),
+    "remembered from a time of drift": row(
+        "escalate judge_drift", ACCEPT, remembered=earlier("escalate", "judge_drift")
+    ),
+    "remembered, with a new review": row(
+        "escalate sensitive", findings=[REVIEW], remembered=earlier("accept")
+    ),
+    "remembered, with a new veto": row("reject syntax", findings=[BLOCK], remembered=earlier("accept")),
     "rejected before": row("escalate rejected_before", ACCEPT, rejected_before=True),
     "a draft": row("escalate draft sensitive", findings=[REVIEW], hold=Reason.DRAFT),
     "a fork that a rule blocks": row("reject syntax", findings=[BLOCK], hold=Reason.FORK),
@@ -103,6 +113,11 @@ def test_judges_are_asked_only_while_the_verdict_is_open():
     assert not needs_judges([BLOCK], History())
     assert not needs_judges([], History(hold=Reason.FORK))
     assert not needs_judges([], History(decision=decision("reject")))
+
+
+def test_what_people_dismissed_or_excused_is_not_open():
+    history = History(dismissed=frozenset({BLOCK.id}), excused=[CRASH])
+    assert history.open_findings([BLOCK, CRASH, REVIEW, NOTE]) == [REVIEW, NOTE]
 
 
 @given(

@@ -123,7 +123,7 @@ def storm(folder: Path, model: ModelServer, runs: int) -> tuple[Counter[str], li
     seeds = range(runs // RUNS_OF_A_CHANGE)
     handler = signal.signal(signal.SIGALRM, _hang)
     with (
-        patch("judge_hook.github.client.BACK_OFF_SECONDS", 0),
+        patch("judge_hook.github.api.client.BACK_OFF_SECONDS", 0),
         patch("judge_hook.providers.retrying.BACK_OFF_SECONDS", 0),
     ):
         for index, first in enumerate(seeds[::CHANGES_OF_A_SITE]):

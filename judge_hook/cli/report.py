@@ -69,7 +69,7 @@ def read_logs(paths: list[Path], arguments: Namespace) -> tuple["Logs", list[str
     files, notes = log_files(paths or filter(Path.exists, [Log(store).path])), list[str]()
     with LiveProgress() as progress:
         if arguments.github:
-            from judge_hook.github.artifacts import client_for, gather
+            from judge_hook.github.api.artifacts import client_for, gather
 
             gathered, notes = gather(client_for(repository), store / "artifacts", since, progress)
             files += gathered

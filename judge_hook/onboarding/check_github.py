@@ -3,7 +3,7 @@
 from judge_hook.core.errors import JudgeError
 from judge_hook.git.push import push_remote
 from judge_hook.git.repository import Repository
-from judge_hook.github.remote import Remote, find_token, github_remote
+from judge_hook.github.api.remote import Remote, find_token, github_remote
 from judge_hook.onboarding.checks import Check
 
 _GIVE_A_TOKEN = "set GH_TOKEN, or `use_gh_login = true` under [github] to use the login of `gh`"
@@ -22,7 +22,7 @@ def check_github(repository: Repository, use_gh_login: bool) -> Check:
 
 
 def _check_token(remote: Remote, token: str) -> Check:
-    from judge_hook.github.client import Client, GitHubError
+    from judge_hook.github.api.client import Client, GitHubError
 
     try:
         Client(remote.api_url, remote.repository, token, timeout=10, patience=0).get("issues", per_page=1)

@@ -1,8 +1,10 @@
 """People at work on the stand-in GitHub, and the workflow runs that their actions start."""
 
+import base64
 import io
 import json
 import os
+import zlib
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from pathlib import Path
@@ -59,6 +61,7 @@ class Site:
         refs = [f"refs/pull/{number}/head", *([] if self.is_fork(number) else [f"refs/heads/{head['ref']}"])]
         self.repo.git("push", "-qf", "--no-verify", "origin", *(f"{head['ref']}:{ref}" for ref in refs))
         head["sha"] = self.repo.git("rev-parse", head["ref"])
+        self.api.pulls[number]["updated_at"] = self.api.time()
         return head["sha"]
 
     def rebase(self, number, upstream=None):
@@ -183,6 +186,19 @@ class Site:
             requests=self.server.requests[sent:],
             work=runner / "work",
         )
+
+
+def ledger_text(body):
+    """The JSON that a post's ledger holds, which anybody who sees the post can unpack."""
+    return zlib.decompress(base64.b64decode(body.split()[2])).decode()
+
+
+def with_ledger(body, change):
+    """The post, after `change` has edited its ledger's fields in place."""
+    fields = json.loads(ledger_text(body))
+    change(fields)
+    packed = base64.b64encode(zlib.compress(json.dumps(fields).encode())).decode()
+    return body.replace(body.split()[2], packed)
 
 
 def _text(path):

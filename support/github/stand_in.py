@@ -52,6 +52,7 @@ class StandIn(ThreadingHTTPServer):
         self.api = Api(git_folder, f"{self.url}/{NAME}")
         self.requests, self.violations, self.faults = [], [], []
         self.page_size = 100
+        self.date_lag = 0  # seconds by which the Date header is behind the times on comments
         self.stopping = threading.Event()
         self._lock = threading.RLock()
 
@@ -168,7 +169,7 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST = do_PATCH = do_DELETE = _serve
 
     def date_time_string(self, timestamp=None):
-        return formatdate(self.server.api.now, usegmt=True)
+        return formatdate(self.server.api.now - self.server.date_lag, usegmt=True)
 
     def log_message(self, *_):
         pass

@@ -9,6 +9,7 @@ NAME = "acme/app"
 BOT = "github-actions[bot]"
 WORKFLOW_TOKEN, FORK_TOKEN, AUTHOR_TOKEN = "workflow-token", "fork-token", "author-token"
 _SCOPES = ("contents", "statuses", "pull-requests", "issues")
+START = 1_800_000_000
 ROUTES = []
 
 
@@ -49,7 +50,7 @@ def valid(condition, message):
 class Api:
     def __init__(self, git_folder, site):
         self.git_folder, self.site = git_folder, site
-        self.now = 1_800_000_000  # a second passes with each request; the runner's clock is not this one
+        self.now = START  # a second passes with each request; the runner's clock is not this one
         self.tokens = {
             WORKFLOW_TOKEN: Token(BOT, dict.fromkeys(_SCOPES, "write") | {"contents": "read"}),
             FORK_TOKEN: Token(BOT, dict.fromkeys(_SCOPES, "read")),
@@ -137,6 +138,9 @@ class Api:
         valid(len(status["description"]) <= 140, "description is too long")
         valid(max(status["description"]) <= "\uffff", "description doesn't accept 4-byte Unicode")
         valid(status["target_url"].startswith("http"), "target_url")
+        same_name = [one for one in self.statuses.get(commit, []) if one["context"] == status["context"]]
+        if len(same_name) >= 1000:
+            raise Refusal(422, "This SHA and context has reached the maximum number of statuses.")
         self.statuses.setdefault(commit, []).append(status)
         return status
 

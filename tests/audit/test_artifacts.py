@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from judge_hook.github import artifacts
+from judge_hook.github.api import artifacts
 from support.logs import ago, judged, log_text, overridden
 
 TOKEN = "loopback-token"

@@ -13,7 +13,7 @@ def server(repo):
 
 @pytest.fixture
 def site(repo, server, model, tmp_path, monkeypatch):
-    monkeypatch.setattr("judge_hook.github.client.BACK_OFF_SECONDS", 0)
+    monkeypatch.setattr("judge_hook.github.api.client.BACK_OFF_SECONDS", 0)
     monkeypatch.setattr("judge_hook.providers.retrying.BACK_OFF_SECONDS", 0)
     site = Site(repo, server, tmp_path)
     site.configure('[github]\nreviewers = ["author", "reviewer"]\n')

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from judge_hook.core.progress import Progress
-from judge_hook.github.runner import store_contents
+from judge_hook.github.api.runner import store_contents
 from judge_hook.providers import registry
 from judge_hook.providers.base import Message, ProviderFault, Request
 from support.samples import GOOD, numbered

@@ -9,9 +9,10 @@ GATING_WORKFLOW = ".github/workflows/judge.yml"
 SCHEDULED_WORKFLOW = ".github/workflows/judge-schedule.yml"
 PLACEHOLDER_ACTION = "org/judge@v1"
 ENDPOINT_SECRET = "JUDGE_BASE_URL"
+MISSING_ENDPOINT = "unset"  # the `base-url` input while a secret that is needed has not been set
 
 _OPTIONAL_ENDPOINT = f"secrets.{ENDPOINT_SECRET} }}}} # only for a gateway or your own server"
-_REQUIRED_ENDPOINT = f"secrets.{ENDPOINT_SECRET} || 'unset' }}}} # no model is asked until the secret is set"
+_REQUIRED_ENDPOINT = f"secrets.{ENDPOINT_SECRET} || '{MISSING_ENDPOINT}' }}}} # no model is asked without it"
 
 
 class WorkflowProblem(NamedTuple):

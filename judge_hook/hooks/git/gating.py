@@ -20,7 +20,7 @@ from judge_hook.git.push_input import PushedRef
 from judge_hook.git.repository import GitTree, Repository
 from judge_hook.git.sources import staged_change
 from judge_hook.git.task import case_for, earlier_steps, task_from
-from judge_hook.github.link import Link
+from judge_hook.github.handlers.pre_push import PrePushGitHub
 from judge_hook.hooks.git.receipt import Receipt
 from judge_hook.hooks.install.pre_commit_config import FILE, entry_arguments
 from judge_hook.render.console import LiveProgress, override_hint, show
@@ -47,12 +47,14 @@ def judge_push(arguments: Namespace, refs: Sequence[PushedRef]) -> int:
         ):
             print("judge: see the verdict above")
             return code
-        link = Link(arguments.url or os.environ.get("PRE_COMMIT_REMOTE_URL", ""), setup, progress.say)
+        link = PrePushGitHub(
+            arguments.url or os.environ.get("PRE_COMMIT_REMOTE_URL", ""), setup, progress.say
+        )
         pushed = list(pushed_changes(repository, remote, refs, Log(setup.store).standing))
         cases = [
             case_for(
                 change,
-                link.completed(task, change),
+                link.task_with_issue(task, change),
                 ref.name or repository.branch,
                 earlier_steps(repository, change, default_branch),
             )
@@ -89,17 +91,17 @@ def _take_entry_arguments(
         parser.parse_args(words, arguments)
 
 
-def _call_people(link: Link, pushed: Sequence[Pushed], outcomes: Sequence[Outcome]) -> None:
+def _call_people(link: PrePushGitHub, pushed: Sequence[Pushed], outcomes: Sequence[Outcome]) -> None:
     calls = [
         (ref.name, change, outcome)
         for (ref, change), outcome in zip(pushed, outcomes, strict=True)
-        if ref.remote_ref.startswith("refs/heads/") and link.would_escalate(outcome)
+        if ref.remote_ref.startswith("refs/heads/") and link.wants_review(outcome)
     ]
     if calls:
         from judge_hook.hooks.git.dry_run import is_dry_run
 
         for call in [] if is_dry_run() else calls:
-            link.escalate(*call)
+            link.ask_for_review(*call)
 
 
 def judge_commit(arguments: Namespace) -> int:

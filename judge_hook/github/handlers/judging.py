@@ -1,0 +1,107 @@
+"""Take one change through the gate with GitHub's history: screen, conclude, and add people's decision."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from judge_hook.core.change import Change
+from judge_hook.core.records import ChangeCase, Outcome
+from judge_hook.decide import History, needs_judges
+from judge_hook.gate import conclude, screen
+from judge_hook.github.handlers.drift import known_calibrations
+from judge_hook.github.handlers.run import Run
+from judge_hook.github.state.discussion import Discussion
+from judge_hook.github.state.ledger import Dismissal, VerdictLedger, short_hash
+from judge_hook.github.state.plan import Plan, Screened, enter, remembering
+from judge_hook.judges.chunks import excerpt_of
+from judge_hook.judges.quotes import locate
+from judge_hook.setup import Setup
+
+
+class Settled(NamedTuple):
+    """Judge's own outcome, and the same with a person's decision if there is one."""
+
+    judged: Outcome
+    final: Outcome
+
+
+class Judging:
+    """One change on its way through the gate. Making it runs the rules, and they run only once."""
+
+    def __init__(
+        self, run: Run, case: ChangeCase, dismissals: Sequence[Dismissal] = (), has_landed: bool = False
+    ) -> None:
+        self._run = run
+        self._has_landed = has_landed
+        case = _told_of(dismissals, case)
+        self._screening = screen(case, run.setup)
+        self.change = Screened(
+            head=str(case.change.head),
+            digest=self._screening.digest,
+            findings=self._screening.findings,
+            basis=_basis(case, run.setup),
+            time=run.client.time,
+            has_model=not run.setup.config.rules_only,
+        )
+
+    def asks_a_model(self, history: History) -> bool:
+        """Whether concluding with this history may call a model."""
+        if not self.change.has_model or history.rules_only:
+            return False
+        return needs_judges(history.open_findings(self.change.findings), history)
+
+    def conclude(self, history: History) -> Outcome:
+        """Get the outcome, and log it if it is new."""
+        run, kept = self._run, history.remembered
+        if kept and kept.head != self.change.head:
+            history = replace(history, remembered=_at_new_lines(kept, self._screening.change))
+        calibrations = known_calibrations(run) if self.asks_a_model(history) else None
+        outcome = conclude(self._screening, run.setup, history, calibrations)
+        if not kept or (kept.verdict, kept.reasons) != (outcome.verdict, outcome.reasons):
+            logged = run.disclosed(outcome, self._has_landed)
+            run.setup.log.append([*logged.rounds, logged])
+        return outcome
+
+    def settle(self, outcome: Outcome, planned: Plan, discussion: Discussion[VerdictLedger]) -> Settled:
+        """Enter the outcome in a freshly read ledger, and apply the decision that holds for it."""
+        run, ledger = self._run, discussion.ledger
+        if ledger.damaged:
+            run.warnings.append("Judge's record was damaged, so earlier decisions may have to be repeated")
+        judged = enter(outcome, planned, run.client.time, discussion)
+        decision = discussion.decision(ledger.entries[-1])
+        if not decision:
+            return Settled(judged, judged)
+
+        override = decision.as_override(judged)
+        if ledger.logged != decision.key:
+            run.setup.log.append([override])
+            ledger.logged = decision.key
+        dismissed = frozenset(dismissal.id for dismissal in ledger.dismissals)
+        history = replace(remembering(judged, dismissed), decision=override)
+        return Settled(judged, conclude(self._screening, run.setup, history, None))
+
+
+def _told_of(dismissals: Sequence[Dismissal], case: ChangeCase) -> ChangeCase:
+    """The case, with the dismissed findings as background for the judges."""
+    if not dismissals:
+        return case
+    listed = "".join(f"\n- {dismissal.finding}" for dismissal in dismissals)
+    background = f"{case.background}\n\nFindings that a maintainer has dismissed as wrong:{listed}"
+    return case.model_copy(update={"background": background.strip()})
+
+
+def _basis(case: ChangeCase, setup: Setup) -> str:
+    """A hash of all that the judges go by, besides the diff."""
+    settings = setup.config.model_dump(exclude={"mode", "github"})
+    versions = setup.panel.prompts.version, setup.panel.rubric.id
+    return short_hash(case.input, case.acceptance, case.background, settings, versions)
+
+
+def _at_new_lines(outcome: Outcome, change: Change) -> Outcome:
+    """An earlier outcome with its defects looked up again, since a rebase moves lines."""
+    moved = outcome.model_copy(deep=True)
+    for round_ in moved.rounds:
+        for index, defect in enumerate(round_.improvements):
+            excerpts = [excerpt_of(file) for file in change.files if file.path == defect.path]
+            round_.improvements[index] = locate(defect, excerpts, "")
+    return moved

@@ -1,0 +1,29 @@
+"""Judge a merge group. The queue cannot wait for a person, so it takes over its pull requests' verdicts."""
+
+from judge_hook.git.task import Task, case_for
+from judge_hook.github.api.pulls import Thread, read_thread
+from judge_hook.github.handlers.judging import Judging
+from judge_hook.github.handlers.run import Result, Run
+from judge_hook.github.state.effects import VERDICT_CONTEXT, status_of
+from judge_hook.github.state.merging import Merged, history_in_queue, queued_numbers
+from judge_hook.github.state.payloads import MergeGroup
+
+
+def judge_group(run: Run, group: MergeGroup) -> Result:
+    """Run the rules on a merge group, and post whether it may be merged."""
+    change = run.fetcher.change(group.head_sha, [group.base_sha])
+    threads = [read_thread(run.client, run.people, number) for number in queued_numbers(group, change)]
+    pulls = [Merged(one.pull.number, one.discussion, _is_accepted(run, one)) for one in threads]
+
+    judging = Judging(run, case_for(change, Task(), threads[0].pull.head.ref))
+    outcome = judging.conclude(history_in_queue(judging.change, pulls))
+    posted = run.post_status(group.head_sha, VERDICT_CONTEXT, status_of(outcome))
+    return run.result(outcome, outcome, posted=posted, has_landed=False)
+
+
+def _is_accepted(run: Run, thread: Thread) -> bool:
+    """The status stands in where Judge's comment is gone or unreadable."""
+    if thread.discussion.ledger.entries:
+        return thread.is_accepted
+    status = run.statuses.current(thread.pull.head.sha, VERDICT_CONTEXT)
+    return status is not None and status.state == "success"

@@ -1,0 +1,81 @@
+"""Ask for a review from the pre-push hook. The commits have not arrived, so only scores are posted."""
+
+from judge_hook.core.change import Change
+from judge_hook.core.records import Outcome
+from judge_hook.github.api.client import Client
+from judge_hook.github.api.issues import Issues, read_comments, write_comment
+from judge_hook.github.api.people import People
+from judge_hook.github.api.pulls import request_review, set_label
+from judge_hook.github.state.comment import mentions
+from judge_hook.github.state.effects import REVIEW_LABEL, sets_judge_up
+from judge_hook.github.state.ledger import BranchLedger, Entry, Push, branch_topic, postable_name
+from judge_hook.github.state.packing import REVIEW_TITLE
+from judge_hook.github.state.payloads import Pull
+from judge_hook.github.state.reviewers import whom_to_ask
+from judge_hook.render.markdown import code, plain
+from judge_hook.render.wording import describe_scores, explain_reasons
+from judge_hook.setup import Setup
+
+_MARK = "<!-- judge-hook:push -->"
+
+
+def call_for_review(client: Client, setup: Setup, branch: str, change: Change, outcome: Outcome) -> str:
+    """Request a review, or else open the branch's issue. Returns what to tell the user."""
+    people = People(client, setup.config.github)
+    owner = client.repository.partition("/")[0]
+    pulls = client.list_of(Pull, "pulls", state="open", head=f"{owner}:{branch}")
+    pull = pulls[0] if pulls else None
+    if pull and pull.draft:
+        return f"nobody was called, since pull request {pull.number} is a draft."
+
+    author = pull.user.login if pull else people.token_owner or ""
+    names = whom_to_ask(setup.config.github, setup.policy.attributes, outcome, author)
+    text = _text(branch, outcome)
+    asked = request_review(client, pull.number, names) if pull else []
+    if pull and asked:
+        _keep_comment(client, people, pull, f"{_MARK}\n\n{text}")
+        set_label(client, pull, REVIEW_LABEL)
+        return f"asked {', '.join(asked)} to review {pull.html_url}"
+    if sets_judge_up(outcome, change, setup.config_path):
+        return ""
+
+    parents = change.commits[0].parents if change.commits else ()
+    push = Push(branch=branch, before=parents[0] if parents else None, head=str(outcome.head), author=author)
+    url = _keep_issue(client, people, push, outcome, mentions(names) + text)
+    return f"the branch's review issue is {url}"
+
+
+def _text(branch: str, outcome: Outcome) -> str:
+    summary = (
+        f"Commit {outcome.head} on {code(postable_name(branch))} was not accepted: "
+        f"{plain(explain_reasons(outcome))}."
+    )
+    scores = describe_scores(outcome.scores, outcome.average)
+    if scores:
+        summary += f" Scores: {plain(scores)}."
+    return (
+        f"### Judge: a push needs a review\n\n{summary}\n\n"
+        "The pre-push hook wrote this before the commits arrived, so it shows no code and no findings."
+    )
+
+
+def _keep_comment(client: Client, people: People, pull: Pull, body: str) -> None:
+    comments = read_comments(client, pull.number)
+    old = next((one for one in comments if one.body.startswith(_MARK) and people.is_judge(one.user)), None)
+    write_comment(client, pull.number, body, old)
+
+
+def _keep_issue(client: Client, people: People, push: Push, outcome: Outcome, text: str) -> str:
+    """Open the branch's issue or add this push to it, and return its address."""
+    issues, topic = Issues(client, people), branch_topic(push.branch)
+    old = issues.find(BranchLedger, topic)
+    ledger = old.ledger if old else BranchLedger(topic=topic)
+    if old and (ledger.outcome or ledger.pull or ledger.damaged):
+        return old.issue.html_url  # the Action keeps this one, and knows more
+    if ledger.unsettled:
+        push = push.model_copy(update={"before": ledger.unsettled.before})
+    ledger.pushes = [push]
+    ledger.record(Entry.of(outcome, at=client.time), None)
+    what = f"what was pushed after {push.before}" if push.before else "the branch"
+    text = f"{text}\n\nReview {what}, then close this issue."
+    return issues.put(old, ledger, REVIEW_TITLE + push.branch, text).html_url

@@ -1,0 +1,145 @@
+"""What to post for an outcome: the status, the label, whom to call, and the issue."""
+
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from judge_hook.core.change import Change
+from judge_hook.core.reasons import Reason
+from judge_hook.core.records import Outcome
+from judge_hook.github.state.ledger import BranchLedger, Push
+from judge_hook.github.state.payloads import Pull
+from judge_hook.render.markdown import HEADLINES
+from judge_hook.render.wording import describe_scores, explain_reasons
+
+VERDICT_CONTEXT = "judge/verdict"
+PUSH_CONTEXT = "judge/push"  # its own, so that a push cannot overwrite a pull request's status
+
+REVIEW_LABEL = "judge:review"
+RETRY_LABEL = "judge:retry"
+DECIDED_LABEL = "judge:decided"  # on forks, whose reviews only the schedule can follow
+SHADOW_LABEL = "judge:shadow"  # green only because of shadow mode
+LABELS = (REVIEW_LABEL, RETRY_LABEL, DECIDED_LABEL, SHADOW_LABEL)
+
+State = Literal["success", "failure", "pending", "error"]
+
+
+class Status(NamedTuple):
+    """A commit status."""
+
+    state: State
+    description: str
+
+
+class IssueStep(Enum):
+    """What to do about the review issue of a branch or a pull request."""
+
+    LEAVE = auto()
+    WRITE = auto()  # open it, or bring it up to date
+    SETTLE = auto()  # close it
+    COMMENT = auto()  # it is about other work, so only add a line
+    REPORT_OUTAGE = auto()  # the repository's one issue about the model stands in
+
+
+def status_of(outcome: Outcome) -> Status:
+    """The status that shows this outcome."""
+    state: State
+    if not outcome.blocks(on_escalate="block"):
+        state = "success"
+    elif outcome.verdict == "reject":
+        state = "failure"
+    else:
+        state = "pending"
+
+    if outcome.override:
+        why = f"decided by {outcome.override.who}"
+    else:
+        why = explain_reasons(outcome) or describe_scores(outcome.scores, outcome.average)
+    text = f"{HEADLINES[outcome.verdict].capitalize()}: {why}"
+    return Status(state, f"Shadow mode. {text}" if outcome.shadow else text)
+
+
+def waits_for_model(outcome: Outcome) -> bool:
+    """Whether the schedule should try again."""
+    return outcome.model_failed and not outcome.shadow
+
+
+def calls_reviewers(outcome: Outcome, pull: Pull) -> bool:
+    """Whether to ask people for a review of the pull request."""
+    return outcome.needs_person and not outcome.model_failed and not pull.draft
+
+
+def label_of(outcome: Outcome, pull: Pull) -> str | None:
+    """The one label of Judge's that the pull request should have."""
+    if outcome.shadow and outcome.verdict != "accept" and not pull.draft:
+        return SHADOW_LABEL
+    if pull.from_fork and outcome.override:
+        return DECIDED_LABEL
+    if waits_for_model(outcome):
+        return RETRY_LABEL
+    if calls_reviewers(outcome, pull):
+        return REVIEW_LABEL
+    return None
+
+
+def needs_follow_up(pull: Pull, shadow: bool) -> bool:
+    """Whether the schedule should look at a pull request, since no event may come for it."""
+    # The run that a review starts on a fork cannot write.
+    if pull.from_fork and (pull.has(REVIEW_LABEL) or pull.has(DECIDED_LABEL)):
+        return True
+    return pull.has(SHADOW_LABEL) and not shadow
+
+
+def sets_judge_up(outcome: Outcome, change: Change, config_path: str) -> bool:
+    """Whether the change escalates only because it first brings Judge's config or workflow."""
+    if outcome.reasons != [Reason.SENSITIVE]:
+        return False
+    if change.before and change.before.read(config_path) is not None:
+        return False
+    added = {file.path for file in change.files if file.status == "added"}
+    flagged = {finding.path for finding in outcome.findings if finding.rule == Reason.SENSITIVE}
+    return any(path == config_path or path.startswith(".github/workflows/") for path in added & flagged)
+
+
+def issue_step_for_pull(outcome: Outcome, pull: Pull, asked_somebody: bool, is_set_up: bool) -> IssueStep:
+    """An issue stands in where nobody could be asked. Otherwise the pull request supersedes any.
+
+    `is_set_up` is the answer of `sets_judge_up`.
+    """
+    if waits_for_model(outcome):
+        return IssueStep.REPORT_OUTAGE
+    if calls_reviewers(outcome, pull):
+        return IssueStep.SETTLE if asked_somebody or is_set_up else IssueStep.WRITE
+    return IssueStep.LEAVE if outcome.verdict == "escalate" else IssueStep.SETTLE
+
+
+def push_needs_attention(outcome: Outcome, is_set_up: bool) -> bool:
+    """Whether somebody must be told of a push. It has landed, so a reject stops nothing by itself."""
+    return outcome.blocks() or (outcome.needs_person and not is_set_up)
+
+
+def may_take_issue(push: Push, at_start: BranchLedger, now: BranchLedger) -> bool:
+    """Whether a push's run may write the branch's issue, as it was when the run began and as it is now."""
+    if now.pull:
+        return False
+    if now.damaged and not now.unsettled:
+        return False  # this push's accept would settle work that nobody can name any more
+    return now.unsettled == at_start.unsettled or now.has_seen(push.head)
+
+
+def issue_step_for_push(
+    outcome: Outcome, issue: BranchLedger | None, may_take: bool, calls_people: bool
+) -> IssueStep:
+    """What a push does to its branch's issue, whose ledger is `issue` if there is one.
+
+    `calls_people` is whether the push needs attention that no open pull request will get it.
+    """
+    if outcome.model_failed:
+        return IssueStep.REPORT_OUTAGE if waits_for_model(outcome) else IssueStep.LEAVE
+    if issue is None:
+        return IssueStep.WRITE if calls_people else IssueStep.LEAVE
+    if not may_take:
+        is_news = calls_people and not issue.has_seen(str(outcome.head))
+        return IssueStep.COMMENT if is_news else IssueStep.LEAVE
+    if outcome.verdict == "accept" or outcome.override:
+        return IssueStep.SETTLE
+    return IssueStep.WRITE

@@ -1,0 +1,237 @@
+"""Whether to judge a change again, and the history to judge it with.
+
+The table "GitHub's transitions" in docs/architecture.md states what this module does.
+"""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from judge_hook.core.reasons import Reason, is_judges_reject
+from judge_hook.core.records import Finding, Outcome
+from judge_hook.decide import History
+from judge_hook.github.state.discussion import Discussion
+from judge_hook.github.state.ledger import Entry, PullLedger, VerdictLedger, short_hash
+from judge_hook.github.state.payloads import Pull
+from judge_hook.github.state.tasks import description
+from judge_hook.render.points import points_of
+
+Hold = Literal[Reason.DRAFT, Reason.FORK]
+
+
+class Cause(Enum):
+    """Why a run looks at a pull request or a push."""
+
+    CHANGE = auto()  # a push, or an event of the pull request itself
+    REPLY = auto()  # a review or a comment, or the schedule looking for one
+    RETRY = auto()  # the schedule, after a model failed
+    BY_HAND = auto()  # somebody started the workflow for this pull request
+
+
+class Rejudge(Enum):
+    """When a diff that already has a verdict is judged again."""
+
+    NEVER = auto()
+    IF_OUTDATED = auto()  # the task or the settings have changed, or no model has settled it
+    ALWAYS = auto()
+
+
+class Request(NamedTuple):
+    """What the event and the commands ask of this run."""
+
+    rejudge: Rejudge
+    hold: Hold | None = None  # why no model may be asked yet
+    rules_only: bool = False  # the author's changes need no model
+    serves: int = 0  # the id of the `/judge run` comment that it obeys
+
+
+class Screened(NamedTuple):
+    """The change as it is now, after the rules."""
+
+    head: str
+    digest: str
+    findings: Sequence[Finding]
+    basis: str  # a hash of the task and the settings
+    time: int  # by GitHub's clock
+    has_model: bool = True  # False if the policy is to judge by the rules alone
+
+
+class Plan(NamedTuple):
+    """The history to conclude with, and what the ledger is to say of the judging."""
+
+    history: History
+    basis: str
+    started: int  # when the judging began, by GitHub's clock
+
+
+_REJUDGE = {
+    Cause.CHANGE: Rejudge.IF_OUTDATED,
+    Cause.REPLY: Rejudge.NEVER,
+    Cause.RETRY: Rejudge.IF_OUTDATED,
+    Cause.BY_HAND: Rejudge.ALWAYS,
+}
+
+
+def head_to_judge(pull: Pull, in_event: Pull | None) -> str:
+    """The newer of the event's head and the one that GitHub gives now.
+
+    A late run may have taken the place of the newest head's. But just after a push, the API can lag.
+    """
+    if not in_event:
+        return pull.head.sha
+    if pull.updated_at and in_event.updated_at and pull.updated_at > in_event.updated_at:
+        return pull.head.sha
+    return in_event.head.sha
+
+
+def request_for(cause: Cause, discussion: Discussion[VerdictLedger]) -> Request:
+    """What a run is asked to do. A `/judge run` counts whichever event finds it."""
+    command = discussion.run_request()
+    if not command:
+        return Request(_REJUDGE[cause])
+    # Or an author could roll the dice until the judges accept.
+    may_insist = cause == Cause.BY_HAND or discussion.can_decide(command.user)
+    return Request(Rejudge.ALWAYS if may_insist else Rejudge.IF_OUTDATED, serves=command.id)
+
+
+def request_for_pull(
+    cause: Cause, discussion: Discussion[PullLedger], pull: Pull, by_rules_only_author: bool
+) -> Request:
+    """What a run is asked to do for a pull request, which may be a draft or come from a fork."""
+    request = request_for(cause, discussion)
+    if request.serves or cause == Cause.BY_HAND:
+        return request
+    request = request._replace(rules_only=by_rules_only_author)
+    if pull.draft:
+        return request._replace(hold=Reason.DRAFT)
+    # A fork's own run has no key. Any other run has, and a stranger must not be able to spend it.
+    if pull.from_fork and cause != Cause.CHANGE:
+        return request._replace(hold=Reason.FORK)
+    # This run may have taken the place of the one that the edit started.
+    if discussion.ledger.description not in ("", hash_of_description(pull)):
+        return request._replace(rejudge=Rejudge.IF_OUTDATED)
+    return request
+
+
+def hash_of_description(pull: Pull) -> str:
+    """A hash of a pull request's title and text."""
+    return short_hash(description(pull))
+
+
+def plan(request: Request, change: Screened, discussion: Discussion[VerdictLedger]) -> Plan:
+    """Keep the earlier verdict on this diff if it still holds. Otherwise have it judged."""
+    dismissed = frozenset(dismissal.id for dismissal in discussion.dismissals())
+    change = change._replace(findings=[one for one in change.findings if one.id not in dismissed])
+    earlier = discussion.ledger.last_for(change.digest)
+    if earlier and request.rejudge != Rejudge.ALWAYS:
+        kept = _outcome_to_keep(request, change, earlier, discussion)
+        if kept:
+            return Plan(remembering(kept, dismissed), earlier.basis, discussion.ledger.started)
+
+    may_clear_a_reject = request.rejudge == Rejudge.ALWAYS or bool(dismissed) or not change.has_model
+    history = History(
+        dismissed=dismissed,
+        rejected_before=not may_clear_a_reject and _judges_rejected(change.digest, discussion.ledger),
+        hold=_hold(request, change, earlier),
+        rules_only=request.rules_only,
+    )
+    return Plan(history, change.basis, change.time)
+
+
+def remembering(outcome: Outcome, dismissed: frozenset[str]) -> History:
+    """The history that keeps this outcome. What it still shows is dismissed only from the next judging on."""
+    shown = {point.id for point in points_of(outcome)}
+    return History(remembered=outcome, dismissed=dismissed - shown)
+
+
+def _outcome_to_keep(
+    request: Request, change: Screened, earlier: Entry, discussion: Discussion[VerdictLedger]
+) -> Outcome | None:
+    """The earlier outcome, if it is still current or a person has decided on this diff."""
+    stored = _stored_outcome(change, earlier, discussion.ledger)
+    if stored and _is_current(request, change, earlier, stored):
+        return stored
+    if any(finding.severity == "block" for finding in change.findings):
+        return None  # no model will be asked anyway
+    now = earlier.model_copy(update={"head": change.head, "secrets": ""})
+    if not discussion.decision(now):
+        return None
+    return stored or _outline_of(earlier)
+
+
+def _stored_outcome(change: Screened, earlier: Entry, ledger: VerdictLedger) -> Outcome | None:
+    """The ledger's outcome, if it is about this head, or about the same diff before a clean rebase."""
+    stored = ledger.outcome
+    if not stored or earlier is not ledger.last:
+        return None
+    if earlier.head == change.head:
+        return stored
+    if stored.rounds and _tripped(stored.findings) == _tripped(change.findings):
+        return stored
+    return None
+
+
+def _tripped(findings: Sequence[Finding]) -> set[tuple[str, str | None]]:
+    return {(finding.rule, finding.path) for finding in findings if finding.severity != "note"}
+
+
+def _is_current(request: Request, change: Screened, earlier: Entry, stored: Outcome) -> bool:
+    """Whether nothing has happened that calls for judging this diff again."""
+    if earlier.held and request.hold not in earlier.reasons:
+        return False
+    if request.rejudge == Rejudge.NEVER:
+        return True
+    was_vetoed = any(finding.severity == "block" for finding in stored.findings)
+    if not stored.rounds or was_vetoed:
+        return False
+    if earlier.faulted or Reason.JUDGE_DRIFT in earlier.reasons:
+        return False
+    return earlier.basis == change.basis
+
+
+def _outline_of(entry: Entry) -> Outcome:
+    """As much of an outcome as its entry tells."""
+    return Outcome(
+        **entry.model_dump(include={"verdict", "reasons", "run_id", "head", "digest"}),
+        judge_prompt_version="",
+        rubric_version="",
+        notes=["the same diff was judged before"],
+    )
+
+
+def _hold(request: Request, change: Screened, earlier: Entry | None) -> Hold | None:
+    """Why no model may be asked, if that is so."""
+    if request.hold != Reason.FORK:
+        return request.hold
+    if request.rules_only or not change.has_model:
+        return None  # there is no key to spend
+    if earlier and earlier.faulted:
+        return None  # somebody has already asked for this diff to be judged
+    return request.hold
+
+
+def _judges_rejected(digest: str, ledger: VerdictLedger) -> bool:
+    """Whether the last accept or reject of this diff was a reject by the judges."""
+    settled = [entry for entry in ledger.entries if entry.digest == digest and entry.verdict != "escalate"]
+    return bool(settled) and any(map(is_judges_reject, settled[-1].reasons))
+
+
+def enter(
+    outcome: Outcome, planned: Plan, github_time: int, discussion: Discussion[VerdictLedger]
+) -> Outcome:
+    """Enter an outcome in a freshly read ledger, and return the outcome that now stands.
+
+    That is another run's if it began judging later than this one and finished first.
+    """
+    ledger = discussion.ledger
+    entry = Entry.of(outcome, discussion.time_for_new_entry(github_time), planned.basis)
+    ledger.dismissals = discussion.dismissals()
+    if ledger.damaged:
+        ledger.rebuilt_for = outcome.digest
+    last = ledger.last
+    is_same_head = last and (last.head, last.digest) == (entry.head, entry.digest) and not last.held
+    if is_same_head and ledger.outcome and ledger.started > planned.started:
+        return ledger.outcome
+    ledger.record(entry, outcome)
+    ledger.started = planned.started
+    return outcome
