@@ -9,12 +9,10 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from judge_hook.core.errors import JudgeError
 from judge_hook.core.hashing import hash_of
 from judge_hook.git.runner import Git, NotARepository
 
-MAX_CHANGED_FILES = 5000
-MAX_COPIED_BYTES = 8 * 2**20  # of one uncommitted file
+MAX_COPIED_BYTES = 8 * 2**20  # of one uncommitted file, unless the caller allows more
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
     *("--untracked-files=all", "--ignore-submodules=dirty"),
@@ -67,7 +65,7 @@ class WorkTree(NamedTuple):
         """Runs git in this work tree."""
         return Git(self.root)
 
-    def status(self) -> Status:
+    def status(self, largest_file: int | None = None) -> Status:
         """List the edits and new files. Ignored files and nested repositories are left out."""
         records = list(filter(None, self.git.text(*_STATUS).split("\0")))
         headers = dict(record[2:].split(" ", 1) for record in records if record.startswith("#"))
@@ -85,7 +83,7 @@ class WorkTree(NamedTuple):
                 continue
             if unstaged == "D":
                 deleted.append(path)
-            elif size > MAX_COPIED_BYTES:
+            elif size > (largest_file or MAX_COPIED_BYTES):
                 oversized[path] = stamp
             else:
                 edited.append(path)
@@ -103,11 +101,6 @@ class WorkTree(NamedTuple):
 
     def write_tree(self, store: Path, edits: Status | None = None) -> str:
         """Write the index, with any `edits`, as a tree in `store`. It works on a copy of the index."""
-        if edits and len(edits.edited) > MAX_CHANGED_FILES:
-            raise JudgeError(
-                f"more than {MAX_CHANGED_FILES:,} files are edited or new; "
-                "list those that do not belong in the repository in .gitignore"
-            )
         (store / "info").mkdir(parents=True, exist_ok=True)
         (store / "info/alternates").write_bytes(os.fsencode(self.objects) + b"\n")
         index = store.with_name(f"index-{os.getpid()}")

@@ -24,6 +24,7 @@ from judge_hook.git.merging import merged
 from judge_hook.git.notebooks import is_notebook
 from judge_hook.git.patch import NotAPatch, parse_patch
 from judge_hook.git.repository import Repository
+from judge_hook.git.snapshot import WorkTree
 from judge_hook.git.views import new_file, shown_whole
 
 ANSWER_PATH = "output"
@@ -92,7 +93,12 @@ def _starting_point(repository: Repository, commits: Sequence[Commit]) -> str:
 
 def staged_change(repository: Repository) -> Change:
     """Return what the next commit would change."""
-    return diff_trees(repository, _next_parent(repository), _snapshot(repository, with_edits=False))
+    unmerged = repository.text("ls-files", "--unmerged", "-z")
+    if unmerged:
+        path = unmerged.split("\0")[0].partition("\t")[2]
+        raise JudgeError(f"{path} has an unresolved conflict; resolve it and `git add` it first")
+    staged = _work_tree(repository).write_tree(repository.use_scratch() / "objects")
+    return diff_trees(repository, _next_parent(repository), staged)
 
 
 def worktree_change(repository: Repository, known: Sequence[str] | None = None, tree: str = "") -> Change:
@@ -100,13 +106,14 @@ def worktree_change(repository: Repository, known: Sequence[str] | None = None, 
 
     `tree` is a snapshot of the work tree, if one has been taken already.
     """
+    if not tree:
+        return _uncommitted_change(repository, known)
     head = repository.commit_id("HEAD")
     commits = list_commits(repository, head, known) if head and known is not None else []
-    snapshot = tree or _snapshot(repository, with_edits=True)
-    edits = diff_trees(repository, _next_parent(repository), snapshot)
+    edits = diff_trees(repository, _next_parent(repository), tree)
     if not commits:
         return edits
-    change = diff_trees(repository, _starting_point(repository, commits), snapshot, commits)
+    change = diff_trees(repository, _starting_point(repository, commits), tree, commits)
     committed = diff_trees(repository, str(change.base), str(head), commits)
     change.history = lambda: (version for part in (committed, edits) for version in part.versions())
     return change
@@ -118,21 +125,21 @@ def _next_parent(repository: Repository) -> str:
     return merged(repository, [tip for tip in tips if tip])
 
 
-def _snapshot(repository: Repository, with_edits: bool) -> str:
-    """A tree of the index, written through a copy so that the real one is never touched."""
-    import shutil
+def _work_tree(repository: Repository) -> WorkTree:
+    work_tree = WorkTree.find(repository.root)
+    assert work_tree, "the folder is in a repository"
+    return work_tree
 
-    copy = repository.use_scratch() / "index"
-    index = repository.root / repository.text("rev-parse", "--git-path", "index")
-    if index.exists():
-        shutil.copy2(index, copy)
-    environment = {"GIT_INDEX_FILE": str(copy)}
-    if with_edits:
-        repository.run("add", "--all", environment=environment)
-    elif unmerged := repository.text("ls-files", "--unmerged", "-z"):
-        path = unmerged.split("\0")[0].partition("\t")[2]
-        raise JudgeError(f"{path} has an unresolved conflict; resolve it and `git add` it first")
-    return repository.run("write-tree", environment=environment).decode().strip()
+
+def _uncommitted_change(repository: Repository, known: Sequence[str] | None) -> Change:
+    """Take a snapshot of the work tree, and return its change."""
+    work_tree = _work_tree(repository)
+    status = work_tree.status(largest_file=MAX_FILE_BYTES)
+    snapshot = work_tree.snapshot(status, repository.use_scratch() / "objects")
+    change = worktree_change(repository, known, snapshot.tree)
+    oversized = [oversized_file(repository.root, path) for path in status.oversized]
+    change.files = [*change.files, *oversized]
+    return change
 
 
 def files_change(paths: Sequence[Path], root: Path) -> Change:

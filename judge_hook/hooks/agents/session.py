@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from judge_hook.core.errors import JudgeError
 from judge_hook.core.hashing import hash_of
 from judge_hook.git.snapshot import Snapshot, Status, WorkTree
 from judge_hook.hooks.agents.refs import Refs, has_linked_work_trees
 from judge_hook.store.files import remove_tree, write_atomically
 
 MAX_MESSAGES = 6
+MAX_CHANGED_FILES = 5000
 _FORGOTTEN_AFTER_SECONDS = 7 * 86_400
 _ABANDONED_AFTER_SECONDS = 6 * 3600  # a turn that is still open by then
 _NOTES_FILE = "notes.json"
@@ -108,6 +110,11 @@ class Session:
 
     def snapshot(self, work_tree: WorkTree, status: Status) -> Snapshot:
         """Take a snapshot of a work tree into this session's own store."""
+        if len(status.edited) > MAX_CHANGED_FILES:
+            raise JudgeError(
+                f"more than {MAX_CHANGED_FILES:,} files are edited or new; "
+                "list those that do not belong in the repository in .gitignore"
+            )
         self._make_folder()
         return work_tree.snapshot(status, self.objects)
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from judge_hook.git import snapshot
+from judge_hook.hooks.agents import session
 from support.model_server import ACCEPT
 from support.repo import Repo
 from support.samples import BAD, GOOD, finds_the_bug
@@ -244,7 +245,7 @@ def test_a_huge_new_file_is_named_and_never_accepted(repo, agent, monkeypatch):
 
 
 def test_too_many_files_are_refused_once(repo, agent, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_CHANGED_FILES", 2)
+    monkeypatch.setattr(session, "MAX_CHANGED_FILES", 2)
     agent.is_asked(TASK)
     repo.write(dict.fromkeys("abc", "1\n"))
     assert ".gitignore" in agent.stops().person
