@@ -12,7 +12,6 @@ from typing import NamedTuple
 from judge_hook.core.change import TOO_LARGE, Change
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, ChangeCase, Coverage, Finding, Outcome, Round, Skipped, Usage
-from judge_hook.core.text import plural
 from judge_hook.decide import History, Ruling, decide, needs_judges
 from judge_hook.git.coverage import digest, mark_skipped
 from judge_hook.git.sources import text_change
@@ -59,12 +58,24 @@ def judge(
         setup = load_setup(find_repository(), config_path=config, flags=flags, cache=cache)
     setup.log.check_writable()  # before a model is paid
     screening = screen(case, setup)
-    history = History(decision=setup.log.override(screening.digest, screening.secrets))
-    outcome = conclude(screening, setup, history, setup.calibrations)
+    outcome = conclude(screening, setup, _local_history(screening, setup), setup.calibrations)
     change = screening.change
-    if change.files or change.commits or change.inherited:
+    outcome.provenance = setup.provenance(change)
+    if change.files or change.commits or outcome.findings:
         setup.log.append([*outcome.rounds, outcome])
     return outcome
+
+
+def _local_history(screening: Screening, setup: Setup) -> History:
+    """What people have decided in this clone."""
+    case = screening.case
+    dismissed = case.dismissed if isinstance(case, ChangeCase) else frozenset()
+    secrets = [
+        one.fingerprint for one in screening.findings if one.is_secret_block and one.id not in dismissed
+    ]
+    if not (screening.change.files or secrets):  # all empty changes have the same digest
+        return History(dismissed=dismissed)
+    return History(decision=setup.log.override(screening.digest, secrets), dismissed=dismissed)
 
 
 def screen(case: Case, setup: Setup) -> Screening:
@@ -73,6 +84,7 @@ def screen(case: Case, setup: Setup) -> Screening:
     found = case.change if isinstance(case, ChangeCase) else text_change(case.model_output)
     change = mark_skipped(found, setup.config.exclude, setup.policy.attributes)
     findings = run_rules(Subject(case, change, setup.config, setup.gate_files, setup.policy.files))
+    findings += setup.policy.findings(change, setup.config_path, setup.config.exclude)
     return Screening(case, change, digest(change), findings, began)
 
 
@@ -143,8 +155,10 @@ def _notes_on(screening: Screening, setup: Setup, was_heard: bool) -> list[str]:
         notes.append(
             f"judged by {path} of {policy.branch}; this change's own applies once it has landed there"
         )
-    if change.inherited:
-        notes.append(f"{plural(change.inherited, 'commit')} from upstream: only scanned for secrets")
+    if setup.ignores_settings:
+        notes.append(f"{path} is not committed, so its settings that would let more through do not apply")
+    if isinstance(case, ChangeCase):
+        notes += case.left_out
     if isinstance(case, ChangeCase) and was_heard:
         notes += case.notes
     return notes

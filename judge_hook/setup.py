@@ -1,18 +1,22 @@
 """All that the gate needs besides the case: policy, judges, log."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from judge_hook.audit.terms.naming import Terms
 from judge_hook.config import CONFIG_FILE, Config, load_config
 from judge_hook.config.settings import Models
+from judge_hook.config.tightening import only_tightening
+from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.hashing import hash_of
 from judge_hook.core.options import Options
 from judge_hook.core.progress import Progress
-from judge_hook.git.policy import Folder, Policy, default_branch_policy, worktree_policy
+from judge_hook.core.records import Provenance, new_run_id
+from judge_hook.git.policy import Folder, Policy, default_branch_policy, hook_policy, worktree_policy
 from judge_hook.git.repository import NotARepository, Repository
 from judge_hook.judges.panel import Panel, named_models
 from judge_hook.judges.prompt import Prompts
@@ -35,6 +39,27 @@ class Setup:
     cache: Cache | None  # of replies; None if they are not to be reused
     connect: Connect
     progress: Progress
+    in_hook: bool = False
+    worktree: str = ""
+    ignores_settings: bool = False  # an uncommitted config asks for more leniency than it gets
+    command_id: str = field(default_factory=new_run_id)
+
+    @property
+    def settings_id(self) -> str:
+        """A hash of all that a verdict depends on, besides the change."""
+        return hash_of(self.config.model_dump_json(), self.panel.rubric.id, self.panel.prompts.version)[:16]
+
+    def provenance(self, change: Change) -> Provenance:
+        """Describe a run on this change, for the log."""
+        judged = {commit.id for commit in change.commits}
+        bases = {parent for commit in change.commits for parent in commit.parents} - judged
+        return Provenance(
+            bases=sorted(bases if judged else filter(None, [change.head])),
+            settings=self.settings_id,
+            in_hook=self.in_hook,
+            worktree=self.worktree,
+            command=self.command_id,
+        )
 
     @property
     def log(self) -> Log:
@@ -69,7 +94,7 @@ def find_repository() -> Repository | None:
 
 def store_folder(repository: Repository | None) -> Path:
     if repository:
-        return repository.common_dir / "judge"
+        return repository.store
     from platformdirs import user_state_path
 
     return user_state_path("judge-hook")
@@ -86,12 +111,15 @@ def load_setup(
     local: bool = False,
     cache: bool = True,
     in_hook: bool = False,
+    pushed: Sequence[str] = (),
     progress: Progress | None = None,
     connect: Connect = registry.connect,
 ) -> Setup:
     """Without a `policy`, that of `default_branch`, else the work tree's. `flags` outrank the config."""
     root = repository.root if repository else Path.cwd()
     path = _from_root(config_path, root) if config_path else CONFIG_FILE
+    if in_hook and repository and not policy:
+        policy = hook_policy(repository, default_branch, path, pushed)
     policy = policy or (
         default_branch_policy(repository, default_branch, path) if repository else worktree_policy(root)
     )
@@ -110,6 +138,10 @@ def load_setup(
         if in_hook and policy.branch and str(error).startswith(policy.branch):
             raise JudgeError(f"{error}. Hooks obey that branch, so push its fix with --no-verify") from None
         raise
+    asked_for = config
+    if policy.is_uncommitted:
+        config = only_tightening(config, load_config(b"", path, flags))
+    ignores_settings = config.model_dump() != asked_for.model_dump()
     if in_hook and not policy.branch:  # nobody has reviewed this config, and a leak cannot be taken back
         config = config.model_copy(update={"rules": config.rules.at_default("secret")})
     if local and not flags.get("model") and not (config.model or "").startswith("local/"):
@@ -128,7 +160,10 @@ def load_setup(
         named_models(config),
         live_pool(connect, deadline, progress).cached_in(replies),
     )
-    return Setup(config, path, policy, panel, store, replies, connect, progress)
+    worktree = repository.worktree_name if repository else ""
+    return Setup(
+        config, path, policy, panel, store, replies, connect, progress, in_hook, worktree, ignores_settings
+    )
 
 
 def setup_from(
@@ -137,6 +172,7 @@ def setup_from(
     progress: Progress | None = None,
     default_branch: str | None = None,
     in_hook: bool = False,
+    pushed: Sequence[str] = (),
 ) -> Setup:
     """Load the set-up that the command line's options ask for."""
     return load_setup(
@@ -147,6 +183,7 @@ def setup_from(
         local=options.local,
         cache=not options.no_cache,
         in_hook=in_hook,
+        pushed=pushed,
         progress=progress,
     )
 

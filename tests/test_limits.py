@@ -4,7 +4,7 @@ import pytest
 
 from judge_hook import Case, judge
 from judge_hook.cli.main import main
-from judge_hook.git.push import MAX_REFS
+from judge_hook.git.outgoing import MAX_REFS
 from support.repo import skipped
 from support.repositories import build
 from support.samples import BAD, GOOD, finds_the_bug, numbered

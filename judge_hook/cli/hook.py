@@ -1,13 +1,21 @@
+"""The arguments and exit codes of the hooks."""
+
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from functools import partial
 
 from judge_hook.cli.agent_hooks import add_agent_hooks
-from judge_hook.cli.options import add_gate_options
-from judge_hook.git.push_input import parse_push_input, pre_commit_ref
+from judge_hook.cli.main import Parser
+from judge_hook.cli.options import add_gate_options, options_from
+from judge_hook.core.options import Options
+from judge_hook.git.push_input import parse_push_input
+from judge_hook.hooks.git.pre_commit import is_skipped
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare a sub-command for each hook."""
     hooks = parser.add_subparsers(metavar="HOOK", required=True)
     push = hooks.add_parser("pre-push", help="judge every pushed ref")
     push.add_argument("remote", nargs="?", help="the remote's name, from git")
@@ -21,16 +29,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run the chosen hook. A git hook exits with 1 if it blocks."""
     code: int = arguments.hook(arguments)
     return code
 
 
 def _pre_push(arguments: Namespace) -> int:
-    if arguments.remote:
-        refs = parse_push_input(os.fsdecode(sys.stdin.buffer.read()))
-    else:
-        refs = [pre_commit_ref(os.environ)]
-    if not refs or _is_skipped("judge", "judge-local"):
+    if not arguments.remote:  # pre-commit passes no arguments and no input
+        from judge_hook.hooks.git.gating import judge_push_for_pre_commit
+
+        return int(judge_push_for_pre_commit(partial(_options_with, arguments)))
+    refs = parse_push_input(os.fsdecode(sys.stdin.buffer.read()))
+    if not refs or is_skipped("judge", "judge-local"):
         if arguments.format != "text":
             from judge_hook.render.console import show
 
@@ -38,18 +48,21 @@ def _pre_push(arguments: Namespace) -> int:
         return 0
     from judge_hook.hooks.git.gating import judge_push
 
-    return judge_push(arguments, refs)
+    return int(judge_push(partial(_options_with, arguments), arguments.remote, arguments.url or "", refs))
 
 
 def _pre_commit(arguments: Namespace) -> int:
-    if _is_skipped("judge-staged"):
+    if is_skipped("judge-staged"):
         return 0
     from judge_hook.hooks.git.gating import judge_commit
 
-    return judge_commit(arguments)
+    return int(judge_commit(partial(_options_with, arguments)))
 
 
-def _is_skipped(*hook_ids: str) -> bool:
-    """Beside pre-commit, its SKIP variable means the plain hook too."""
-    skipped = {name.strip() for name in os.environ.get("SKIP", "").split(",")}
-    return "PRE_COMMIT_RUNNING_LEGACY" in os.environ and not skipped.isdisjoint(hook_ids)
+def _options_with(arguments: Namespace, words: Sequence[str]) -> Options:
+    """The hook's options, with the `args` of pre-commit's entry laid over them."""
+    if words:
+        parser = Parser(prog="judge-hook hook", add_help=False)
+        add_gate_options(parser)
+        parser.parse_args(words, arguments)
+    return options_from(arguments)

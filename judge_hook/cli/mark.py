@@ -2,7 +2,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from judge_hook.cli.override import person
 from judge_hook.cli.report import add_log_options, read_logs
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.programs import own_command
@@ -68,6 +67,7 @@ def _chosen(runs: list["Run"], run_id: str | None) -> "Run":
 
 def _mark(run: "Run", arguments: Namespace) -> None:
     from judge_hook.core.records import Mark
+    from judge_hook.git.identity import person
     from judge_hook.setup import find_repository, store_folder
     from judge_hook.store.log import Log
 

@@ -7,6 +7,7 @@ from judge_hook.render.formats import FORMATS
 
 
 def add_task_options(parser: ArgumentParser) -> None:
+    """Declare the options that say what the work must do."""
     group = parser.add_argument_group("the task (default: the commit messages)")
     source = group.add_mutually_exclusive_group()
     source.add_argument("--task", metavar="TEXT", help="what the work must do, all of it")
@@ -18,6 +19,7 @@ def add_task_options(parser: ArgumentParser) -> None:
 
 
 def add_judge_options(parser: ArgumentParser) -> None:
+    """Declare the options that choose the model, the rubric and the config."""
     group = parser.add_argument_group("the judges")
     group.add_argument("--model", metavar="NAME", help="PROVIDER/NAME, a preset such as local, or none")
     group.add_argument(
@@ -29,6 +31,7 @@ def add_judge_options(parser: ArgumentParser) -> None:
 
 
 def add_gate_options(parser: ArgumentParser) -> None:
+    """Declare all options of a command that judges a change and prints the outcome."""
     add_task_options(parser)
     add_judge_options(parser)
     parser.add_argument("--format", choices=FORMATS, default="text")

@@ -78,6 +78,8 @@ class ChangeCase(Case):
     claims: Text = ""  # what else the author says of the work
     background: Text = ""
     notes: list[str] = []
+    left_out: list[str] = []  # for the user: commits that come with the change, and why no judge reads them
+    dismissed: frozenset[str] = frozenset()  # the ids of findings that a person accepted in those commits
 
 
 class Finding(Record):
@@ -322,6 +324,18 @@ class Mark(Entry):
     digest: str
 
 
+class Provenance(Record):
+    """Where a run took place and exactly which work it covered, so that an accept clears no more."""
+
+    bases: list[str] = Field(
+        description="The commits on which the judged commits build; `base` is their merge"
+    )
+    settings: str = Field(description="A hash of the settings, the rubric and the prompts")
+    in_hook: bool
+    worktree: Masked = Field(description="Git's name for the linked worktree; empty for the main one")
+    command: str = Field(description="The same for all runs of one command, such as a push of several refs")
+
+
 class Outcome(Entry):
     """A run's verdict, with all that supports it."""
 
@@ -341,6 +355,7 @@ class Outcome(Entry):
     rubric_version: str
     shadow: bool = False
     override: Override | None = None
+    provenance: Provenance | None = None
     notes: list[Masked] = []
 
     def blocks(self, on_escalate: Literal["pass", "block"] = "pass") -> bool:

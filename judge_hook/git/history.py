@@ -1,10 +1,11 @@
 """List every version of a file that a change's commits publish, for the secret scan."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from judge_hook.core.change import MAX_FILE_BYTES, SUBMODULE_MODE, Commit, FileChange, Version
 from judge_hook.core.text import decode, is_mixed_utf16
 from judge_hook.git.binary import is_binary, strings_in
+from judge_hook.git.lfs import with_lfs_content
 from judge_hook.git.raw_diff import RAW_DIFF, RawEntry, raw_entries
 from judge_hook.git.repository import Repository
 from judge_hook.secrets.finding import find_secrets
@@ -13,13 +14,26 @@ from judge_hook.secrets.finding import find_secrets
 def versions_of(
     repository: Repository, files: Sequence[FileChange], commits: Sequence[Commit]
 ) -> Iterator[Version]:
-    """Yield the new names and contents in these commits, whose net diff is `files`.
+    """Yield the new names and contents in these commits, whose net diff is `files`."""
+    if len(commits) > 1 or any(len(commit.parents) > 1 for commit in commits):
+        return versions_in(repository, commits)
+    only = commits[0].id if commits else None
+    kept = (file for file in files if SUBMODULE_MODE not in (file.old_mode, file.new_mode))
+    entries = (RawEntry(only, file, [file.old_blob]) for file in kept)
+    return with_lfs_content(repository, _versions(repository, entries))
 
-    They are read from blobs, not patches: git has no way to show a merge's own lines
-    in a file that is marked binary.
-    """
+
+def versions_in(repository: Repository, commits: Sequence[Commit]) -> Iterator[Version]:
+    """Yield the new names and contents in any set of commits."""
+    ids = "".join(f"{commit.id}\n" for commit in commits).encode()
+    entries = raw_entries(repository.run(*RAW_DIFF, "--stdin", "-c", "--root", stdin=ids))
+    yield from with_lfs_content(repository, _versions(repository, entries))
+
+
+def _versions(repository: Repository, unsorted: Iterable[RawEntry]) -> Iterator[Version]:
+    """Read blobs, not patches: git has no way to show a merge's own lines in a file that is marked binary."""
     # By path, so that each version is read once: it is the next one's parent.
-    entries = sorted(_entries(repository, files, commits), key=lambda entry: entry.file.path)
+    entries = sorted(unsorted, key=lambda entry: entry.file.path)
     yield from _new_names(entries)
     last: dict[str, str] = {}
     for commit, file, earlier in entries:
@@ -37,17 +51,6 @@ def versions_of(
         before = [last.get(blob) or decode(repository.blob(blob)) for blob in earlier if blob]
         last = {file.new_blob: text or ""}
         yield Version(file.path, text, before, commit, file.new_blob)
-
-
-def _entries(
-    repository: Repository, files: Sequence[FileChange], commits: Sequence[Commit]
-) -> Iterator[RawEntry]:
-    if len(commits) > 1 or any(len(commit.parents) > 1 for commit in commits):
-        ids = "".join(f"{commit.id}\n" for commit in commits).encode()
-        return raw_entries(repository.run(*RAW_DIFF, "--stdin", "-c", "--root", stdin=ids))
-    only = commits[0].id if commits else None
-    kept = (file for file in files if SUBMODULE_MODE not in (file.old_mode, file.new_mode))
-    return (RawEntry(only, file, [file.old_blob]) for file in kept)
 
 
 def _new_names(entries: Sequence[RawEntry]) -> Iterator[Version]:

@@ -1,38 +1,48 @@
-"""What git and pre-commit tell a pre-push hook. Imports no library: most of an empty push's time is here."""
+"""What git tells a pre-push hook. It imports no library, since an empty push goes no further."""
 
 import re
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from judge_hook.core.errors import JudgeError
 
 _LINE = re.compile(r".+ ([0-9a-f]{40}|[0-9a-f]{64}) (\S+) ([0-9a-f]{40}|[0-9a-f]{64})", re.A)
+_BRANCHES = "refs/heads/"
+_TAGS = "refs/tags/"
 
 
 class PushedRef(NamedTuple):
+    """A ref that a push creates or moves."""
+
     local: str  # a revision
     remote_ref: str
     remote_id: str | None  # None for a new ref
+    is_reported: bool = True  # False if `remote_id` is a guess, and not the destination's word
+
+    @property
+    def branch(self) -> str:
+        """The branch's name, or an empty string if the ref is no branch."""
+        return self.remote_ref.removeprefix(_BRANCHES) if self.remote_ref.startswith(_BRANCHES) else ""
+
+    @property
+    def is_tag(self) -> bool:
+        """Whether the ref is a tag."""
+        return self.remote_ref.startswith(_TAGS)
 
     @property
     def name(self) -> str:
-        return re.sub(r"^refs/(?:heads|tags)/", "", self.remote_ref)
+        """The ref's name as people write it."""
+        return self.branch or self.remote_ref.removeprefix(_TAGS)
 
 
 def parse_push_input(text: str) -> list[PushedRef]:
-    """The refs on a pre-push hook's standard input, without the deletions."""
+    """Read the refs on a pre-push hook's standard input, without the deletions."""
     refs = []
-    for line in filter(None, (line.strip("\r ") for line in text.split("\n"))):
-        if not (fields := _LINE.fullmatch(line)):
+    lines = (line.strip("\r ") for line in text.split("\n"))
+    for line in filter(None, lines):
+        fields = _LINE.fullmatch(line)
+        if not fields:
             raise JudgeError(f"this is not a line of git's pre-push input: {line[:100]!r}")
         local, remote_ref, remote_id = fields.groups()
         if local.strip("0"):
             refs.append(PushedRef(local, remote_ref, remote_id if remote_id.strip("0") else None))
     return refs
-
-
-def pre_commit_ref(environment: Mapping[str, str]) -> PushedRef:
-    """The one ref that pre-commit passes on. A root commit comes without ids, a manual run with nothing."""
-    local = environment.get("PRE_COMMIT_TO_REF") or environment.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
-    remote_ref = environment.get("PRE_COMMIT_REMOTE_BRANCH", "")
-    return PushedRef(local, remote_ref, environment.get("PRE_COMMIT_FROM_REF") or None)

@@ -24,7 +24,6 @@ _NO_DOWNLOADS = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _MAX_HIT_BYTES = 2**21
 _MAX_HIT_LINE_BYTES = 500
 _NO_OBJECT = (b" missing\n", b" ambiguous\n", b" submodule\n")
-_DEFAULT_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
 class GitObject(NamedTuple):
@@ -110,10 +109,11 @@ class Repository(Git):
             raise JudgeError(f"unknown revision {revision!r}")
         return commit
 
-    def default_branch(self, remote: str) -> str | None:
-        """The ref of the remote's default branch, as last fetched."""
-        refs = (f"refs/remotes/{remote}/{name}" for name in _DEFAULT_BRANCHES)
-        return next((ref for ref in refs if self.object(ref)), None)
+    def commits_among(self, ids: Iterable[str]) -> set[str]:
+        """Return the commits that these ids name here. A partial clone downloads none of the others."""
+        listed = "".join(f"{one}\n" for one in ids)
+        options = ("--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
+        return set(self.text("rev-list", *options, stdin=listed).split()) if listed else set()
 
     def use_scratch(self) -> Path:
         """Return a temporary folder. From now on new objects go there, and not into the repository."""

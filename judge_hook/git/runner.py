@@ -6,13 +6,17 @@ This module loads only the standard library, so a hook with nothing to judge can
 
 import os
 import re
+import signal
 import subprocess
+import sys
 from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
 from judge_hook.core.change import MAX_FILE_BYTES
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.programs import find_program
 
 Environment = Mapping[str, str]
 _ENVIRONMENT = {
@@ -21,6 +25,13 @@ _ENVIRONMENT = {
     "GIT_LITERAL_PATHSPECS": "0",
     "GIT_OPTIONAL_LOCKS": "0",  # `git status` would rewrite the index
     "LC_ALL": "C",  # git's errors are matched in English
+}
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS": "false",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
 }
 
 
@@ -74,6 +85,37 @@ class Git:
         """Return a value of git's config, or an empty string if it is not set."""
         return self.text("config", "--get", name, ok=(0, 1))
 
+    def ask_remote(
+        self, *arguments: str, seconds: float, environment: Environment | None = None
+    ) -> str | None:
+        """Run a command that talks to a remote. Returns None if it fails or takes too long.
+
+        It has no terminal, so neither git nor ssh can ask the user for anything.
+        """
+        from tempfile import TemporaryFile
+
+        variables = {**os.environ, **self.environment, **_NO_PROMPTS, **(environment or {})}
+        # A file, because a shared ssh connection could hold a pipe open.
+        with TemporaryFile() as output:
+            process = subprocess.Popen(
+                ["git", *arguments],
+                executable=_program(),
+                cwd=self.folder,
+                env=variables,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            try:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(seconds)
+            finally:
+                _end_session(process)
+            output.seek(0)
+            return os.fsdecode(output.read()) if process.returncode == 0 else None
+
     def start(
         self, arguments: Sequence[str], environment: Environment | None = None
     ) -> subprocess.Popen[bytes]:
@@ -82,12 +124,30 @@ class Git:
         return self._spawn(command, {**self.environment, **(environment or {})})
 
     def _spawn(self, command: list[str], environment: dict[str, str]) -> subprocess.Popen[bytes]:
-        pipe = subprocess.PIPE
         return subprocess.Popen(
             command,
+            executable=_program(),
             cwd=self.folder,
             env=os.environ | environment,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
         )
+
+
+def _program() -> str:
+    path = find_program("git")
+    if not path:
+        raise NotARepository("git was not found on PATH")
+    return path
+
+
+def _end_session(process: subprocess.Popen[bytes]) -> None:
+    """Kill git, and the ssh or helper that it started, if it is still running."""
+    if process.poll() is not None:
+        return
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()

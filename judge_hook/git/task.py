@@ -35,30 +35,33 @@ class Task(NamedTuple):
 
 
 def closed_issues(text: str) -> list[int]:
+    """Return the issues that a text says it closes, as in "Fixes #18"."""
     return list(dict.fromkeys(map(int, _CLOSES.findall(text))))
 
 
 def linked_issue(text: str) -> int | None:
-    return int(found[1]) if (found := _CLOSES.search(text) or _ISSUE.search(text)) else None
+    """Return the first issue that a text closes, or else the first that it mentions."""
+    found = _CLOSES.search(text) or _ISSUE.search(text)
+    return int(found[1]) if found else None
 
 
 def is_vague(text: str) -> bool:
+    """Whether a text, such as "wip" or "fix stuff", says nothing about the task."""
     return all(word in _FILLER for word in re.findall(r"[^\W\d_]+", text.lower()))
 
 
 def case_for(change: Change, task: Task, branch: str, background: str = "") -> ChangeCase:
-    said = (_TRAILER.sub("", commit.message).strip() for commit in change.commits if len(commit.parents) < 2)
-    messages = "\n\n".join(dict.fromkeys(filter(None, said)))
+    """Make the case for a change. Unless `task` describes the whole of it, the commit messages do."""
+    messages = _messages_of(change)
     notes = []
     if len(messages) > MAX_MESSAGE_CHARS:
         messages = mask(messages[-2 * MAX_MESSAGE_CHARS :])[-MAX_MESSAGE_CHARS:]
         notes.append(f"the judges saw only the last {MAX_MESSAGE_CHARS:,} characters of the commit messages")
-    issue = linked_issue(task.text) or linked_issue(messages)
     given = bool(task.text or task.acceptance) and task.whole
     if not given:
         background = "\n\n".join(filter(None, [task.text, task.acceptance, background]))
     return ChangeCase(
-        case_id=task.id or (f"issue-{issue}" if issue else branch),
+        case_id=task.id or _issue_name(task.text, messages) or branch,
         input=task.text if given else messages,
         acceptance=task.acceptance if given else "",
         change=change,
@@ -70,15 +73,28 @@ def case_for(change: Change, task: Task, branch: str, background: str = "") -> C
     )
 
 
+def _messages_of(change: Change) -> str:
+    """The distinct commit messages, without trailers and without those of merges."""
+    commits = (commit for commit in change.commits if len(commit.parents) < 2)
+    messages = (_TRAILER.sub("", commit.message).strip() for commit in commits)
+    return "\n\n".join(dict.fromkeys(filter(None, messages)))
+
+
+def _issue_name(task: str, messages: str) -> str:
+    issue = linked_issue(task) or linked_issue(messages)
+    return f"issue-{issue}" if issue else ""
+
+
 def earlier_steps(repository: Repository, change: Change, default_branch: str | None) -> str:
-    """The subjects of the branch's commits that were pushed before."""
+    """Return the subjects of the branch's commits that were pushed before."""
     if not default_branch or not change.commits or not change.commits[0].parents:
         return ""
     start = change.commits[0].parents[0]
-    if start == repository.commit_id(default_branch):
+    landed = repository.commit_id(default_branch)
+    if not landed or start == landed:
         return ""
     options = ("--no-merges", "--max-count=20", "--reverse", "--encoding=UTF-8", "--format=- %s")
-    lines = repository.text("rev-list", *options, start, "--not", default_branch, "--").split("\n")
+    lines = repository.text("rev-list", *options, start, "--not", landed, "--").split("\n")
     return "\n".join(line for line in lines if line.startswith("- "))
 
 

@@ -1,3 +1,5 @@
+"""Writing and removing files safely, on Windows too."""
+
 import os
 import time
 from contextlib import suppress
@@ -7,7 +9,7 @@ _WAITS = (0.01, 0.05, 0.2, 0.5)
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Readers see the old content or the new, never a part."""
+    """Write a file so that readers see the old content or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
@@ -28,7 +30,7 @@ def _replace(path: Path, draft: Path) -> None:
 
 
 def remove_tree(folder: Path) -> None:
-    """As much of it as can be removed."""
+    """Remove a folder, or as much of it as can be removed."""
     import shutil
 
     shutil.rmtree(folder, ignore_errors=True)

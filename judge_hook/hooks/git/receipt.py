@@ -4,29 +4,41 @@ import json
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from judge_hook.core.hashing import hash_of
+from judge_hook.core.options import Options
+from judge_hook.git.push_input import PushedRef
+from judge_hook.git.repository import Repository
 from judge_hook.store.files import write_atomically
 
 _VALID_SECONDS = 600
 
 
 class Receipt:
-    def __init__(self, folder: Path, settings: Sequence[object]) -> None:
-        self._path = folder / "last-push.json"
-        self._settings = hash_of(*settings)
+    """The result of the last push that the plain hook judged, for one destination and one set of options."""
 
-    def leave(self, heads: Sequence[str | None], exit_code: int) -> None:
-        with suppress(OSError):  # the push is then judged twice
-            write_atomically(self._path, json.dumps([self._settings, heads, exit_code, time.time()]).encode())
+    def __init__(self, repository: Repository, url: str, options: Options) -> None:
+        self._repository = repository
+        self._path = repository.store / "last-push.json"
+        self._request = hash_of(url, *options)
 
-    def redeem(self, head: str | None) -> int | None:
-        """Once: the plain hook's exit code, if it has just judged this commit with the same settings."""
+    def leave(self, refs: Sequence[PushedRef], is_blocked: bool) -> None:
+        """Record the result. If that fails, the push is judged twice."""
+        objects = [ref.local for ref in refs]
+        with suppress(OSError):
+            write_atomically(
+                self._path, json.dumps([self._request, objects, is_blocked, time.time()]).encode()
+            )
+
+    def redeem(self, ref: PushedRef) -> bool | None:
+        """Return, once, whether the plain hook has just blocked this ref. None if it has not judged it."""
         try:
-            settings, heads, exit_code, written = json.loads(self._path.read_bytes())
+            request, objects, is_blocked, written = json.loads(self._path.read_bytes())
             self._path.unlink()
         except (OSError, ValueError):
             return None
-        fresh = time.time() - written < _VALID_SECONDS
-        return int(exit_code) if fresh and head and head in heads and settings == self._settings else None
+        pushed = self._repository.object(ref.local)
+        is_fresh = time.time() - written < _VALID_SECONDS
+        if is_fresh and request == self._request and pushed and pushed.id in objects:
+            return bool(is_blocked)
+        return None

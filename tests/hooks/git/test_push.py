@@ -10,11 +10,6 @@ from support.samples import BAD, GOOD, finds_the_bug
 from support.tokens import github_token, noise
 
 
-@pytest.fixture(autouse=True)
-def judging_model(model):
-    model.says(finds_the_bug)
-
-
 def test_good_work_passes_with_one_line_and_one_small_request(hooked, model):
     head = hooked.commit({"stats.py": GOOD})
     push = hooked.push("-q", "main")
@@ -184,7 +179,8 @@ def test_an_override_survives_a_rebase_but_not_an_edit(hooked):
     hooked.land({"upstream.py": GOOD})
     hooked.git("rebase", "-q", "main", "feature")
     assert hooked.push("--dry-run", "feature").returncode == 0
-    hooked.commit({"stats.py": BAD + "x = 1\n"})
+    hooked.write({"stats.py": BAD + "x = 1\n"})
+    hooked.git("commit", "-qa", "--amend", "--no-edit")
     assert hooked.push().returncode
 
 

@@ -8,11 +8,6 @@ from support.samples import BAD, GOOD, finds_the_bug
 from support.tokens import github_token
 
 
-@pytest.fixture(autouse=True)
-def judging_model(model):
-    model.says(finds_the_bug)
-
-
 @pytest.fixture
 def fork(hooked, tmp_path):
     """A clone of the project's source, in which to land work that `origin`, the fork, lacks."""

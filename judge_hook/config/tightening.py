@@ -1,0 +1,35 @@
+"""What a hook takes from a config that nobody has committed: nothing that would let more through."""
+
+from judge_hook.config.rules import BUILT_IN_RULES, RulesConfig
+from judge_hook.config.settings import Config
+
+# These can only add to what is checked or blocked. `exclude` is kept so that private code is
+# never sent; `Policy.findings` blocks a change that relies on it.
+_NEVER_LOOSER = ("on_escalate", "sensitive", "exclude", "terms", "github")
+_RULES_NEVER_LOOSER = ("must_include", "must_not_include", "scope", "sensitive_topics", "required", "pattern")
+_STRICTNESS = {"note": 0, "review": 1, "block": 2}
+
+
+def only_tightening(proposed: Config, usual: Config) -> Config:
+    """Return the `usual` settings, with those of `proposed` that name a model or are stricter."""
+    kept = {name: getattr(proposed, name) for name in _NEVER_LOOSER}
+    kept["rules"] = _stricter_rules(proposed.rules)
+    if not proposed.rules_only:
+        kept |= {"model": proposed.model, "models": proposed.models}
+    if proposed.confirm == "always":
+        kept["confirm"] = proposed.confirm
+    # A judge that runs out of time or of chunks escalates, and an escalation passes.
+    kept["max_chunks"] = max(proposed.max_chunks, usual.max_chunks)
+    longer = {name: max(seconds, getattr(usual.timeouts, name)) for name, seconds in proposed.timeouts}
+    kept["timeouts"] = usual.timeouts.model_copy(update=longer)
+    return usual.model_copy(update=kept)
+
+
+def _stricter_rules(proposed: RulesConfig) -> RulesConfig:
+    kept = {name: getattr(proposed, name) for name in _RULES_NEVER_LOOSER}
+    kept["severity"] = {
+        rule: level
+        for rule, level in proposed.severity.items()
+        if _STRICTNESS[level] > _STRICTNESS[BUILT_IN_RULES.get(rule, "note")]
+    }
+    return RulesConfig().model_copy(update=kept)

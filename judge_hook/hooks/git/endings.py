@@ -1,0 +1,45 @@
+"""What a hook prints after each outcome: whether git goes ahead, and the way past a block."""
+
+import sys
+from collections.abc import Sequence
+
+from judge_hook.config import Config
+from judge_hook.core.programs import own_command
+from judge_hook.core.records import Outcome
+from judge_hook.render.console import override_hint, show
+
+
+def report(outcomes: Sequence[Outcome], config: Config, action: str, format_name: str) -> bool:
+    """Print the outcomes, and return whether they block the `action`, which is "push" or "commit"."""
+    is_blocked = any(outcome.blocks(config.on_escalate) for outcome in outcomes)
+    show(outcomes, format_name, [_ending(outcome, config, action, is_blocked) for outcome in outcomes])
+    sys.stdout.flush()  # before any wait for GitHub
+    return is_blocked
+
+
+def _ending(outcome: Outcome, config: Config, action: str, is_blocked: bool) -> str:
+    if outcome.verdict == "accept":
+        return ""
+    if outcome.blocks(config.on_escalate):
+        first = "Once the model answers," if outcome.model_failed else "Fix this and"
+        return (
+            f"The {action} is blocked. {first} {action} again. If a person finds it right as it is:\n"
+            f"  {override_hint(outcome)}"
+        )
+    if outcome.shadow:
+        return "Shadow mode: this verdict blocks nothing."
+    fate = "This alone would not block" if is_blocked else f"The {action} goes ahead"
+    return f"{fate}, but {_call_for_review(outcome)}"
+
+
+def _call_for_review(outcome: Outcome) -> str:
+    record = f"To record that they did:\n  {override_hint(outcome)}"
+    bases = outcome.provenance.bases if outcome.provenance else []
+    # The base of a merge is a temporary commit, which no command can name.
+    if not outcome.base or not outcome.head or outcome.base not in bases:
+        return f"a person should review the change. {record}"
+    base, head = outcome.base[:12], outcome.head[:12]
+    text = f"a person should review the change (git diff {base} {head}). {record}"
+    if outcome.model_failed:
+        text += f"\nOr, once the model answers:\n  {own_command()} check {base}..{head}"
+    return text
