@@ -1,3 +1,5 @@
+"""The `calibrate` command's arguments and exit codes."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -8,6 +10,7 @@ from judge_hook.render.console import LiveProgress, wants_color
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("--format", choices=("text", "json"), default="text")
     add_judge_options(parser)
     add_pace_options(parser)
@@ -15,9 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    """Run the command, print its result, and return the exit code."""
     from judge_hook.harness.calibration import calibrate
     from judge_hook.harness.formats.text import calibration_text
-    from judge_hook.harness.run import DEFAULT_CONCURRENCY
+    from judge_hook.harness.pools import DEFAULT_CONCURRENCY
     from judge_hook.setup import find_repository, setup_from
 
     with LiveProgress() as progress:
@@ -28,4 +32,6 @@ def run(arguments: Namespace) -> int:
         print(calibration.model_dump_json(indent=2))
     else:
         print(calibration_text(calibration, wants_color(sys.stdout)))
-    return 0 if calibration.passed else 1 if calibration.drifted else COULD_NOT_RUN
+    if calibration.passed:
+        return 0
+    return 1 if calibration.drifted else COULD_NOT_RUN

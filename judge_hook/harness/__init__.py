@@ -1,1 +1,1 @@
-"""Measuring the judges: case sets, anchors and calibration. Every case goes through `gate.judge`."""
+"""Measuring the judges: `eval`, `calibrate` and batches."""

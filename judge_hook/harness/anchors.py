@@ -1,7 +1,7 @@
 """Cases whose verdict and score are known, for checking the judges themselves."""
 
 from dataclasses import replace
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -14,7 +14,7 @@ from judge_hook.core.records import Case
 from judge_hook.gate import screen
 from judge_hook.git.policy import Policy
 from judge_hook.harness.cases import CaseIds, parse_case
-from judge_hook.harness.json_lines import read_objects
+from judge_hook.harness.input_files import read_objects
 from judge_hook.judges.rubric import Rubric
 from judge_hook.setup import Setup
 
@@ -22,6 +22,8 @@ _KNOWN_SCORES = {"good": (4.0, 5.0), "bad": (1.0, 3.0)}
 
 
 class Anchor(Case):
+    """A case whose right verdict, and roughly whose score, is known."""
+
     label: Literal["good", "bad"]
     known_score: tuple[float, float] | None = None  # lowest and highest, on a scale of 1 to 5
 
@@ -32,6 +34,7 @@ class Anchor(Case):
         return self
 
     def drift(self, average: float | None, rubric: Rubric) -> float | None:
+        """Measure how far a score lies outside the known range, on a scale of 1 to 5."""
         if average is None:
             return None
         score = 1 + 4 * (average - rubric.lowest) / (rubric.highest - rubric.lowest)
@@ -45,26 +48,29 @@ class _NoFiles:
 
 
 def anchor_setup(setup: Setup) -> Setup:
-    """The same judges without the project's rules, exclusions and guidance, which would answer for them."""
+    """Leave out the project's rules, exclusions and guidance, so that only the model decides."""
     policy = Policy(_NoFiles(), _NoFiles())
     return replace(setup, config=Config(), policy=policy)
 
 
 def load_anchors(setup: Setup) -> list[Anchor]:
-    """The built-in anchors, then the project's own."""
+    """Read the built-in anchors, and then the project's own. Raises JudgeError."""
     built_in = parse_toml((bundled("prompts") / "anchors.toml").read_bytes(), "anchors.toml")["anchors"]
     anchors = [Anchor.model_validate(values) for values in built_in]
-    if not (name := setup.config.calibration.anchors):
+    name = setup.config.calibration.anchors
+    if not name:
         return anchors
-    if (data := setup.policy.files.read(name.removeprefix("./"))) is None:
+    data = setup.policy.files.read(name.removeprefix("./"))
+    if data is None:
         raise JudgeError(f"there is no anchor file {name}")
     ids = CaseIds({anchor.case_id: "the built-in anchors" for anchor in anchors})
     plain_setup = anchor_setup(setup)
-    for place, values in read_objects(BytesIO(data), name):
+    for place, values in read_objects(BufferedReader(BytesIO(data)), name):
         anchor = parse_case(Anchor, values, place)
         ids.add(anchor.case_id, place)
         findings = screen(anchor, plain_setup).findings
-        if reasons := [finding.code for finding in findings if finding.severity != "note"]:
+        reasons = [finding.code for finding in findings if finding.severity != "note"]
+        if reasons:
             raise JudgeError(f"{place}: a rule decides this anchor ({reasons[0]}), so it cannot test a model")
         anchors.append(anchor)
     return anchors

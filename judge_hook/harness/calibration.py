@@ -1,4 +1,4 @@
-"""The anchors alone, put to each model by itself, with the result stored for the gate."""
+"""Try each model by itself on the anchors, and store the result for the gate."""
 
 import threading
 from dataclasses import replace
@@ -9,24 +9,28 @@ from pydantic import Field, computed_field
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Masked, Record, Usage, now
 from judge_hook.core.threads import run_all
-from judge_hook.harness.anchors import Anchor, anchor_setup, load_anchors
+from judge_hook.harness.anchors import Anchor, load_anchors
 from judge_hook.harness.drift import check_anchors
+from judge_hook.harness.measure import measure_anchor
 from judge_hook.harness.meter import Meter
-from judge_hook.harness.plan import judge_anchor
+from judge_hook.harness.pools import DEFAULT_CONCURRENCY, cases_at_once, paced_pool
 from judge_hook.harness.results import AnchorCheck, AnchorResult
-from judge_hook.harness.run import DEFAULT_CONCURRENCY, paced_pool, useful_width
-from judge_hook.harness.suspects import forget_since
 from judge_hook.judges.panel import NAME_A_MODEL
 from judge_hook.setup import Setup
+from judge_hook.store.cache import Cache
 from judge_hook.store.calibration import StoredCalibration
 
 
 class ModelCalibration(AnchorCheck):
+    """How one model did on the anchors."""
+
     model: Masked
     anchors: list[AnchorResult]
 
 
 class Calibration(Record):
+    """How all the models did. This is what `calibrate --format json` prints."""
+
     schema_version: Literal[1] = 1
     kind: Literal["calibration"] = "calibration"
     timestamp: str = Field(default_factory=now)
@@ -38,17 +42,19 @@ class Calibration(Record):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def passed(self) -> bool:
+        """Whether every model passed."""
         return all(model.status == "passed" for model in self.models)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def drifted(self) -> bool:
-        """Neither this nor `passed` holds if a model could not be reached."""
+        """Whether any model failed. One that cannot be reached neither passes nor fails."""
         return any(model.status == "failed" for model in self.models)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def summary(self) -> str:
+        """A sentence for each model."""
         verbs = {"passed": "passed", "failed": "failed", "incomplete": "could not be calibrated"}
         return ". ".join(f"{one.model} {verbs[one.status]}: {one.summary}" for one in self.models)
 
@@ -56,9 +62,10 @@ class Calibration(Record):
 def calibrate(
     setup: Setup, *, concurrency: int = DEFAULT_CONCURRENCY, per_minute: float | None = None
 ) -> Calibration:
-    """Each model sits in all three tiers in turn, or a sure quick judge would hide a broken deep one.
+    """Try each configured model on the anchors. Raises JudgeError if none is named.
 
-    A model that cannot be reached keeps the result that it had. Raises JudgeError if none is named.
+    Each model takes all three roles, or a sure quick judge would hide a broken deep one.
+    A model that cannot be reached keeps the result that it had.
     """
     panel = setup.panel
     if not panel.models:
@@ -80,40 +87,44 @@ def _calibrate(
     stop = threading.Event()
     pool = paced_pool(setup, concurrency, per_minute, stop)
     panel = replace(setup.panel, models=dict.fromkeys(setup.panel.models, model), pool=pool)
-    alone = anchor_setup(replace(setup, panel=panel))
-    width = useful_width(panel, concurrency)
+    alone = replace(setup, panel=panel)
+    width = cases_at_once(panel, concurrency)
     results: list[AnchorResult] = []
 
-    def checked() -> AnchorCheck:
+    def check_so_far() -> AnchorCheck:
         unasked = [anchor.label for anchor in anchors[len(results) :]]
         return check_anchors(results, setup.config.calibration, unasked)
 
     def ask(position: int) -> None:
-        results.append(judge_anchor(position, anchors[position], alone))
-        if width == 1 and checked().status == "failed":  # one at a time, the rest can take many minutes
+        results.append(measure_anchor(position, anchors[position], alone))
+        if width == 1 and check_so_far().status == "failed":  # one at a time, the rest can take many minutes
             stop.set()
 
     run_all(ask, range(len(anchors)), width, stop=stop, on_wait=Meter(len(anchors), setup.progress).show)
     results.sort(key=lambda result: result.position)
-    check = checked()
-    # The name that rounds record, which is what the gate looks up.
-    name = next((round_.model for result in results for round_ in result.outcome.rounds), model)
+    check = check_so_far()
+    # The gate looks a model up by the name that its rounds record, which for `local` is longer.
+    recorded = [round_.model for result in results for round_ in result.outcome.rounds]
+    name = recorded[0] if recorded else model
     if check.status != "incomplete":
         _store(name, check, setup)
     return ModelCalibration(**dict(check), model=name, anchors=results)
 
 
 def _store(model: str, check: AnchorCheck, setup: Setup) -> None:
-    calibrations, passed = setup.calibrations, check.status == "passed"
+    passed = check.status == "passed"
     try:
-        before = calibrations.load(model)
-        was_failing = bool(before and not before.passed)
-    except JudgeError:
+        before = setup.calibrations.load(model)
+        was_failing = before is not None and not before.passed
+    except JudgeError:  # the file may have held a failure
         before, was_failing = None, True
-    last_passed = (before.timestamp if before.passed else before.last_passed) if before else None
+    last_passed = None
+    if before:
+        last_passed = before.timestamp if before.passed else before.last_passed
     if passed and was_failing:
-        forget_since(setup.store, last_passed)
-    calibrations.save(
+        # What it said while it failed must not count now. A key does not tell whose reply it is.
+        Cache(setup.store).forget_since(last_passed.timestamp() if last_passed else 0)
+    setup.calibrations.save(
         StoredCalibration(
             model=model,
             passed=passed,

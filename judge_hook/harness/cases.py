@@ -1,4 +1,4 @@
-"""Case files: one JSON object a line."""
+"""Read and check case files, which hold one JSON object a line."""
 
 import shutil
 import sys
@@ -16,7 +16,7 @@ from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Case, ChangeCase, Constraints
 from judge_hook.git.repository import Repository
 from judge_hook.git.sources import range_change
-from judge_hook.harness.json_lines import read_objects, validated
+from judge_hook.harness.input_files import read_objects, validated
 from judge_hook.rules.required_fields import checked_validator
 from judge_hook.secrets.masking import mask
 
@@ -25,10 +25,11 @@ _OPEN_REPOSITORIES = 16  # each holds a git process
 
 
 class CaseFile:
-    """The cases of a file, or of standard input for `-`. Each pass reads them anew, so few are in memory.
+    """The cases of a file, or of standard input for `-`.
 
-    A case can name a `repository` and a `range` only if `repositories`, the folder that holds them, is given:
-    a case file from elsewhere must not choose what on this machine goes to a model.
+    Each pass reads them anew, so that few are in memory. A case can name a `repository`
+    and a `range` only if `repositories`, the folder that holds them, is given: a case
+    file from elsewhere must not choose what on this machine goes to a model.
     """
 
     def __init__(self, path: str | Path, repositories: str | Path | None = None) -> None:
@@ -38,14 +39,16 @@ class CaseFile:
         # A copy, since a pipe can be read once only, and a file can be edited during a long run.
         self._copy = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._copy.close)
+        is_stdin = path == "-"
         try:
-            with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as source:
+            with open(sys.stdin.fileno() if is_stdin else path, "rb", closefd=not is_stdin) as source:
                 shutil.copyfileobj(source, self._copy)
         except OSError as error:
             raise JudgeError(f"cannot read {self._name}: {error.strerror}") from None
 
     def __iter__(self) -> Iterator[Case]:
         ids = CaseIds()
+        self._copy.seek(0)
         for place, values in read_objects(self._copy, self._name):
             if values.get("repository") and values.get("range") and not values.get("model_output"):
                 known = {key: values[key] for key in Case.model_fields if key in values}
@@ -59,6 +62,7 @@ class CaseFile:
             raise JudgeError(f"{self._name} holds no cases")
 
     def _change(self, name: str, revisions: str, place: str) -> Change:
+        """Read the commits that a case names."""
         if not self._repositories:
             raise JudgeError(f"{place}: the case names a repository; give its folder as --repositories")
         try:
@@ -66,9 +70,9 @@ class CaseFile:
             if not folder.is_relative_to(self._repositories) or not folder.is_dir():
                 raise JudgeError(f"there is no folder {name!r} inside {self._repositories}")
             # Git cannot track a `.git`, so this rules out a repository, and its config, that came in a clone.
-            if not (folder / ".git").exists() or (repository := self._repository(folder)).root != folder:
+            if not (folder / ".git").exists() or self._repository(folder).root != folder:
                 raise JudgeError(f"{folder} is not the top of a git work tree")
-            change = range_change(repository, revisions)
+            change = range_change(self._repository(folder), revisions)
         except (JudgeError, ValueError, OSError) as error:
             raise JudgeError(f"{place}: {error}") from None
         if not change.files:
@@ -77,41 +81,69 @@ class CaseFile:
 
 
 class CaseIds(dict[str, str]):
-    """Where each id was seen. Ids are compared as reports hold them: masked."""
+    """The place where each case id was seen. Ids are compared masked, as reports hold them."""
 
     def add(self, case_id: str, place: str) -> None:
-        if (first := self.setdefault(mask(case_id), place)) != place:
+        """Note an id. Raises JudgeError if it has been seen at another place."""
+        first = self.setdefault(mask(case_id), place)
+        if first != place:
             raise JudgeError(f"{place}: case_id {case_id!r} is repeated; it is also at {first}")
 
 
 def parse_case(kind: type[SomeCase], values: dict[str, Any], place: str) -> SomeCase:
-    """Unknown fields are dropped, but not a misspelt one, whose check would silently not run."""
-    absent = [name for name in Case.model_fields if name not in values]
-    for key in values.keys() - kind.model_fields.keys():
-        if key in Constraints.model_fields:
-            raise JudgeError(f"{place}: {key!r} belongs inside 'expected_constraints'")
-        others = [name for name in absent if name not in key or key == f"{name}s"]  # `rubric_id` is no slip
-        for meant in get_close_matches(key.lower(), others, 1, 0.8):
-            raise JudgeError(f"{place}: unknown field {key!r}; did you mean {meant!r}?")
-    values = {key: value for key, value in values.items() if value is not None}
-    for key in ("case_id", "layer"):
-        if type(values.get(key)) is int:
-            values[key] = str(values[key])
-        elif isinstance(values.get(key), str):
-            values[key] = values[key].strip()
+    """Make a case of one line's values. Raises a JudgeError that names the `place`."""
+    _refuse_misspelt_fields(kind, values, place)
+    values = _tidied(values)
     if values.get("case_id", "") == "":
         raise JudgeError(f"{place}: case_id is missing")
-    if isinstance(label := values.get("label"), str):
-        values["label"] = label.strip().lower() or None
-    if isinstance(constraints := values.get("expected_constraints"), dict):
-        known = list(Constraints.model_fields)
-        for key in constraints.keys() - known:
-            raise JudgeError(f"{place}: unknown constraint {key!r}; did you mean {nearest(key, known)!r}?")
-        values["expected_constraints"] = {key: one for key, one in constraints.items() if one is not None}
+    constraints = values.get("expected_constraints")
+    if isinstance(constraints, dict):
+        _refuse_unknown_constraints(constraints, place)
+        values["expected_constraints"] = _without_nulls(constraints)
+
     case = validated(kind, values, place)
-    if (schema := case.expected_constraints.json_schema) is not None:
+    schema = case.expected_constraints.json_schema
+    if schema is not None:
         try:
             checked_validator(schema)
         except JudgeError as error:
             raise JudgeError(f"{place}: {error}") from None
     return case
+
+
+def _refuse_misspelt_fields(kind: type[Case], values: dict[str, Any], place: str) -> None:
+    """Refuse a field that is nearly a known one, since its check would silently not run.
+
+    Other unknown fields are the user's own, and are ignored.
+    """
+    absent = [name for name in Case.model_fields if name not in values]
+    for key in values.keys() - kind.model_fields.keys():
+        if key in Constraints.model_fields:
+            raise JudgeError(f"{place}: {key!r} belongs inside 'expected_constraints'")
+        # A longer name such as `rubric_id` is no slip, but a plural is.
+        candidates = [name for name in absent if name not in key or key == f"{name}s"]
+        meant = get_close_matches(key.lower(), candidates, n=1, cutoff=0.8)
+        if meant:
+            raise JudgeError(f"{place}: unknown field {key!r}; did you mean {meant[0]!r}?")
+
+
+def _refuse_unknown_constraints(constraints: dict[str, Any], place: str) -> None:
+    known = list(Constraints.model_fields)
+    for key in constraints:
+        if key not in known:
+            raise JudgeError(f"{place}: unknown constraint {key!r}; did you mean {nearest(key, known)!r}?")
+
+
+def _tidied(values: dict[str, Any]) -> dict[str, Any]:
+    """Even out what exports differ in: nulls, numbers as ids, spaces and letter case."""
+    values = _without_nulls(values)
+    for key in ("case_id", "layer"):
+        if type(values.get(key)) in (int, str):  # by type, since True is an int too
+            values[key] = str(values[key]).strip()
+    if isinstance(values.get("label"), str):
+        values["label"] = values["label"].strip().lower() or None
+    return values
+
+
+def _without_nulls(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}

@@ -1,20 +1,24 @@
-"""What a run finds. `Report` is what `eval --format json` prints, and so also a baseline or a shard."""
+"""The records of a run. `Report` is what `eval --format json` prints, and so also a baseline."""
 
 from typing import Literal, NamedTuple
 
 from pydantic import Field, computed_field
 
 from judge_hook.config.harness import CalibrationConfig
+from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Masked, Outcome, Record, Usage, Verdict, new_run_id, now
 from judge_hook.harness.statistics import Share
 
 CaseStatus = Literal["passed", "undecided", "failed"]
 RunStatus = Literal["passed", "failed", "advisory", "incomplete", "shard"]
-# These say nothing about the case or the judge. An invalid reply does: it is the judge's own answer.
-FAULTS = frozenset({"no_model", "timeout", "provider_error", "rule_error"})
+# These say nothing about the case or the judge. An invalid reply or a refusal does:
+# it is the judge's own answer.
+FAULTS = frozenset({Reason.NO_MODEL, Reason.TIMEOUT, Reason.PROVIDER_ERROR, Reason.RULE_ERROR})
 
 
 class CaseResult(Record):
+    """One case and its outcome."""
+
     position: int = Field(description="In the case set, from 0")
     case_id: Masked
     layer: Masked | None = None
@@ -25,36 +29,46 @@ class CaseResult(Record):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def status(self) -> CaseStatus:
-        """A case labelled bad passes by being rejected; any other, by being accepted."""
+        """Whether the verdict was right: reject for a case labelled bad, and else accept."""
         if self.outcome.verdict == "escalate":
             return "undecided"
-        return "passed" if (self.outcome.verdict == "reject") == (self.label == "bad") else "failed"
+        right_verdict = "reject" if self.label == "bad" else "accept"
+        return "passed" if self.outcome.verdict == right_verdict else "failed"
 
     @property
     def fault(self) -> str | None:
-        """Why the case could not be judged."""
+        """Why the case could not be judged, or None if it was."""
         if not FAULTS.intersection(self.outcome.reasons):
             return None
         faults = [round_.fault.message for round_ in self.outcome.rounds if round_.fault]
-        return next(iter([*faults, *self.outcome.notes]), ", ".join(self.outcome.reasons))
+        causes = [*faults, *self.outcome.notes]
+        return causes[0] if causes else ", ".join(self.outcome.reasons)
 
 
 class AnchorResult(CaseResult):
+    """One anchor and its outcome."""
+
     drift: float | None = Field(description="Points outside the known score, on a scale of 1 to 5")
 
 
 class AnchorCheck(Record):
+    """Whether the judges were right about the anchors often enough."""
+
     status: Literal["passed", "failed", "incomplete"]
     summary: Masked
     drift: float | None = Field(description="The mean over the good anchors or the bad ones: the larger")
 
 
 class ReasonCount(Record):
+    """How many cases that were not accepted have one reason."""
+
     reason: Masked
     count: int
 
 
 class Summary(Record):
+    """The figures of a run, or of one layer of it."""
+
     case_count: int
     accepted_count: int
     rejected_count: int
@@ -75,6 +89,8 @@ class Summary(Record):
 
 
 class Flip(Record):
+    """A case whose verdict differs from the baseline's."""
+
     case_id: Masked
     before: Verdict | None = Field(description="Null for a new case that did not pass")
     after: Verdict | None = Field(description="Null for a case that is gone")
@@ -82,6 +98,8 @@ class Flip(Record):
 
 
 class Comparison(Record):
+    """How a run differs from its baseline."""
+
     deltas: dict[str, int | float] = Field(description="This run's figure less the baseline's")
     layer_deltas: dict[str, dict[str, int | float]]
     flipped: list[Flip]
@@ -92,11 +110,21 @@ class Comparison(Record):
 
 
 class Shard(NamedTuple):
+    """One of several equal parts of a run, which holds every Nth case."""
+
     number: int  # from 1
     of: int
 
     def holds(self, position: int) -> bool:
+        """Whether the case at this position, from 0, is in this shard."""
         return position % self.of == self.number - 1
+
+    def positions(self, total: int) -> range:
+        """List this shard's positions among `total` cases."""
+        return range(self.number - 1, total, self.of)
+
+
+WHOLE_RUN = Shard(1, 1)
 
 
 class Run(Record):
@@ -113,10 +141,13 @@ class Run(Record):
 
     @property
     def judges(self) -> str:
+        """The models' names, for a person to read."""
         return ", ".join(dict.fromkeys(self.models.values())) or "rules alone"
 
 
 class _Heading(Record):
+    """The fields that come first in a report's JSON."""
+
     schema_version: Literal[1] = 1
     kind: Literal["eval"] = "eval"
     run_id: Masked = Field(default_factory=new_run_id)
@@ -129,9 +160,16 @@ class _Heading(Record):
 
 
 class Report(Summary, Run, _Heading):
+    """A run: what was run, its figures and every outcome."""
+
     by_layer: dict[str, Summary] = Field(description="Empty if no case has a layer")
     baseline: Comparison | None = None
     calibration: AnchorCheck | None = Field(description="Null for rules alone, and in a shard")
     usage: Usage = Field(description="Of the cases and the anchors; `seconds` is the sum over them")
     anchors: list[AnchorResult]
     cases: list[CaseResult]
+
+    @property
+    def passed_count(self) -> int:
+        """The number of cases that got the right verdict."""
+        return sum(case.status == "passed" for case in self.cases)

@@ -14,22 +14,26 @@ def wilson_interval(count: int, total: int) -> tuple[float, float]:
         return 0.0, 1.0
     centre = count + _Z_95**2 / 2
     margin = _Z_95 * math.sqrt(count * (total - count) / total + _Z_95**2 / 4)
-    low, high = ((centre + side * margin) / (total + _Z_95**2) for side in (-1, 1))
-    return 0.0 if count == 0 else low, 1.0 if count == total else high
+    scale = total + _Z_95**2
+    # The ends are exact, which rounding would spoil.
+    low = 0.0 if count == 0 else (centre - margin) / scale
+    high = 1.0 if count == total else (centre + margin) / scale
+    return low, high
 
 
 def mcnemar_p(worse: int, better: int) -> float:
     """McNemar's exact test, two-sided: the chance of so uneven a split if flips go either way alike."""
     flips = worse + better
-    term = tail = 1
+    binomial = 1  # the ways to choose `count` of the flips, each made from the last
+    tail = 1
     for count in range(min(worse, better)):
-        term = term * (flips - count) // (count + 1)
-        tail += term
+        binomial = binomial * (flips - count) // (count + 1)
+        tail += binomial
     return min(2 * tail / (1 << flips), 1.0)
 
 
 class Share(Record):
-    """`count` of `total`, with a 95% interval."""
+    """A rate, as `count` of `total`, with its 95% interval."""
 
     count: int
     total: int
@@ -39,6 +43,7 @@ class Share(Record):
 
     @classmethod
     def of(cls, count: int, total: int) -> Self:
+        """Work out the rate and its interval."""
         low, high = wilson_interval(count, total)
         rate = round(count / total, 6) if total else None
         return cls(count=count, total=total, rate=rate, low=round(low, 6), high=round(high, 6))

@@ -1,7 +1,11 @@
-"""Reports as files. What a file claims is counted again from its cases, so that a part is never the whole."""
+"""Write reports as JSON, read them back, and merge shards.
+
+A file's figures are counted again from its cases, so that a part cannot pass for the whole.
+"""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,38 +15,48 @@ from judge_hook.config.table import explain
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Outcome
 from judge_hook.core.text import decode
-from judge_hook.harness.results import CaseResult, Report, Run, Shard
+from judge_hook.harness.results import WHOLE_RUN, CaseResult, Report, Run, Shard
 from judge_hook.harness.summary import build_report
-
-_WHOLE = Shard(1, 1)
 
 
 def to_json(report: Report) -> Iterator[str]:
-    """One document, in pieces, with a line for each case: it is never in memory twice, and diffs well."""
+    """Write a report as JSON, in pieces so that it is never in memory twice.
+
+    Each case has one line, which keeps the diff of a baseline readable.
+    """
     yield report.model_dump_json(indent=2, exclude={"anchors", "cases"}).removesuffix("\n}")
     for name, results in (("anchors", report.anchors), ("cases", report.cases)):
         yield f',\n  "{name}": ['
         for index, result in enumerate(results):
-            yield f"{',' if index else ''}\n    {result.model_dump_json()}"
+            separator = "," if index else ""
+            yield f"{separator}\n    {result.model_dump_json()}"
         yield "\n  ]"
     yield "\n}\n"
 
 
 def load_report(path: Path, *, brief: bool = False) -> Report:
-    """A `brief` one has the same figures in a fraction of the memory: it lacks what the judges wrote."""
+    """Read a report and count it again. Raises JudgeError unless it is whole.
 
-    def as_parsed(values: dict[str, Any]) -> object:
-        """So that a large file is never a tree of dictionaries as well as a report."""
-        if values.get("kind") != "outcome":
-            return values
-        outcome = Outcome.model_validate(values)
-        if brief:
-            telling = (one for one in outcome.rounds if one.fault or one.variance is not None)
-            outcome.rounds = [one.model_copy(update={"reasoning": "", "improvements": []}) for one in telling]
-        return outcome
+    A `brief` one leaves out what the judges wrote, and needs a fraction of the memory.
+    """
+    stored = _parse(path, brief)
+    shard = stored.shard or WHOLE_RUN
+    is_whole = (
+        1 <= shard.number <= shard.of
+        and stored.total_cases > 0
+        and _is_complete(stored.cases, stored.total_cases, shard)
+        and _is_complete(stored.anchors, stored.total_anchors, shard)
+    )
+    if not is_whole:
+        raise JudgeError(f"{path} does not hold every case of its run exactly once")
+    recounted = build_report(stored, stored.cases, stored.anchors, stored.shard)
+    return recounted.model_copy(update={"run_id": stored.run_id, "timestamp": stored.timestamp})
 
+
+def _parse(path: Path, brief: bool) -> Report:
     try:
-        stored = Report.model_validate(json.loads(decode(path.read_bytes()), object_hook=as_parsed))
+        values = json.loads(decode(path.read_bytes()), object_hook=partial(_as_outcome, brief=brief))
+        return Report.model_validate(values)
     except OSError as error:
         raise JudgeError(f"cannot read {path}: {error.strerror}") from None
     except ValidationError as error:
@@ -51,51 +65,64 @@ def load_report(path: Path, *, brief: bool = False) -> Report:
         raise JudgeError(f"{path} is not a whole report of `eval --format json` ({explain(error)})") from None
     except (ValueError, RecursionError) as error:
         raise JudgeError(f"{path} is not a whole report of `eval --format json` ({error})") from None
-    shard = stored.shard or _WHOLE
-    if not (
-        1 <= shard.number <= shard.of
-        and stored.total_cases > 0
-        and _is_complete(stored.cases, stored.total_cases, shard)
-        and _is_complete(stored.anchors, stored.total_anchors, shard)
-    ):
-        raise JudgeError(f"{path} does not hold every case of its run exactly once")
-    recounted = build_report(stored, stored.cases, stored.anchors, stored.shard)
-    return recounted.model_copy(update={"run_id": stored.run_id, "timestamp": stored.timestamp})
+
+
+def _as_outcome(values: dict[str, Any], brief: bool) -> object:
+    """Make each outcome a record as soon as it is parsed, so that a file is not in memory twice."""
+    if values.get("kind") != "outcome":
+        return values
+    outcome = Outcome.model_validate(values)
+    if brief:
+        counted = [round_ for round_ in outcome.rounds if round_.fault or round_.variance is not None]
+        without_text = {"reasoning": "", "improvements": []}
+        outcome.rounds = [round_.model_copy(update=without_text) for round_ in counted]
+    return outcome
 
 
 def _is_complete(results: Sequence[CaseResult], total: int, shard: Shard) -> bool:
-    expected = range(shard.number - 1, total, shard.of)
     positions = sorted(result.position for result in results)
-    distinct = {result.case_id for result in results}
-    return len(distinct) == len(positions) and positions == list(expected[: len(positions) + 1])
+    if len({result.case_id for result in results}) != len(results):
+        return False
+    expected = shard.positions(total)[: len(positions) + 1]  # a file may claim any total
+    return positions == list(expected)
 
 
 def merge(paths: Sequence[Path]) -> Report:
-    """The report of a whole run, from all of its shards. A whole report alone is itself."""
-    parts: dict[int, tuple[Path, Report]] = {}
-    first: Report | None = None
-    for path in paths:
-        report = load_report(path)
-        first, shard = first or report, report.shard or _WHOLE
-        if shard.of != (first.shard or _WHOLE).of or _run_of(report) != _run_of(first):
+    """Make the report of a whole run from all of its shards. A whole report is itself."""
+    if not paths:
+        raise JudgeError("there are no reports to merge")
+    reports = [load_report(path) for path in paths]
+    first = reports[0]
+    path_of_shard: dict[int, Path] = {}
+    for path, report in zip(paths, reports, strict=True):
+        shard = report.shard or WHOLE_RUN
+        if _run_of(report) != _run_of(first):
             raise JudgeError(
                 f"{path} and {paths[0]} are not parts of one run: their cases or settings differ"
             )
-        if shard.number in parts:
-            raise JudgeError(f"{path} and {parts[shard.number][0]} both hold shard {shard.number}/{shard.of}")
-        parts[shard.number] = path, report
-    if not first:
-        raise JudgeError("there are no reports to merge")
+        if shard.number in path_of_shard:
+            other = path_of_shard[shard.number]
+            raise JudgeError(f"{path} and {other} both hold shard {shard.number}/{shard.of}")
+        path_of_shard[shard.number] = path
     if not first.shard:
         return first
-    if absent := first.shard.of - len(parts):
-        missing = next(number for number in range(1, first.shard.of + 1) if number not in parts)
-        more = f", and {absent - 1:,} more" if absent > 1 else ""
-        raise JudgeError(f"shard {missing}/{first.shard.of} is missing{more}")
-    reports = [report for _, report in parts.values()]
+
+    _check_none_is_missing(path_of_shard.keys(), first.shard.of)
     cases = [case for report in reports for case in report.cases]
-    return build_report(first, cases, [anchor for report in reports for anchor in report.anchors])
+    anchors = [anchor for report in reports for anchor in report.anchors]
+    return build_report(first, cases, anchors)
 
 
 def _run_of(report: Report) -> list[object]:
-    return [getattr(report, name) for name in Run.model_fields]
+    """List what the shards of one run have in common."""
+    shard = report.shard or WHOLE_RUN
+    return [shard.of, *(getattr(report, name) for name in Run.model_fields)]
+
+
+def _check_none_is_missing(numbers: Collection[int], shards: int) -> None:
+    missing_count = shards - len(numbers)
+    if not missing_count:
+        return
+    first_missing = next(number for number in range(1, shards + 1) if number not in numbers)
+    more = f", and {missing_count - 1:,} more" if missing_count > 1 else ""
+    raise JudgeError(f"shard {first_missing}/{shards} is missing{more}")

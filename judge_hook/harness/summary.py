@@ -1,14 +1,14 @@
-"""From the results of cases to a report. One run and merged shards both come through here."""
+"""Count the results of cases into a report, for one run and for merged shards alike."""
 
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean, pvariance
 
-from judge_hook.core.records import Usage
+from judge_hook.core.records import Outcome, Usage
 from judge_hook.harness.drift import check_anchors
 from judge_hook.harness.results import AnchorResult, CaseResult, ReasonCount, Report, Run, Shard, Summary
 from judge_hook.harness.statistics import Share
-from judge_hook.harness.thresholds import Thresholds, settle
+from judge_hook.harness.thresholds import Thresholds, with_status
 
 TOP_REASONS = 10
 NO_LAYER = "(none)"
@@ -17,37 +17,45 @@ NO_LAYER = "(none)"
 def build_report(
     run: Run, cases: Sequence[CaseResult], anchors: Sequence[AnchorResult], shard: Shard | None = None
 ) -> Report:
-    """Its status is by the default thresholds: every case must pass."""
+    """Make the report of these results. Its status is by the default limits."""
     cases, anchors = sorted(cases, key=_position), sorted(anchors, key=_position)
-    layers: dict[str, list[CaseResult]] = {}
-    for case in cases if any(case.layer for case in cases) else ():
-        layers.setdefault(case.layer or NO_LAYER, []).append(case)
     check = check_anchors(anchors, run.anchor_limits) if anchors and not shard else None
+    anchors_passed = check is not None and check.status == "passed"
     report = Report(
         **{name: getattr(run, name) for name in Run.model_fields},
         **dict(summarise(cases)),
         status="incomplete",
-        advisory=bool(run.models) and not shard and not (check and check.status == "passed"),
+        advisory=bool(run.models) and not shard and not anchors_passed,
         problems=[],
         shard=shard,
-        by_layer={layer: summarise(layers[layer]) for layer in sorted(layers)},
+        by_layer=_by_layer(cases),
         calibration=check,
         usage=Usage.total(result.outcome.usage for result in (*cases, *anchors)),
         anchors=anchors,
         cases=cases,
     )
-    return settle(report, Thresholds())
+    return with_status(report, Thresholds())
+
+
+def _by_layer(cases: Sequence[CaseResult]) -> dict[str, Summary]:
+    if not any(case.layer for case in cases):
+        return {}
+    layers: dict[str, list[CaseResult]] = {}
+    for case in cases:
+        layers.setdefault(case.layer or NO_LAYER, []).append(case)
+    return {layer: summarise(layers[layer]) for layer in sorted(layers)}
 
 
 def summarise(cases: Sequence[CaseResult]) -> Summary:
+    """Count the figures of some cases."""
     outcomes = [case.outcome for case in cases]
     verdicts = Counter(outcome.verdict for outcome in outcomes)
     vetoed = sum(any(one.severity == "block" for one in outcome.findings) for outcome in outcomes)
     scores = [outcome.average for outcome in outcomes if outcome.average is not None]
-    variances = [one.variance for outcome in outcomes for one in outcome.rounds if one.variance is not None]
-    reasons = Counter(code for outcome in outcomes if outcome.verdict != "accept" for code in outcome.reasons)
-    ranked = sorted(reasons.items(), key=lambda entry: (-entry[1], entry[0]))[:TOP_REASONS]
-    good, bad = ([case.outcome.verdict for case in cases if case.label == label] for label in ("good", "bad"))
+    rounds = [round_ for outcome in outcomes for round_ in outcome.rounds]
+    variances = [round_.variance for round_ in rounds if round_.variance is not None]
+    good = [case.outcome.verdict for case in cases if case.label == "good"]
+    bad = [case.outcome.verdict for case in cases if case.label == "bad"]
     labelled = good + bad
     return Summary(
         case_count=len(cases),
@@ -63,11 +71,18 @@ def summarise(cases: Sequence[CaseResult]) -> Summary:
         unstable_case_count=sum(any(one.unstable for one in outcome.rounds) for outcome in outcomes),
         blocked_by_rule_count=vetoed,
         blocked_by_score_count=verdicts["reject"] - vetoed,
-        top_failure_reasons=[ReasonCount(reason=reason, count=count) for reason, count in ranked],
+        top_failure_reasons=_top_failure_reasons(outcomes),
         bad_accepted=Share.of(bad.count("accept"), len(bad)) if labelled else None,
         good_rejected=Share.of(good.count("reject"), len(good)) if labelled else None,
         escalated=Share.of(labelled.count("escalate"), len(labelled)) if labelled else None,
     )
+
+
+def _top_failure_reasons(outcomes: Sequence[Outcome]) -> list[ReasonCount]:
+    not_accepted = [outcome for outcome in outcomes if outcome.verdict != "accept"]
+    counts = Counter(reason for outcome in not_accepted for reason in outcome.reasons)
+    ranked = sorted(counts, key=lambda reason: (-counts[reason], reason))
+    return [ReasonCount(reason=reason, count=counts[reason]) for reason in ranked[:TOP_REASONS]]
 
 
 def _mean(values: Sequence[float]) -> float | None:

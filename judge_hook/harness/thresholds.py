@@ -1,16 +1,18 @@
-"""Whether a run passes. Only a whole run, by judges that the anchors vouch for, can pass or fail."""
+"""Decide whether a run passes.
+
+Only a whole run, by judges that the anchors vouch for, can pass or fail.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from judge_hook.core.text import plural
 from judge_hook.harness.results import Report, RunStatus
-
-EXIT_CODES: dict[RunStatus, int] = {"passed": 0, "shard": 0, "failed": 1, "advisory": 2, "incomplete": 2}
+from judge_hook.harness.statistics import Share
 
 
 class Thresholds(NamedTuple):
-    """With none of them, and no baseline, every case must pass."""
+    """The limits that a run must keep. With none, and no baseline, every case must pass."""
 
     min_pass_rate: float | None = None
     max_bad_accepted: float | None = None
@@ -19,12 +21,13 @@ class Thresholds(NamedTuple):
     max_score_drop: float | None = None
 
 
-def settle(report: Report, thresholds: Thresholds) -> Report:
-    status, problems = _standing(report, thresholds)
+def with_status(report: Report, thresholds: Thresholds) -> Report:
+    """Return the report with its status and its problems under these limits."""
+    status, problems = _status_and_problems(report, thresholds)
     return report.model_copy(update={"status": status, "problems": problems})
 
 
-def _standing(report: Report, thresholds: Thresholds) -> tuple[RunStatus, list[str]]:
+def _status_and_problems(report: Report, thresholds: Thresholds) -> tuple[RunStatus, list[str]]:
     check = report.calibration
     if check and check.status == "failed":
         return "advisory", [f"the judge fails the anchors: {check.summary}"]
@@ -35,37 +38,47 @@ def _standing(report: Report, thresholds: Thresholds) -> tuple[RunStatus, list[s
         return "shard", [f"this is shard {report.shard.number} of {report.shard.of}; merge them all"]
     if report.advisory:
         return "advisory", ["no anchors were run"]
-    missed = [*_missed_rates(report, thresholds), *_missed_baseline(report, thresholds)]
-    return "failed" if missed else "passed", missed
+    missed = [
+        *_missed_pass_rate(report, thresholds),
+        *_missed_error_rate(report.bad_accepted, thresholds.max_bad_accepted, "bad", "accepted"),
+        *_missed_error_rate(report.good_rejected, thresholds.max_good_rejected, "good", "rejected"),
+        *_missed_baseline(report, thresholds),
+    ]
+    if missed:
+        return "failed", missed
+    return "passed", []
 
 
-def _missed_rates(report: Report, thresholds: Thresholds) -> Iterator[str]:
-    passed, total = sum(case.status == "passed" for case in report.cases), report.case_count
+def _missed_pass_rate(report: Report, thresholds: Thresholds) -> Iterator[str]:
+    passed, total = report.passed_count, report.case_count
     least = thresholds.min_pass_rate
-    if thresholds == Thresholds() and not report.baseline and passed < total:
+    all_must_pass = thresholds == Thresholds() and not report.baseline
+    if all_must_pass and passed < total:
         yield f"{total - passed:,} of {plural(total, 'case')} did not pass"
     elif least is not None and passed / total < least:
         yield f"{passed:,} of {plural(total, 'case')} passed, under the least allowed, {least * 100:g}%"
-    for label, fate, share, most in (
-        ("bad", "accepted", report.bad_accepted, thresholds.max_bad_accepted),
-        ("good", "rejected", report.good_rejected, thresholds.max_good_rejected),
-    ):
-        if most is None:
-            continue
-        if not share or not share.total:
-            yield f"no case is labelled {label}, so the limit on {label} cases {fate} cannot be checked"
-        elif share.count / share.total > most:
-            yield f"{share.count:,} of {share.total:,} {label} cases were {fate}, over {most * 100:g}%"
+
+
+def _missed_error_rate(share: Share | None, most: float | None, label: str, fate: str) -> Iterator[str]:
+    if most is None:
+        return
+    if not share or not share.total:
+        yield f"no case is labelled {label}, so the limit on {label} cases {fate} cannot be checked"
+    elif share.count / share.total > most:
+        yield f"{share.count:,} of {share.total:,} {label} cases were {fate}, over {most * 100:g}%"
 
 
 def _missed_baseline(report: Report, thresholds: Thresholds) -> Iterator[str]:
-    if not (baseline := report.baseline):
+    comparison = report.baseline
+    if not comparison:
         return
-    if baseline.regression_count > (thresholds.max_regressions or 0):
-        yield f"{plural(baseline.regression_count, 'regression')} from the baseline"
-    if (most := thresholds.max_score_drop) is None:
+    if comparison.regression_count > (thresholds.max_regressions or 0):
+        yield f"{plural(comparison.regression_count, 'regression')} from the baseline"
+    most = thresholds.max_score_drop
+    if most is None:
         return
-    if (delta := baseline.deltas.get("judge_avg_score")) is None:
+    change = comparison.deltas.get("judge_avg_score")
+    if change is None:
         yield "the scores of this run and the baseline cannot be compared"
-    elif -delta > most:
-        yield f"the average score fell by {-delta:.2f}, more than {most:g}"
+    elif -change > most:
+        yield f"the average score fell by {-change:.2f}, more than {most:g}"

@@ -14,9 +14,12 @@ from judge_hook.secrets.masking import mask
 from judge_hook.store.files import write_atomically
 
 FRESH_FOR = timedelta(days=7)
+_RENEW = "`calibrate` renews it"
 
 
 class StoredCalibration(Record):
+    """The result of trying one model on the anchors."""
+
     schema_version: Literal[1] = 1
     model: Masked
     timestamp: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
@@ -32,53 +35,82 @@ class Standing(NamedTuple):
 
     drifting: bool = False  # one of them has failed
     notes: Sequence[str] = ()
-    uncalibrated: frozenset[str] = frozenset()  # those that have never been tried
+    uncalibrated: frozenset[str] = frozenset()  # never tried, or passed only under other prompts
 
 
 class Calibrations:
-    """Those under one rubric, named as in the config: a draft rubric's failure says nothing of another."""
+    """The stored calibrations under one rubric, as the config names it.
 
-    def __init__(self, folder: Path, rubric: str, elsewhere: Iterable[StoredCalibration] = ()) -> None:
-        """Results from `elsewhere` outrank the folder's."""
-        self._elsewhere = {one.model: one for one in elsewhere}
-        self.folder, self._rubric = folder / "calibration", rubric.removeprefix("./")
+    A pass counts only under the `prompt_version` that it was earned with. A failure stands
+    under any. Results from `elsewhere` outrank those in the store.
+    """
 
-    def _path(self, model: str) -> Path:
-        return self.folder / f"{hash_of(mask(model), self._rubric)[:16]}.json"
+    def __init__(
+        self,
+        store: Path,
+        rubric: str,
+        elsewhere: Iterable[StoredCalibration] = (),
+        *,
+        prompt_version: str = "",
+    ) -> None:
+        self.folder = store / "calibration"
+        self._store = store
+        self._rubric = rubric.removeprefix("./")
+        self._prompt_version = prompt_version
+        self._elsewhere = {calibration.model: calibration for calibration in elsewhere}
+
+    def including(self, elsewhere: Iterable[StoredCalibration]) -> "Calibrations":
+        """Return the same calibrations, outranked by results that were kept in another place."""
+        return Calibrations(self._store, self._rubric, elsewhere, prompt_version=self._prompt_version)
 
     def save(self, calibration: StoredCalibration) -> None:
+        """Store a result in place of its model's last one."""
         write_atomically(self._path(calibration.model), calibration.model_dump_json(indent=2).encode())
 
     def load(self, model: str) -> StoredCalibration | None:
-        """`model` is the name that a round records. Raises JudgeError if the file is damaged."""
-        if known := self._elsewhere.get(mask(model)):
-            return known
+        """Return a model's last result, by the name that a round records.
+
+        Raises JudgeError if the file is damaged.
+        """
+        if mask(model) in self._elsewhere:
+            return self._elsewhere[mask(model)]
         try:
             data = self._path(model).read_bytes()
             return StoredCalibration.model_validate_json(data)
         except FileNotFoundError:
             return None
         except (OSError, ValidationError):
-            raise JudgeError(f"the calibration of {model} cannot be read; `calibrate` renews it") from None
+            raise JudgeError(f"the calibration of {model} cannot be read; {_RENEW}") from None
 
     def standing(self, models: Iterable[str]) -> Standing:
-        """A damaged file counts as a failure, since it may have held one."""
-        drifting, notes, uncalibrated = False, [], set()
-        for model in dict.fromkeys(models):
-            try:
-                stored = self.load(model)
-            except JudgeError as error:
-                drifting = True
-                notes.append(str(error))
-                continue
-            if not stored:
-                uncalibrated.add(model)
-            elif not stored.passed:
-                drifting = True
-                notes.append(
-                    f"{model} failed its calibration on {stored.timestamp:%Y-%m-%d}: {stored.summary}. "
-                    "Name another model, or let `calibrate` try this one again"
-                )
-            elif (age := datetime.now(UTC) - stored.timestamp) > FRESH_FOR:
-                notes.append(f"the calibration of {model} is {age.days} days old; `calibrate` renews it")
-        return Standing(drifting, notes, frozenset(uncalibrated))
+        """Say whether these models' verdicts count, and what the user should know."""
+        standings = [self._standing_of(model) for model in dict.fromkeys(models)]
+        return Standing(
+            drifting=any(standing.drifting for standing in standings),
+            notes=[note for standing in standings for note in standing.notes],
+            uncalibrated=frozenset(model for standing in standings for model in standing.uncalibrated),
+        )
+
+    def _standing_of(self, model: str) -> Standing:
+        try:
+            stored = self.load(model)
+        except JudgeError as error:  # the file may have held a failure
+            return Standing(drifting=True, notes=[str(error)])
+        if stored is None:
+            return Standing(uncalibrated=frozenset({model}))
+        if not stored.passed:
+            note = (
+                f"{model} failed its calibration on {stored.timestamp:%Y-%m-%d}: {stored.summary}. "
+                "Name another model, or let `calibrate` try this one again"
+            )
+            return Standing(drifting=True, notes=[note])
+        if self._prompt_version and stored.judge_prompt_version != self._prompt_version:
+            note = f"{model} passed its calibration under other prompts, so that no longer counts; {_RENEW}"
+            return Standing(notes=[note], uncalibrated=frozenset({model}))
+        age = datetime.now(UTC) - stored.timestamp
+        if age > FRESH_FOR:
+            return Standing(notes=[f"the calibration of {model} is {age.days} days old; {_RENEW}"])
+        return Standing()
+
+    def _path(self, model: str) -> Path:
+        return self.folder / f"{hash_of(mask(model), self._rubric)[:16]}.json"

@@ -40,7 +40,7 @@ def test_torn_and_unknown_lines_are_counted_and_cost_nothing_else(cli, summary):
 
 
 def test_an_overlong_line_is_skipped(summary, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_LINE_CHARS", 5000)
+    monkeypatch.setattr("judge_hook.core.json_lines.MAX_LINE_CHARS", 5000)
     found = summary(written("x" * 20_000, "\n", log_text(judged("accept"))))
     assert (found["changes"], found["unread"]["examples"]) == (1, ["log.jsonl:1"])
 

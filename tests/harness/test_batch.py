@@ -4,7 +4,7 @@ import re
 import pytest
 
 from judge_hook.core.records import Case
-from judge_hook.harness import batch
+from judge_hook.harness import outbox
 from judge_hook.harness.batch import export_requests
 from judge_hook.harness.replies import import_replies
 from judge_hook.setup import load_setup
@@ -21,7 +21,7 @@ from support.judges import (
     store,
     write_lines,
 )
-from support.model_server import ACCEPT, prompt_of
+from support.model_server import ACCEPT, completion, prompt_of
 from support.tokens import github_token
 
 EXPORT = (
@@ -131,6 +131,36 @@ def test_an_engines_error_leaves_the_run_incomplete(cli, failure):
     assert cli(*EXPORT, "--import-replies", write_lines("late.jsonl", batch_output(files[1]))).code == 0
 
 
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"status_code": 200, "body": completion(None, refusal="Not this").body},
+        {"status_code": 400, "body": {"error": {"message": "Not this", "code": "content_filter"}}},
+    ],
+)
+def test_a_refusal_is_not_exported_again(cli, response):
+    write_lines("cases.jsonl", [case("one")])
+
+    def answer(requests):
+        pairs = zip(requests, batch_output(requests), strict=True)
+        return [
+            reply if anchor_in(asked["body"]) else reply | {"response": response} for asked, reply in pairs
+        ]
+
+    done, files = rounds(cli, answer)
+    assert (len(files), done.json["cases"][0]["outcome"]["reasons"]) == (1, ["refused"])
+
+
+def test_a_waiting_batch_says_what_to_do_next(cli, monkeypatch):
+    monkeypatch.setattr(outbox, "MAX_REQUESTS", 5)
+    words = ["eval", write_lines("cases.jsonl", distinct(1)), "--model", "openai/test"]
+    wrote = cli(*words, "--export-requests", "in.jsonl").out
+    assert f"wrote 5 requests for openai/test to in.jsonl ({len(ANCHORS) - 4} more follow)" in wrote
+    replies = write_lines("out.jsonl", batch_output(read_lines("in.jsonl")))
+    done = cli(*words, "--import-replies", replies, "--format", "junit")
+    assert (done.code, done.out, "still unanswered" in done.err) == (2, "", True)
+
+
 def test_expired_requests_are_exported_again_and_first_answers_stand(cli):
     write_lines("cases.jsonl", [case("one", "WRONG")])
     cli(*EXPORT)
@@ -158,7 +188,7 @@ def test_a_broken_reply_file_is_named_and_imports_nothing(cli, tmp_path, line):
 
 def test_a_file_names_one_model_and_keeps_to_the_limits(monkeypatch, tmp_path):
     (tmp_path / ".judge.toml").write_text('[models]\nquick = "openai/small"\ndeep = "openai/large"\n')
-    monkeypatch.setattr(batch, "MAX_REQUESTS", 15)
+    monkeypatch.setattr(outbox, "MAX_REQUESTS", 15)
     setup, models = load_setup(None), []
     cases = distinct(12, "UNSURE")
     while not (done := export_requests((Case(**one) for one in cases), setup, "in.jsonl")).report:

@@ -112,4 +112,4 @@ def test_a_stopped_run_resumes(cli, model, stop, options, lost):
     done = cli(*words)
     assert (done.code, "resuming" in done.err) == (0, True)
     assert len(model.requests) == 20 + len(ANCHORS) + lost
-    assert list((store() / "unfinished").iterdir()) == []
+    assert list((store() / "runs").iterdir()) == []

@@ -1,6 +1,5 @@
 """Read logs a line at a time. A line that cannot be used is counted, and costs nothing else."""
 
-import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -23,10 +22,9 @@ from judge_hook.audit.report.entries import (
 from judge_hook.audit.report.terraphim import TERRAPHIM, TerraphimLog, terraphim_outcome
 from judge_hook.audit.terms.thesaurus import Thesaurus
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.json_lines import numbered_lines
 from judge_hook.core.records import Masked, Outcome, Record
-from judge_hook.core.text import encoding_of
 
-MAX_LINE_CHARS = 2**25
 _MAX_EXAMPLES = 5
 _NOT_VERDICTS = frozenset({"no_change", "draft"})
 
@@ -49,14 +47,10 @@ def log_files(paths: Iterable[Path]) -> list[Path]:
     return list({file.resolve(): file for file in files}.values())
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """An overlong line is cut short, which makes it a torn one."""
-    with open(path, "rb") as raw, io.TextIOWrapper(raw, encoding_of(raw.peek(4)), "replace") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS), ""), 1):
-            rest = line
-            while rest and not rest.endswith("\n"):
-                rest = file.readline(MAX_LINE_CHARS)
-            yield number, line.lstrip("\ufeff")  # on any line, where files were joined
+def _lines_of(path: Path) -> Iterator[tuple[int, str]]:
+    """Read a log's lines. An overlong one is cut short, which makes it a torn one."""
+    with open(path, "rb") as stream:
+        yield from numbered_lines(stream)
 
 
 class Logs:
@@ -93,9 +87,7 @@ class Logs:
 
     def _read(self, path: Path) -> None:
         foreign = None
-        for number, text in numbered_lines(path):
-            if not text or text.isspace():
-                continue
+        for number, text in _lines_of(path):
             self.lines += 1
             try:
                 self._take(self._entry.validate_json(text), path, number)
@@ -145,7 +137,7 @@ class Logs:
         found = {}
         for path in filter(Path.is_file, wanted):
             numbers = {number for run in wanted[path] for number in run.lines}
-            texts = {number: text for number, text in numbered_lines(path) if number in numbers}
+            texts = {number: text for number, text in _lines_of(path) if number in numbers}
             for run in wanted[path]:
                 with suppress(ValueError, KeyError):  # an odd field, or the file was rewritten meanwhile
                     lines = [texts[number] for number in run.lines]

@@ -10,7 +10,7 @@ BY_SUFFIX = {".txt": "text", ".json": "json", ".md": "markdown", ".xml": "junit"
 
 
 def render(name: str, report: "Report", color: bool = False) -> Iterable[str]:
-    """One document, in pieces."""
+    """Write a report in the named format, in pieces."""
     if name == "json":
         from judge_hook.harness.stored import to_json
 

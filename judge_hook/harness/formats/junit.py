@@ -16,32 +16,49 @@ _NOT_XML = re.compile("[\ufffe\uffff]")  # `printable` has dealt with the rest
 
 
 def to_junit(report: Report) -> str:
+    """Write a report as JUnit XML."""
     root = Element("testsuites", name="judge-hook eval")
-    suites = {"run": SubElement(root, "testsuite", name="run", timestamp=report.timestamp[:19])}
-    properties = SubElement(suites["run"], "properties")
-    for name in _PROPERTIES:
-        SubElement(properties, "property", name=name, value=printable(getattr(report, name) or ""))
-    # A tool that reads only this file must not see green for a run that did not pass.
-    whole = SubElement(suites["run"], "testcase", classname="run", name="the run passes", time="0")
-    if mark := _RUN_MARKS.get(report.status):
-        SubElement(whole, mark, type=report.status, message=printable(headline(report)))
-    regressions = (
-        {flip.case_id for flip in report.baseline.flipped if flip.regression} if report.baseline else ()
-    )
+    suites = {"run": _add_run_suite(root, report)}
+    flips = report.baseline.flipped if report.baseline else []
+    regressions = {flip.case_id for flip in flips if flip.regression}
     for result in report.cases:
         name = printable(f"cases.{result.layer}" if result.layer else "cases")
         if name not in suites:
             suites[name] = SubElement(root, "testsuite", name=name)
-        known = report.baseline and result.status != "passed" and result.case_id not in regressions
-        excuse = "no worse than in the baseline" if known and not result.fault else ""
-        _add_case(suites[name], result, "the run is advisory" if report.status == "advisory" else excuse)
+        _add_case(suites[name], result, _excuse(report, result, regressions))
     for element in (root, *suites.values()):
-        tags = Counter(inner.tag for inner in element.iter())
-        seconds = sum(float(test.attrib["time"]) for test in element.iter("testcase"))
-        element.attrib |= {name: str(tags[tag]) for name, tag in _COUNTS.items()}
-        element.attrib |= {"tests": str(tags["testcase"]), "time": f"{seconds:.3f}"}
+        _add_totals(element)
     indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{_NOT_XML.sub("?", tostring(root, "unicode"))}\n'
+    xml = _NOT_XML.sub("?", tostring(root, "unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{xml}\n'
+
+
+def _add_run_suite(root: Element, report: Report) -> Element:
+    """Add a test of the run itself, so that no tool shows green for a run that did not pass."""
+    suite = SubElement(root, "testsuite", name="run", timestamp=report.timestamp[:19])
+    properties = SubElement(suite, "properties")
+    for name in _PROPERTIES:
+        SubElement(properties, "property", name=name, value=printable(getattr(report, name) or ""))
+    test = SubElement(suite, "testcase", classname="run", name="the run passes", time="0")
+    if report.status in _RUN_MARKS:
+        SubElement(test, _RUN_MARKS[report.status], type=report.status, message=printable(headline(report)))
+    return suite
+
+
+def _excuse(report: Report, result: CaseResult, regressions: set[str]) -> str:
+    """Say why a case is marked as skipped. Empty if it is not."""
+    if report.status == "advisory":
+        return "the run is advisory"
+    if not report.baseline or result.status == "passed" or result.fault:
+        return ""
+    return "" if result.case_id in regressions else "no worse than in the baseline"
+
+
+def _add_totals(element: Element) -> None:
+    tags = Counter(inner.tag for inner in element.iter())
+    seconds = sum(float(test.attrib["time"]) for test in element.iter("testcase"))
+    element.attrib |= {name: str(tags[tag]) for name, tag in _COUNTS.items()}
+    element.attrib |= {"tests": str(tags["testcase"]), "time": f"{seconds:.3f}"}
 
 
 def _add_case(suite: Element, result: CaseResult, excuse: str) -> None:

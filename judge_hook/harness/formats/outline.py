@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from judge_hook.core.reasons import Reason
 from judge_hook.core.text import plural
 from judge_hook.harness.results import CaseResult, Comparison, Flip, Report, RunStatus, Summary
 from judge_hook.harness.statistics import Share
@@ -30,51 +31,77 @@ _FIGURES = {
     "good_rejected": "Good rejected",
     "escalated": "Labelled, escalated",
 }
+_RATES = ("pass_rate", "rule_pass_rate", "bad_accepted", "good_rejected", "escalated")
+_SCORES = ("judge_avg_score", "judge_variance")
 _LAYER_FIGURES = ("pass_rate", "rule_pass_rate", "judge_avg_score", "escalated_count")
 
 
 def headline(report: Report) -> str:
-    """It follows the status."""
-    text = "; ".join(report.problems)
+    """Say in one sentence why the run has its status."""
+    problems = "; ".join(report.problems)
     if report.status == "advisory":
-        return f"{text}. This run can neither pass nor fail"
+        return f"{problems}. This run can neither pass nor fail"
     if report.status == "incomplete":
-        return f"{text}. Run it again to ask only for what is missing"
-    passed = sum(case.status == "passed" for case in report.cases)
+        return f"{problems}. Run it again to ask only for what is missing"
+    if problems:
+        return problems
     alone = "" if report.models else " by the rules alone; no model read them"
-    return text or f"{passed:,} of {plural(report.case_count, 'case')} passed{alone}"
+    return f"{report.passed_count:,} of {plural(report.case_count, 'case')} passed{alone}"
 
 
 def sections(report: Report) -> list[Section]:
-    baseline = report.baseline
-    figures = [
-        [title, _figure(report, name), *([_delta(name, baseline.deltas)] if baseline else [])]
-        for name, title in _FIGURES.items()
-        if getattr(report, name) is not None
-    ]
-    layers = [
-        [layer, f"{summary.case_count:,}", *_layer_cells(layer, summary, baseline)]
-        for layer, summary in report.by_layer.items()
-    ]
-    reasons = [[one.reason, f"{one.count:,}"] for one in report.top_failure_reasons]
-    flips = [_flip(flip) for flip in baseline.flipped] if baseline else []
-    columns = ["Figure", "This run", *(["Change"] if baseline else [])]
+    """List every table of a report that has rows."""
     found = [
-        _section(plural(report.case_count, "case"), Table(columns, figures, 2)),
-        _section("By layer", Table(["Layer", "Cases", *(_FIGURES[name] for name in _LAYER_FIGURES)], layers)),
-        _section("Top failure reasons", Table(["Reason", "Cases"], reasons)),
-        _section("Flipped since the baseline", Table(["Case", "Before", "Now", "Change"], flips, 4)),
+        figures_section(report),
+        layers_section(report),
+        _reasons_section(report),
+        flips_section(report),
         missed("Cases that did not pass", report.cases),
-        missed("Anchors that the judge missed", [one for one in report.anchors if not one.fault]),
+        missed("Anchors that the judge missed", [anchor for anchor in report.anchors if not anchor.fault]),
     ]
     return [section for section in found if section.blocks]
 
 
+def figures_section(report: Report) -> Section:
+    """Tabulate the run's figures, with their changes if there is a baseline."""
+    head = ["Figure", "This run", "Change"] if report.baseline else ["Figure", "This run"]
+    rows = []
+    for name, title in _FIGURES.items():
+        if getattr(report, name) is None:
+            continue
+        row = [title, _figure(report, name)]
+        if report.baseline:
+            row.append(_delta(name, report.baseline.deltas))
+        rows.append(row)
+    return _section(plural(report.case_count, "case"), Table(head, rows, words=2))
+
+
+def layers_section(report: Report) -> Section:
+    """Tabulate the main figures of each layer."""
+    head = ["Layer", "Cases", *(_FIGURES[name] for name in _LAYER_FIGURES)]
+    rows = [
+        [layer, f"{summary.case_count:,}", *_layer_cells(layer, summary, report.baseline)]
+        for layer, summary in report.by_layer.items()
+    ]
+    return _section("By layer", Table(head, rows))
+
+
+def flips_section(report: Report) -> Section:
+    """Tabulate the cases whose verdict differs from the baseline's."""
+    rows = [_flip(flip) for flip in report.baseline.flipped] if report.baseline else []
+    return _section("Flipped since the baseline", Table(["Case", "Before", "Now", "Change"], rows, words=4))
+
+
+def _reasons_section(report: Report) -> Section:
+    rows = [[entry.reason, f"{entry.count:,}"] for entry in report.top_failure_reasons]
+    return _section("Top failure reasons", Table(["Reason", "Cases"], rows))
+
+
 def missed(title: str, results: Sequence[CaseResult]) -> Section:
-    """Wrong verdicts before escalations."""
+    """Tabulate the cases that did not pass, with wrong verdicts before escalations."""
     listed = sorted((one for one in results if one.status != "passed"), key=lambda one: one.status)
     rows = [[one.case_id, fate(one), why(one)] for one in listed]
-    return _section(title, Table(["Case", "Verdict", "Why"], rows, 3))
+    return _section(title, Table(["Case", "Verdict", "Why"], rows, words=3))
 
 
 def _section(title: str, table: Table) -> Section:
@@ -85,33 +112,58 @@ def _section(title: str, table: Table) -> Section:
 
 
 def fate(result: CaseResult) -> str:
-    return result.outcome.verdict + (f", labelled {result.label}" if result.label else "")
+    """Give a case's verdict, with its label if it has one."""
+    if result.label:
+        return f"{result.outcome.verdict}, labelled {result.label}"
+    return result.outcome.verdict
 
 
 def why(result: CaseResult) -> str:
+    """Explain a case's verdict in one line."""
     outcome = result.outcome
-    said = [
+    explanations = [
         *(finding.message for finding in outcome.findings if finding.severity == "block"),
         *(round_.fault.message for round_ in outcome.rounds if round_.fault),
         *(defect.issue for defect in outcome.defects()),
         *(round_.reasoning for round_ in outcome.final_rounds()),
     ]
-    codes = ", ".join(outcome.reasons) if outcome.verdict != "reject" or not any(said[:1]) else ""
-    return " ".join(": ".join(filter(None, [codes, *said[:1]])).split())
+    explanation = " ".join(explanations[0].split()) if explanations else ""
+    codes = ", ".join(outcome.reasons)
+    if not explanation:
+        return codes
+    if outcome.verdict == "reject" or not codes:
+        return explanation
+    return f"{codes}: {explanation}"
 
 
-def footer(report: Report) -> Iterator[str]:
-    if (check := report.calibration) and check.status == "passed":
-        yield f"Calibration: {check.summary}; drift {check.drift or 0:.2f}"
-    if report.models and (unread := sum("rules_only" in case.outcome.reasons for case in report.cases)):
-        yield f"Accepted by the rules alone, since every file was skipped: {plural(unread, 'case')}"
-    if baseline := report.baseline:
-        new = f"; {plural(baseline.new_case_count, 'new case')}" if baseline.new_case_count else ""
-        odds = f"; p = {baseline.p_value:.2g} that the flips are this one-sided by chance"
-        yield f"Baseline {report.baseline_version}{new}{odds if baseline.p_value < 1 else ''}"
-        yield from (f"Note: {note}" for note in baseline.notes)
+def remarks(report: Report) -> list[str]:
+    """List what else a reader should know: the anchors, unread cases and the baseline."""
+    lines = []
+    check = report.calibration
+    if check and check.status == "passed":
+        lines.append(f"Calibration: {check.summary}; drift {check.drift or 0:.2f}")
+    unread = sum(Reason.RULES_ONLY in case.outcome.reasons for case in report.cases)
+    if report.models and unread:
+        lines.append(f"Accepted by the rules alone, since every file was skipped: {plural(unread, 'case')}")
+    if report.baseline:
+        lines.append(_baseline_remark(report.baseline_version, report.baseline))
+        lines += [f"Note: {note}" for note in report.baseline.notes]
+    return lines
+
+
+def _baseline_remark(run_id: str | None, comparison: Comparison) -> str:
+    parts = [f"Baseline {run_id}"]
+    if comparison.new_case_count:
+        parts.append(plural(comparison.new_case_count, "new case"))
+    if comparison.p_value < 1:
+        parts.append(f"p = {comparison.p_value:.2g} that the flips are this one-sided by chance")
+    return "; ".join(parts)
+
+
+def about(report: Report) -> str:
+    """Say in one line what was run, and what it cost."""
     versions = f"prompts {report.judge_prompt_version}; rubric {report.rubric_version}"
-    yield f"Run {report.run_id}; {report.judges}; {versions}; {describe_usage(report.usage)} over all cases"
+    return f"Run {report.run_id}; {report.judges}; {versions}; {describe_usage(report.usage)} over all cases"
 
 
 def _figure(summary: Summary, name: str) -> str:
@@ -120,21 +172,25 @@ def _figure(summary: Summary, name: str) -> str:
         return "-"
     if isinstance(value, Share):
         return str(value)
-    return format(value, ".1%" if name.endswith("rate") else "," if name.endswith("count") else ".2f")
+    if name in _RATES:
+        return f"{value:.1%}"
+    return f"{value:.2f}" if name in _SCORES else f"{value:,}"
 
 
 def _delta(name: str, deltas: dict[str, int | float]) -> str:
-    if not (delta := deltas.get(name)):
+    delta = deltas.get(name)
+    if not delta:
         return ""
-    if name.startswith("judge_"):
-        return f"{delta:+.2f}"
-    return f"{delta:+,}" if name.endswith("count") else f"{delta * 100:+.1f} points"
+    if name in _RATES:
+        return f"{delta * 100:+.1f} points"
+    return f"{delta:+.2f}" if name in _SCORES else f"{delta:+,}"
 
 
 def _layer_cells(layer: str, summary: Summary, baseline: Comparison | None) -> Iterator[str]:
+    deltas = baseline.layer_deltas.get(layer, {}) if baseline else {}
     for name in _LAYER_FIGURES:
-        delta = _delta(name, baseline.layer_deltas.get(layer, {})) if baseline else ""
-        yield _figure(summary, name) + (f" ({delta})" if delta else "")
+        figure, delta = _figure(summary, name), _delta(name, deltas)
+        yield f"{figure} ({delta})" if delta else figure
 
 
 def _flip(flip: Flip) -> list[str]:

@@ -1,9 +1,19 @@
 """A report as a page: the outline's tables, with charts and every case a click away."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from judge_hook.core.text import plural
-from judge_hook.harness.formats.outline import TONES, footer, headline, sections, why
+from judge_hook.harness.formats.outline import (
+    TONES,
+    about,
+    figures_section,
+    flips_section,
+    headline,
+    layers_section,
+    remarks,
+    why,
+)
 from judge_hook.harness.results import CaseResult, Report
 from judge_hook.render.document import (
     Bar,
@@ -26,32 +36,36 @@ from judge_hook.render.document import (
 from judge_hook.render.html import as_html
 
 MAX_CASES = 2000
-_DRAWN = ("Top failure reasons", "Cases that did not pass", "Anchors that the judge missed")
 _ORDER = {"failed": 0, "undecided": 1, "passed": 2}
 
 
 def to_html(report: Report) -> str:
-    *remarks, about = footer(report)
+    """Write a report as one self-contained page."""
     said = headline(report)
-    figures, *details = (section for section in sections(report) if section.title not in _DRAWN)
-    cases = [*_cases("Cases", report.cases), *_cases("Anchors", report.anchors)]
-    # Without a baseline's changes, the table of figures mostly repeats what is drawn above it.
-    rest = [figures, *details, *cases] if report.baseline else [*details, *cases, figures]
     document = Document(
-        "Judge eval",
-        about,
-        TONES[report.status],
-        report.status.capitalize(),
-        [f"{said[:1].upper()}{said[1:]}.", *remarks],
-        _figures(report),
-        [*_charts(report), *rest],
+        title="Judge eval",
+        subtitle=about(report),
+        tone=TONES[report.status],
+        headline=report.status.capitalize(),
+        remarks=[f"{said[:1].upper()}{said[1:]}.", *remarks(report)],
+        figures=_figures(report),
+        sections=[*_charts(report), *_tables(report)],
     )
     return as_html(document) + "\n"
 
 
+def _tables(report: Report) -> list[Section]:
+    details = [section for section in (layers_section(report), flips_section(report)) if section.blocks]
+    cases = [*_cases("Cases", report.cases), *_cases("Anchors", report.anchors)]
+    if report.baseline:
+        return [figures_section(report), *details, *cases]
+    # Without a baseline's changes, the table of figures mostly repeats what is drawn above it.
+    return [*details, *cases, figures_section(report)]
+
+
 def _figures(report: Report) -> list[Figure]:
     total, usage = report.case_count, report.usage
-    passed = sum(case.status == "passed" for case in report.cases)
+    passed = report.passed_count
     blocked = f"{report.blocked_by_rule_count:,} by a rule, {report.blocked_by_score_count:,} by score"
     escalated = f"{plural(report.escalated_count, 'case')}, {report.unstable_case_count:,} unstable"
     return [
@@ -74,32 +88,39 @@ def _charts(report: Report) -> Iterator[Section]:
         "Good rejected": report.good_rejected,
         "Escalated": report.escalated,
     }
-    if rates := [Rate(name, one.count, one.total, one.low, one.high) for name, one in shares.items() if one]:
+    rates = [
+        Rate(name, share.count, share.total, share.low, share.high) for name, share in shares.items() if share
+    ]
+    if rates:
         yield Section("Against the labels", [Rates(rates)], half=True)
-    if bars := [Bar(one.reason, one.count, f"{one.count:,}") for one in report.top_failure_reasons]:
+    bars = [Bar(entry.reason, entry.count, f"{entry.count:,}") for entry in report.top_failure_reasons]
+    if bars:
         failed = report.rejected_count + report.escalated_count
         yield Section("Top failure reasons", [Bars(("Reason", "Cases"), bars, failed)], half=True)
 
 
 def _scores(report: Report) -> Columns:
-    """Each score is rounded down to a step, of which the usual scale has two a point."""
+    """Count the verdicts by score, in steps of half a point on the usual scale."""
     lowest, highest = report.score_range
     step = max(0.5, (highest - lowest) / 10)
-    verdicts: list[list[str]] = [[] for _ in range(round((highest - lowest) / step) + 1)]
-    for outcome in (case.outcome for case in report.cases):
-        if outcome.average is not None:
-            at = int(round((outcome.average - lowest) / step, 6))
-            verdicts[max(0, min(at, len(verdicts) - 1))].append(outcome.verdict)
+    last_step = round((highest - lowest) / step)
+    counts: list[Counter[str]] = [Counter() for _ in range(last_step + 1)]
+    for case in report.cases:
+        if case.outcome.average is not None:
+            steps_up = int(round((case.outcome.average - lowest) / step, 6))
+            counts[max(0, min(steps_up, last_step))][case.outcome.verdict] += 1
     stacks = [
-        Stack(f"{lowest + at * step:g}", *map(own.count, Stack._fields[1:]))
-        for at, own in enumerate(verdicts)
+        Stack(f"{lowest + index * step:g}", count["accept"], count["escalate"], count["reject"])
+        for index, count in enumerate(counts)
     ]
-    rows = [(stack.label, *(f"{count:,}" for count in stack[1:])) for stack in stacks]
+    rows = [
+        (stack.label, f"{stack.accept:,}", f"{stack.escalate:,}", f"{stack.reject:,}") for stack in stacks
+    ]
     return Columns(stacks, Table(("Score from", "Accepted", "Escalated", "Rejected"), rows))
 
 
 def _cases(title: str, results: Sequence[CaseResult]) -> Iterator[Section]:
-    """Wrong verdicts first, then escalations."""
+    """List the cases, with wrong verdicts first and escalations next."""
     listed = sorted(results, key=lambda result: _ORDER[result.status])
     blocks: list[Block] = [Items([_item(result) for result in listed[:MAX_CASES]], filters=True)]
     if len(listed) > MAX_CASES:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from judge_hook.harness.formats.outline import TONES, footer, headline, missed, sections
+from judge_hook.harness.formats.outline import TONES, about, headline, missed, remarks, sections
 from judge_hook.harness.results import Report
 from judge_hook.render.document import Document, Tone
 from judge_hook.render.document_text import as_markdown, as_text
@@ -15,26 +15,36 @@ _DRIFT = "Until a model passes, its verdicts neither pass nor block a change: th
 
 
 def to_text(report: Report, color: bool) -> str:
+    """Write a report for a terminal."""
     return as_text(_document(report), color) + "\n"
 
 
 def to_markdown(report: Report) -> str:
+    """Write a report in Markdown."""
     return as_markdown(_document(report)) + "\n"
 
 
 def _document(report: Report) -> Document:
-    *remarks, about = footer(report)
     said = f"{report.status.capitalize()}: {headline(report)}"
-    return Document("Judge eval", about, TONES[report.status], said, remarks, [], sections(report))
+    return Document(
+        "Judge eval", about(report), TONES[report.status], said, remarks(report), [], sections(report)
+    )
 
 
 def calibration_text(calibration: "Calibration", color: bool) -> str:
-    tone: Tone = "accept" if calibration.passed else "reject" if calibration.drifted else "escalate"
-    about = f"rubric {calibration.rubric_version}; {describe_usage(calibration.usage)} over all anchors"
+    """Write a calibration for a terminal."""
+    tone: Tone = "escalate"
+    if calibration.passed:
+        tone = "accept"
+    elif calibration.drifted:
+        tone = "reject"
+    subtitle = f"rubric {calibration.rubric_version}; {describe_usage(calibration.usage)} over all anchors"
     misses = [
         missed(f"Anchors that {one.model} missed", [anchor for anchor in one.anchors if not anchor.fault])
         for one in calibration.models
     ]
-    remarks = [_DRIFT] if calibration.drifted else []
+    warnings = [_DRIFT] if calibration.drifted else []
     found = [section for section in misses if section.blocks]
-    return as_text(Document("Judge calibration", about, tone, calibration.summary, remarks, [], found), color)
+    return as_text(
+        Document("Judge calibration", subtitle, tone, calibration.summary, warnings, [], found), color
+    )

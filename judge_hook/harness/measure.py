@@ -1,0 +1,38 @@
+"""Judge one case as a measurement: it is not logged, and no person's decision overrides it."""
+
+from dataclasses import replace
+
+from judge_hook.core.records import Case, ChangeCase
+from judge_hook.core.text import shorten
+from judge_hook.decide import History
+from judge_hook.gate import conclude, screen
+from judge_hook.harness.anchors import Anchor, anchor_setup
+from judge_hook.harness.results import AnchorResult, CaseResult
+from judge_hook.secrets.masking import mask
+from judge_hook.setup import Setup
+
+_TASK_CHARS = 200
+
+
+def measure_case(position: int, case: Case, setup: Setup) -> CaseResult:
+    """Put a case through the rules and the judges, with no history and no calibration."""
+    if isinstance(case, ChangeCase) and case.change.before:
+        # The attributes and the guidance are those of the case's own repository.
+        setup = replace(setup, policy=setup.policy._replace(attributes=case.change.before))
+    outcome = conclude(screen(case, setup), setup, History(), None)
+    start_of_task = mask(case.input)[: 2 * _TASK_CHARS]
+    return CaseResult(
+        position=position,
+        case_id=case.case_id,
+        layer=case.layer,
+        label=case.label,
+        task=shorten(" ".join(start_of_task.split()), _TASK_CHARS),
+        outcome=outcome,
+    )
+
+
+def measure_anchor(position: int, anchor: Anchor, setup: Setup) -> AnchorResult:
+    """Put an anchor to the judges, and see how far they are from its known score."""
+    result = measure_case(position, anchor, anchor_setup(setup))
+    drift = anchor.drift(result.outcome.average, setup.panel.rubric)
+    return AnchorResult(**dict(result), drift=drift)
