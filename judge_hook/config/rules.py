@@ -22,6 +22,7 @@ BUILT_IN_RULES: dict[str, Level] = {
     "overreach": "note",
     "injection": "review",
     "sensitive": "review",
+    "lock-file": "review",
 }
 
 
