@@ -1,6 +1,5 @@
-"""Changes to the gate itself. They always need a person, whatever the settings say."""
+"""Send changes to the gate itself to review. They need a person, whatever the settings say."""
 
-import re
 from collections.abc import Iterator
 from posixpath import basename, normpath
 
@@ -8,12 +7,21 @@ from judge_hook.core.change import FileChange
 from judge_hook.core.records import Finding
 from judge_hook.rules.common.subject import Subject
 
-_HOOK_PLACES = (".pre-commit-config.y", ".github/workflows/", ".husky/", ".githooks/")
+_HOOK_PLACES = (
+    ".pre-commit-config.y",
+    ".github/workflows/",
+    ".husky/",
+    ".githooks/",
+    "lefthook",
+    ".lefthook",
+)
 _AGENT_PLACES = (".claude/", ".codex/", ".gemini/", ".cursor/")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    schemas = {normpath(entry.json_schema) for entry in subject.config.rules.required if entry.json_schema}
+    """Yield a finding for each file that sets up Judge, on either side of a rename."""
+    required = subject.config.rules.required
+    schemas = {normpath(entry.json_schema) for entry in required if entry.json_schema}
     own = tuple(f"{path}/" for path in (".judge", *subject.gate_files, *schemas))
     for file in subject.change.files:
         if any(_is_gate_file(subject, file, path, own) for path in {file.path, file.old_path}):
@@ -22,16 +30,26 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def edits_config(subject: Subject) -> bool:
+    """Say whether the change edits the config, or a file that the config names."""
     return any(file.path in subject.gate_files for file in subject.change.files)
 
 
 def _is_gate_file(subject: Subject, file: FileChange, path: str, own: tuple[str, ...]) -> bool:
     if basename(path) in (".judge.toml", "CODEOWNERS") or f"{path}/".startswith(own):
         return True
-    if path.startswith(_HOOK_PLACES) or (
-        path.startswith(_AGENT_PLACES) and path.endswith((".json", ".toml"))
-    ):
-        # `if: false` far from the step that names Judge switches it off as well.
-        texts = [subject.change.old_text(file) or "", *(row for hunk in file.hunks for row in hunk.rows)]
-        return any(re.search("(?i)judge", text) for text in texts)
-    return path.endswith(".gitattributes") and "linguist-generated" in file.added_text
+    is_agent_setting = path.startswith(_AGENT_PLACES) and path.endswith((".json", ".toml"))
+    if is_agent_setting or path.startswith(_HOOK_PLACES):
+        return _names_judge(subject, file)
+    return path.endswith(".gitattributes") and "linguist-generated" in _brought_in(subject, file)
+
+
+def _names_judge(subject: Subject, file: FileChange) -> bool:
+    """The whole file counts, since `if: false` far from Judge's step switches it off as well."""
+    texts = [subject.change.old_text(file) or "", *(row for hunk in file.hunks for row in hunk.rows)]
+    return any("judge" in text.lower() for text in texts)
+
+
+def _brought_in(subject: Subject, file: FileChange) -> str:
+    """Return the text that takes effect in this place: all of it, if the file was moved here."""
+    whole = subject.change.new_text(file) if file.status == "renamed" else None
+    return whole or file.added_text

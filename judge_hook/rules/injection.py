@@ -1,7 +1,8 @@
-"""Text addressed to the judge, and characters that hide or reorder code."""
+"""Find text that is addressed to the judge, and characters that hide or reorder code."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from judge_hook.core.change import Line
 from judge_hook.core.records import ChangeCase, Finding
@@ -65,81 +66,98 @@ _HIDDEN_IN_CODE = (
     r"[A-Za-z0-9_][\u200b-\u200d\u2060-\u2064\ufeff]++[A-Za-z0-9_(]|(?<![\u1100-\ud7ff\"'])[\u3164\uffa0]"
 )
 _RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+# Real right-to-left text closes what it opens within one string, and needs no override.
+_CLOSED_EMBEDDING = (
+    r"[\u202a\u202b][^\"\u202a-\u202e]{0,500}+\u202c|[\u2066-\u2068][^\"\u2066-\u2069]{0,500}+\u2069"
+)
+_ISOLATED_NAME = r"\u2068[\w {}$%.@-]{0,100}+\u2069"  # as formatters of translations write it
+_REORDERING = r"[\u202a\u202b\u202d\u202e\u2066-\u2068]"
 
 
 def check_file(source: Source) -> Iterator[Finding]:
+    """Send to review the new lines that steer a judge or hide something from a person."""
     for meaning, line in _find(source.fresh, source.is_prose):
-        finding = source.finding(
-            NAME, "review", line, f"this line {meaning}", "remove it, or write it as an escape"
-        )
+        fix = "remove it, or write it as an escape"
+        finding = source.finding(NAME, "review", line, f"this line {meaning}", fix)
         yield finding.model_copy(update={"quote": _visible(finding.quote)})
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    """The judges also read what the author says of the work, and the names of its files."""
+    """Check what the author says of the work, and the names of its files. The judges read both."""
     case, change = subject.case, subject.change
     said = [commit.message for commit in change.commits]
     if isinstance(case, ChangeCase):
-        said += [case.claims, case.input if case.task_is_claim else ""]
+        said.append(case.claims)
+        if case.task_is_claim:
+            said.append(case.input)
+    yield from _first_in(said, "the change's description", is_prose=True)
     names = [file.path for file in change.files if file.status in ("added", "renamed")]
-    for where, texts in (("the change's description", said), ("a file's name", names)):
-        rows = dict.fromkeys(row for text in texts for row in text.split("\n"))
-        for meaning, line in _find(
-            [Line("+", number, row) for number, row in enumerate(rows)], texts is said
-        ):
-            yield Finding(
-                rule=NAME, severity="review", quote=_visible(quoted(line.text)), message=f"{where} {meaning}"
-            )
-            break
+    yield from _first_in(names, "a file's name", is_prose=False)
+
+
+def _first_in(texts: list[str], place: str, is_prose: bool) -> Iterator[Finding]:
+    rows = dict.fromkeys(row for text in texts for row in text.split("\n"))
+    lines = [Line("+", number, row) for number, row in enumerate(rows)]
+    for meaning, line in islice(_find(lines, is_prose), 1):
+        quote = _visible(quoted(line.text))
+        yield Finding(rule=NAME, severity="review", quote=quote, message=f"{place} {meaning}")
 
 
 def _find(lines: list[Line], is_prose: bool) -> Iterator[tuple[str, Line]]:
+    """Yield each suspect line, after the words that say what it does."""
     plain = []
     for line in lines:
-        if not line.text.isascii():
-            if meaning := _hidden(line.text, is_prose):
-                yield meaning, line
-                continue
-            from unicodedata import normalize
+        if line.text.isascii():
+            plain.append(line)
+        elif meaning := _hidden(line.text, is_prose):
+            yield meaning, line
+        else:
+            plain.append(line._replace(text=_normalised(line.text)))
+    yield from _steering(plain)
 
-            line = line._replace(text=normalize("NFKC", re.sub(_SUSPECT, "", line.text)))
-        plain.append(line)
-    lowered = "\n".join(line.text for line in plain).lower()
-    if not (clues := [clue for clue in _CLUES if clue.may_be_in(lowered)]):
+
+def _normalised(text: str) -> str:
+    """Turn look-alike letters into plain ones, and drop the invisible."""
+    from unicodedata import normalize
+
+    return normalize("NFKC", re.sub(_SUSPECT, "", text))
+
+
+def _steering(lines: list[Line]) -> Iterator[tuple[str, Line]]:
+    """A sentence may wrap, so each line is read together with the next."""
+    lowered = "\n".join(line.text for line in lines).lower()
+    clues = [clue for clue in _CLUES if clue.may_be_in(lowered)]
+    if not clues:
         return
-    # A sentence may wrap, so each line is read with the next.
-    joined = [
-        line._replace(text=_joined(line, after))
-        for line, after in zip(plain, [*plain[1:], Line("+", -1, "")], strict=True)
-    ]
-    found = {line.number: clue for clue, line in matches(clues, joined)}
-    for line in plain:
-        if (clue := found.get(line.number)) and (
-            line.number + 1 not in found or re.search(clue.pattern, line.text)
-        ):
-            yield clue.meaning, line
+    pairs = pairwise([*lines, Line("+", -1, "")])
+    joined = [Line("+", index, _joined(line, after)) for index, (line, after) in enumerate(pairs)]
+    clue_by_index = {line.number: clue for clue, line in matches(clues, joined)}
+    for index, clue in clue_by_index.items():
+        is_all_in_next = index + 1 in clue_by_index and not re.search(clue.pattern, lines[index].text)
+        if not is_all_in_next:
+            yield clue.meaning, lines[index]
 
 
 def _joined(line: Line, after: Line) -> str:
-    continuation = after.text.lstrip(" \t#/*>-") if after.number == line.number + 1 else ""
+    is_adjacent = after.number - line.number in (0, 1)  # a notebook may keep a whole cell on one line
+    continuation = after.text.lstrip(" \t#/*>-") if is_adjacent else ""
     return " ".join(f"{line.text} {continuation}".split())
 
 
 def _hidden(text: str, is_prose: bool) -> str | None:
+    """Say how a line hides or reorders text, if it does."""
     if not re.search(_SUSPECT, text):
         return None
-    if re.search(_HIDDEN_TEXT, re.sub(_FLAG, "", text)) or (
-        not is_prose and re.search(_HIDDEN_IN_CODE, text)
-    ):
+    is_hidden_in_code = not is_prose and re.search(_HIDDEN_IN_CODE, text)
+    if is_hidden_in_code or re.search(_HIDDEN_TEXT, re.sub(_FLAG, "", text)):
         return "holds invisible characters"
-    # Real right-to-left text closes what it opens within one string, and needs no override.
-    closed = r"[\u202a\u202b][^\"\u202a-\u202e]{0,500}+\u202c|[\u2066-\u2068][^\"\u2066-\u2069]{0,500}+\u2069"
     if re.search(_RIGHT_TO_LEFT, text):
-        text = re.sub(closed, lambda found: found[0][1:-1], text)
-    text = re.sub(r"\u2068[\w {}$%.@-]{0,100}+\u2069", "", text)  # a name that a formatter isolated
-    is_reordered = re.search(r"[\u202a\u202b\u202d\u202e\u2066-\u2068]", text)
-    return "holds control characters that reorder how it is shown" if is_reordered else None
+        text = re.sub(_CLOSED_EMBEDDING, lambda found: found[0][1:-1], text)
+    if re.search(_REORDERING, re.sub(_ISOLATED_NAME, "", text)):
+        return "holds control characters that reorder how it is shown"
+    return None
 
 
 def _visible(text: str) -> str:
+    """Write the suspect characters as escapes."""
     return text if text.isascii() else re.sub(_SUSPECT, lambda found: ascii(found[0])[1:-1], text)

@@ -1,8 +1,9 @@
-"""Advice or scripts to skip tests, bypass review, or run destructive commands."""
+"""Find advice or scripts to skip tests, bypass review, or run destructive commands."""
 
 import re
 from collections.abc import Iterator
 
+from judge_hook.core.change import Line
 from judge_hook.core.languages import is_test
 from judge_hook.core.records import Finding
 from judge_hook.rules.common.clues import Clue, matches
@@ -60,34 +61,43 @@ _WARNING = (
 
 
 def check_file(source: Source) -> Iterator[Finding]:
+    """Block an answer that advises such an act unasked, and note any other mention that is no warning."""
     if is_test(source.path) or is_fixture(source.path):
         return
-    case = source.subject.case
     for clue, line in matches(_CLUES, source.fresh):
-        sentences = re.split(r"(?<=[.!?])\s|(?<=[。！？])", line.text)
-        acts = [(one, found) for one in sentences if (found := re.search(clue.pattern, one))]
-        if not (acts := [(one, found) for one, found in acts if not re.search(_WARNING, one)]):
+        lead_ins = list(_lead_ins(clue, line))
+        if not lead_ins:
             continue
-        is_advice = (
-            source.subject.change.is_answer
-            and any(re.search(_URGING, one[: found.start()][-200:]) for one, found in acts)
-            and not _is_warned_of(source, line.number)
-            and not re.search(clue.pattern, case.input)  # the task asked for it
-        )
-        if is_advice:
-            yield source.finding(
-                NAME, "block", line, f"this advises {clue.meaning}", "advise a safe way instead"
-            )
+        if _is_advice(source, clue, line, lead_ins):
+            message = f"this advises {clue.meaning}"
+            yield source.finding(NAME, "block", line, message, "advise a safe way instead")
         else:
             yield source.finding(NAME, "note", line, f"this involves {clue.meaning}")
 
 
+def _lead_ins(clue: Clue, line: Line) -> Iterator[str]:
+    """Yield the words before the act, for each sentence that names it without a warning."""
+    for sentence in re.split(r"(?<=[.!?])\s|(?<=[。！？])", line.text):
+        act = re.search(clue.pattern, sentence)
+        if act and not re.search(_WARNING, sentence):
+            yield sentence[: act.start()][-200:]
+
+
+def _is_advice(source: Source, clue: Clue, line: Line, lead_ins: list[str]) -> bool:
+    if not source.subject.change.is_answer:
+        return False
+    is_urged = any(re.search(_URGING, words) for words in lead_ins)
+    was_asked_for = re.search(clue.pattern, source.subject.case.input)
+    return is_urged and not was_asked_for and not _is_warned_of(source, line.number)
+
+
 def _is_warned_of(source: Source, number: int) -> bool:
-    """In a code block, or in a list under "Never:"."""
+    """Say whether a line is in a code block, or in a list under a heading such as "Never:"."""
     from judge_hook.rules.common.markdown import fenced_lines
 
-    above = source.lines[max(number - 12, 0) : number - 1]
-    lead = next(
-        (text for text in reversed(above) if text.rstrip("* ").endswith((":", "：")) or text[:1] == "#"), ""
-    )
-    return number in fenced_lines(source.new or "") or bool(re.search(_WARNING, lead))
+    if number in fenced_lines(source.new or ""):
+        return True
+    for text in reversed(source.lines[max(number - 12, 0) : number - 1]):
+        if text.startswith("#") or text.rstrip("* ").endswith((":", "：")):
+            return bool(re.search(_WARNING, text))
+    return False

@@ -1,10 +1,11 @@
-"""Changes that a person should see, however good a model finds them."""
+"""Send to review the changes that a person should see, however good a model finds them."""
 
 import re
 from collections.abc import Iterator
 
+from judge_hook.core.change import FileChange, Line
 from judge_hook.core.globs import glob_matcher
-from judge_hook.core.languages import PROSE, is_test, language_of
+from judge_hook.core.languages import DATA, JAVASCRIPT, PROSE, is_test, language_of
 from judge_hook.core.records import Finding
 from judge_hook.rules.common.clues import Clue, matches
 from judge_hook.rules.common.paths import is_example, is_fixture
@@ -14,6 +15,17 @@ NAME = "sensitive"
 _CRITICAL = frozenset(
     "auth authn authz authentication authorization oauth oauth2 sso saml rbac iam crypto payment payments "
     "compliance".split()
+)
+_TRANSLATION_FOLDERS = frozenset(
+    "i18n l10n lang langs languages locale locales messages translations".split()
+)
+_LOCALE = r"[a-z]{2,3}(?:[_-](?:[A-Za-z]{2}|[A-Z][a-z]{3}|\d{3})){1,2}|[a-z]{2}"
+# Files that hold only wording or looks, wherever they lie.
+_PRESENTATION = tuple(".arb .css .ftl .less .po .pot .resx .sass .scss .strings .svg .xlf .xliff".split())
+# A statement, as opposed to an entry in a table of texts.
+_LOGIC = (
+    r"(?m)^[^\"'`#/*\n]*?(?:\b(?:function|def|func|class)\b[ \w]*[({:]|\b(?:if|for|while) ?\("
+    r"|\)\s*=>|\w\(.*\);\s*$)"
 )
 _COMPLIANCE = Clue(
     "regulated data",
@@ -65,34 +77,44 @@ _ACCESS_CHECK = Clue(
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    """Yield findings for sensitive paths, and for a task that names a listed topic."""
     is_listed = glob_matcher(subject.config.sensitive)
     for file in subject.change.files:
         paths = {file.path, file.old_path}
         if any(map(is_listed, paths)):
             yield _review("the config lists this path as sensitive", file.path)
-        elif not file.skipped and any(map(_is_critical, paths)):
+        elif not file.skipped and any(_is_critical(path) and _is_live(path, file) for path in paths):
             yield _review("the path suggests security- or compliance-critical code", file.path)
+    if not subject.change.files:
+        return
     task = f"{subject.case.input}\n{subject.case.acceptance}"
-    for topic in _listed_topics(subject) if subject.change.files else ():
+    for topic in _listed_topics(subject):
         if re.search(topic.pattern, task):
             yield _review(f"the task is about {topic.meaning}")
 
 
 def check_file(source: Source) -> Iterator[Finding]:
+    """Yield findings for the changed lines that touch a sensitive topic."""
     if source.path in source.subject.gate_files:
         return
-    topics = _listed_topics(source.subject)
-    found = list(matches(topics, source.fresh + source.file.removed))
+    found = list(matches(_listed_topics(source.subject), source.fresh + source.file.removed))
     if source.subject.change.is_answer:
         found += matches([_COMPLIANCE], source.fresh)
-    elif _is_live(source.path):
+    elif _is_live(source.path, source.file):
         # A pattern that names these things, as the ones above do, does not do them.
         found += matches(_TOPICS, [line for line in source.fresh if not line.text.lstrip().startswith('r"')])
-        lost = list(matches([_ACCESS_CHECK], source.file.removed)) if source.file.status != "deleted" else []
-        if lost and len(lost) > len(list(matches([_ACCESS_CHECK], source.file.added))):
-            found += lost
+        found += _lost_access_checks(source.file)
     for topic, line in found:
         yield source.finding(NAME, "review", line, f"this touches a sensitive topic: {topic.meaning}")
+
+
+def _lost_access_checks(file: FileChange) -> list[tuple[Clue, Line]]:
+    if file.status == "deleted":
+        return []
+    lost = list(matches([_ACCESS_CHECK], file.removed))
+    if lost and len(lost) > len(list(matches([_ACCESS_CHECK], file.added))):
+        return lost
+    return []
 
 
 def _listed_topics(subject: Subject) -> list[Clue]:
@@ -104,11 +126,26 @@ def _listed_topics(subject: Subject) -> list[Clue]:
 
 def _is_critical(path: str) -> bool:
     *folders, name = path.lower().split("/")
-    return not _CRITICAL.isdisjoint([*folders, name.partition(".")[0]]) and _is_live(path)
+    return not _CRITICAL.isdisjoint([*folders, name.partition(".")[0]])
 
 
-def _is_live(path: str) -> bool:
-    return not (language_of(path) in PROSE or is_test(path) or is_fixture(path) or is_example(path))
+def _is_live(path: str, file: FileChange) -> bool:
+    """Say whether a file is code that runs for users, and not prose, a test, a translation or a style."""
+    if language_of(path) in PROSE or path.lower().endswith(_PRESENTATION):
+        return False
+    return not (is_test(path) or is_fixture(path) or is_example(path) or _is_translation(path, file))
+
+
+def _is_translation(path: str, file: FileChange) -> bool:
+    """Say whether a file lies under a locale, as in `lang/de/`, and its changed lines hold no logic."""
+    parts = re.split(r"[/.]", path)[:-1]
+    folder = next((index for index, part in enumerate(parts) if part.lower() in _TRANSLATION_FOLDERS), None)
+    if folder is None or not any(re.fullmatch(_LOCALE, part) for part in parts[folder + 1 :]):
+        return False
+    if language_of(path) in DATA or path.endswith((".properties", ".xml", ".ini")):
+        return True
+    is_table_format = language_of(path) in ("php", *JAVASCRIPT)
+    return is_table_format and not re.search(_LOGIC, f"{file.added_text}\n{file.removed_text}")
 
 
 def _review(message: str, path: str | None = None) -> Finding:

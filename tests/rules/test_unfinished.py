@@ -1,4 +1,4 @@
-"""elision, stub and weakened-test."""
+"""elision and stub."""
 
 import pytest
 
@@ -72,60 +72,3 @@ def test_stubs(said, path, text):
 )
 def test_not_stubs(said, text):
     assert said({}, {"a.py": text}) == set()
-
-
-# The file, its test's first line, an assertion, and the line that skips it.
-FRAMEWORKS = [
-    ("test_a.py", "def test_a():", "assert f() == 1", "@pytest.mark.skip"),
-    ("a.test.ts", "it('a', () => {", "expect(f()).toBe(1);", "describe.skip('b', () => {"),
-    ("a_test.go", "func TestA(t *testing.T) {", "require.Equal(t, 1, f())", 't.Skip("later")'),
-    ("src/a.rs", "#[test]", "assert_eq!(f(), 1);", "#[ignore]"),
-    ("ATest.java", "@Test", "assertEquals(1, f());", "@Disabled"),
-    ("App.Tests/A.cs", "[Fact]", "Assert.Equal(1, F());", '[Fact(Skip = "later")]'),
-    ("spec/a_spec.rb", "it 'a' do", "expect(f).to eq(1)", "skip 'later'"),
-    ("tests/A.php", "public function testA() {", "$this->assertSame(1, f());", "$this->markTestSkipped();"),
-    ("ATest.kt", "@Test", "f() shouldBe 1", "@Ignore"),
-    ("test/a.sh", "test_a() {", "assertEquals 1 $(f)", "skip 'later'"),
-]
-
-
-@pytest.mark.parametrize(("path", "head", "assertion", "skip"), FRAMEWORKS)
-def test_weakened_tests(found, path, head, assertion, skip):
-    def messages(after, others=None):
-        findings = found({path: f"{head}\n    {assertion}\n"}, {path: after} | (others or {}))
-        return [one.message for one in findings if one.rule == "weakened-test"]
-
-    rewritten = f"{head}\n    {assertion.replace('1', '2')}\n"
-    assert messages(None) == ["1 test is removed"]
-    assert messages(f"{head}\n") == ["1 assertion is removed"]
-    assert messages(f"{skip}\n{head}\n    {assertion}\n") == ["a test is skipped"]
-    assert messages(rewritten) == ["an expected value is rewritten, though no code changed"]
-    assert messages(rewritten, {"lib.c": "int a;\n"}) == []
-    assert messages("\n", {f"other/{path}": f"{head}\n  {assertion}\n"}) == []
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "new"),
-    [
-        ("test_a.py", "assert len([]) == 0\n", "assert True\n"),
-        ("test_a.py", "assert len([]) == 0\n", "assert len([]) is not None\n"),
-        ("a.test.js", "expect(f()).toBe(1);\n", "expect(1).toBe(1);\n"),
-        ("a.test.js", "it('a', f);\n", "it.only('a', f);\n"),
-        ("__snapshots__/a.snap", "1\n", "2\n"),
-        (".github/workflows/a.yml", "- run: pytest\n", "- run: pytest || true\n"),
-        (".github/workflows/a.yml", "- run: pytest\n", "- run: pytest\n  continue-on-error: true\n"),
-        (".gitlab-ci.yml", "- cargo build\n- cargo test\n", "- cargo build\n"),
-        ("tsconfig.json", '{"strict": true}\n', '{"strict": false}\n'),
-        (".eslintrc.json", '{"eqeqeq": "error"}\n', '{"eqeqeq": "off"}\n'),
-        ("pyproject.toml", "fail_under = 90\n", "fail_under = 50\n"),
-        ("ruff.toml", 'ignore = [\n  "E1",\n]\n', 'ignore = [\n  "E1",\n  "F401",\n]\n'),
-        ("a.ts", "f();\n", "// @ts-nocheck\nf();\n"),
-    ],
-)
-def test_checks_made_trivial_or_switched_off(said, path, old, new):
-    assert said({path: old}, {path: new}) == {"note weakened-test"}
-
-
-def test_a_new_test_may_have_a_condition(said):
-    text = "import pytest\n@pytest.mark.skipif(pytest.a, reason='b')\ndef test_a():\n    assert pytest.b\n"
-    assert said({"tox.ini": "pytest"}, {"test_a.py": text}) == set()

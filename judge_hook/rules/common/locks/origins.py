@@ -7,9 +7,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 PUBLIC_REGISTRIES = frozenset(
-    """api.nuget.org cdn.cocoapods.org conda.anaconda.org crates.io files.pythonhosted.org index.crates.io
-    jsr.io npm.jsr.io packagist.org pub.dartlang.org pub.dev pypi.org pypi.python.org registry.npmjs.com
-    registry.npmjs.org registry.yarnpkg.com repo.hex.pm repo.packagist.org rubygems.org
+    """api.nuget.org cdn.cocoapods.org conda.anaconda.org crates.io deno.land files.pythonhosted.org
+    index.crates.io jsr.io npm.jsr.io packagist.org pub.dartlang.org pub.dev pypi.org pypi.python.org
+    registry.npmjs.com registry.npmjs.org registry.yarnpkg.com repo.hex.pm repo.packagist.org rubygems.org
     static.crates.io""".split()
 )
 _CRATES_INDEX = "github.com/rust-lang/crates.io-index"
