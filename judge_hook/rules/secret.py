@@ -26,7 +26,7 @@ _SELF_MADE = (PRIVATE_KEY, "age-key")  # no vendor issues these, so tests make t
 _FIREBASE_FILES = ("google-services.json", "GoogleService-Info.plist")
 _FIREBASE_SETTINGS = r"\.firebaseapp\.com|FirebaseOptions|messagingSenderId|google_app_id"
 _FIREBASE_KEY_NAME = r"(?i)(?<![a-z_])(?:(?:\w*firebase|google|google_crash_reporting)_?|set)?api_?key\W+\Z"
-_OVERRIDE = 'if it opens nothing, run `judge-hook override accept --reason "..."`'
+_OVERRIDE = "if it gives access to nothing, a person can override the block"
 _EXEMPT = (
     f"if only tests use this key, list its path as `secret` under [rules.exclude] in {CONFIG_FILE};"
     " that may be part of this change"
@@ -61,26 +61,28 @@ class _Scan:
         text = version.text.replace("\0", "")
         line, position = version.first_line, 0
         for secret in self._new_secrets(version, text):
-            start = max(text.find(secret.value, secret.start, secret.end), secret.start)
-            line += text.count("\n", position, start)
-            position = max(position, start)
-            before = text[max(secret.start - 200, 0) : secret.start].rpartition("\n")[2]
-            if not secret.certain and _is_stored_password(secret, version, text, before):
-                secret = secret._replace(kind=PASSWORD, certain=True)
-            if _is_reported(secret, version):
-                finding = self._finding(secret, version, text)
-                if not version.is_strings:
-                    finding.line, finding.quote = line, name_before(before) + label(secret.kind)
-                yield finding
+            finding = self._finding(secret, version, text)
+            if not version.is_strings:
+                start = max(text.find(secret.value, secret.start, secret.end), secret.start, position)
+                line += text.count("\n", position, start)
+                position = start
+                finding.line = line
+                finding.quote = name_before(_line_before(secret, text)) + label(secret.kind)
+            yield finding
 
     def _new_secrets(self, version: Version, text: str) -> list[Secret]:
-        """The secrets in a text that the remote does not have yet."""
+        """The secrets in a text that are worth a finding, and that the remote does not have yet."""
         earlier = [old.replace("\0", "") for old in version.earlier]
         if earlier and "PRIVATE KEY" not in text and not find_secrets(_fresh_lines(text, earlier)):
             return []
         secrets = find_secrets(text)
-        known = _values(earlier) if secrets else set()
-        return [one for one in secrets if one.value not in known and one.value not in self._removed]
+        if secrets and is_credential_file(version.path) and not _is_for_tests(version.path):
+            secrets = [_in_credential_file(secret, text) for secret in secrets]
+        reported = [secret for secret in secrets if _is_reported(secret, version)]
+        if not reported:
+            return []
+        known = _values(earlier)
+        return [one for one in reported if one.value not in known and one.value not in self._removed]
 
     def _finding(self, secret: Secret, version: Version, text: str) -> Finding:
         finding = partial(Finding, rule=NAME, path=version.path, commit=version.commit)
@@ -131,7 +133,7 @@ def _too_large(version: Version) -> Finding:
         commit=version.commit,
         message=f"text over {MAX_FILE_BYTES >> 20} MB cannot be scanned for secrets",
         fix="keep the file out of git, or split it",
-        way_past='if it holds no secret, run `judge-hook override accept --reason "..."`',
+        way_past="if it holds no secret, a person can override the block",
         fingerprint=version.blob[:16],
     )
 
@@ -156,15 +158,18 @@ def _is_for_tests(path: str) -> bool:
     return is_test(path) or is_fixture(path)
 
 
-def _is_stored_password(secret: Secret, version: Version, text: str, before: str) -> bool:
-    """Whether a guess is a real password after all, since it stands in a file such as `.env`."""
-    if secret.kind not in (PASSWORD, NEARBY) or not is_credential_file(version.path):
-        return False
+def _line_before(secret: Secret, text: str) -> str:
+    return text[max(secret.start - 200, 0) : secret.start].rpartition("\n")[2]
+
+
+def _in_credential_file(secret: Secret, text: str) -> Secret:
+    """The secret, made certain if it is a guess that a file such as `.env` shows to be real."""
+    before = _line_before(secret, text)
     # Symfony generates this one for development, and has its users commit it.
     is_committed_by_design = before == "APP_SECRET=" and "###> symfony/" in text
-    if is_committed_by_design or _is_for_tests(version.path):
-        return False
-    return is_real_password(before, secret.value)
+    if secret.kind not in (PASSWORD, NEARBY, "jwt") or is_committed_by_design:
+        return secret
+    return secret._replace(kind=PASSWORD, certain=True) if is_real_password(before, secret.value) else secret
 
 
 def _is_reported(secret: Secret, version: Version) -> bool:

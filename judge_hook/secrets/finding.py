@@ -7,6 +7,7 @@ from judge_hook.secrets.nearby import find_generated, find_nearby, joined, line_
 from judge_hook.secrets.private_keys import find_private_keys
 from judge_hook.secrets.records import KEY_MATERIAL, NEARBY, PASSWORD, Secret
 from judge_hook.secrets.settings import find_settings
+from judge_hook.secrets.tables import find_columns
 from judge_hook.secrets.tokens import find_tokens
 from judge_hook.secrets.urls import find_url_passwords
 from judge_hook.secrets.wrappings import Unescaped, base64_texts
@@ -23,16 +24,19 @@ _KEY_IDS = (
     "volcengine-access-key",
     "twilio-key",
 )
-_BLANK = "\x1f"  # a space to `re` and to `split`, but not one that parts a name from its value
+_BLANK = "\x1f"  # a space to `re` and to `split`, but not one that separates a name from its value
 
 
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in a text, in order of position. Several may share one span; no others overlap."""
     if len(text) < _SHORTEST_TEXT:
         return []
-    if "[masked " in text:  # a label is neither a secret nor a hint of one
-        text = re.sub(LABEL, lambda label: _BLANK * len(label[0]), text)
-    return _merged([secret for secret in _find(text, _BASE64_DEPTH) if _BLANK not in secret.value])
+    if "[masked " not in text:
+        return _merged(_find(text, _BASE64_DEPTH))
+    # A label is neither a secret, nor part of one, nor a hint of one.
+    blanked = re.sub(LABEL, lambda label: _BLANK * len(label[0]), text)
+    found = _find(blanked, _BASE64_DEPTH)
+    return _merged([secret for secret in found if secret.certain or _BLANK not in secret.value])
 
 
 def _find(text: str, depth: int) -> list[Secret]:
@@ -56,6 +60,7 @@ def _in_text(text: str, depth: int) -> Iterator[Secret]:
     yield from find_tokens(text, lowered, long_words)
     yield from find_url_passwords(text)
     yield from find_settings(text, lowered)
+    yield from find_columns(text, lowered)
     yield from find_nearby(text, lowered)
     for decoded in base64_texts(text, long_words) if depth else ():
         for secret in _merged(_find(decoded.text, depth - 1)):

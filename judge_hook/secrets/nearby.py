@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from judge_hook.secrets.randomness import looks_random, randomness
 from judge_hook.secrets.records import NEARBY, Secret
-from judge_hook.secrets.values import is_reference, word_at
+from judge_hook.secrets.values import is_call, is_reference, word_at
 
 Span = tuple[int, int]
 
@@ -106,7 +106,7 @@ def _after_leads(text: str, position: int) -> int:
 
 
 def _is_password_with_symbols(value: str) -> bool:
-    if not 10 <= len(value) <= 128 or is_reference(value):
+    if not 10 <= len(value) <= 128 or is_reference(value) or is_call(value):
         return False
     # Code and patterns are dense with symbols too, but are not an even mix of letters and digits.
     letters_and_digits = sum(character.isalnum() for character in value)

@@ -76,8 +76,8 @@ def _fenced_keys(text: str) -> Iterator[Secret]:
 def _key_material(text: str) -> Iterator[Secret]:
     """Lines from the middle of a key, which a hunk or a quote can show without the header."""
     for match in re.finditer(_KEY_LINES, text):
-        first_line = match[1][:64]
-        is_mixed = re.search("[g-z]", first_line) and re.search("[G-Z]", first_line)
+        is_mixed = re.search("[g-z]", match[1]) and re.search("[G-Z]", match[1])
+        is_random = any(map(looks_random, match[1].split()))
         is_public = re.search(_PUBLIC_HEADER, text[max(match.start() - 80, 0) : match.start()])
-        if is_mixed and not is_public and looks_random(first_line):
+        if is_mixed and is_random and not is_public:
             yield Secret(KEY_MATERIAL, *match.span(1), match[1])

@@ -34,6 +34,11 @@ def _runs_through_the_alphabet(value: str) -> bool:
     return steps >= max(len(value) * 0.45, 14)
 
 
+def is_keyboard_run(password: str) -> bool:
+    """Whether a password runs along the keyboard, as made-up ones do."""
+    return bool(re.search("(?i)asdf|qwer|zxcv|1qaz|12345", password))
+
+
 def is_mostly_filler(value: str, shortest: int) -> bool:
     """Whether too little is left without the filler. A real token with "example" stuck on is still real."""
     # Filler may take a real neighbour or two along, so three characters stand in for it.

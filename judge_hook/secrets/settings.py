@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from judge_hook.secrets.nearby import lines_with
 from judge_hook.secrets.randomness import looks_random
 from judge_hook.secrets.records import PASSWORD, Secret
-from judge_hook.secrets.values import is_reference, string_at, word_at
+from judge_hook.secrets.values import is_call, is_reference, string_at, word_at
 
 _PROGRAMS = ("mysql", "mariadb", "sshpass", "docker login", "redis-cli", "-u ", "--user")
 _PORTS = (":5432:", ":6432:", ":*:")
@@ -68,7 +68,7 @@ def _secret_value(text: str, setting: re.Match[str]) -> tuple[int, int] | None:
         goes_on = looks_random(text[string[1] : word[1]])
         return (string[0], word[1]) if goes_on else string
     value = text[slice(*word)]
-    if len(value) < 6 or is_reference(value):
+    if len(value) < 6 or is_reference(value) or is_call(value):
         return None
     if len(value) >= 10 and looks_random(value, _evidence_needed(value, is_password)):
         return word

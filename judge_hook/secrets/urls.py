@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from judge_hook.secrets.randomness import looks_random
 from judge_hook.secrets.records import Secret
-from judge_hook.secrets.samples import is_mostly_filler
+from judge_hook.secrets.samples import is_keyboard_run, is_mostly_filler
 from judge_hook.secrets.values import is_reference
 
 _KIND = "url-password"
@@ -50,7 +50,7 @@ def _is_real(match: re.Match[str]) -> bool:
     """Whether the password is not a made-up one, and the host could be reached by others."""
     password = match[1]
     kinds_of_character = [kind for kind in ("[a-z]", "[A-Z]", r"\d") if re.search(kind, password)]
-    if len(kinds_of_character) < 2 or re.search(_MADE_UP, password):
+    if len(kinds_of_character) < 2 or re.search(_MADE_UP, password) or is_keyboard_run(password):
         return False
     host = match.string[match.end() : match.end() + 100]
     return not is_mostly_filler(password, _SHORTEST_REAL) and not re.match(_PRIVATE_HOST, host)

@@ -28,6 +28,12 @@ def is_reference(value: str) -> bool:
     return len(value) < 10 or not looks_random(value, evidence=4)
 
 
+def is_call(value: str) -> bool:
+    """Whether a value starts by calling or indexing something whose name is plainly made of words."""
+    call = re.match(r"([A-Za-z_][\w.]{4,}+)[(\[]", value)
+    return call is not None and randomness(call[1]) < -4
+
+
 def string_at(text: str, position: int) -> tuple[int, int] | None:
     """The span between the quotes of the string that starts at `position`, if one does."""
     match = re.compile(_STRING).match(text, position)

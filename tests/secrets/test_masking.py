@@ -68,6 +68,7 @@ def test_a_password_that_a_person_chose_is_masked(layout, value):
         "Basic authentication is off",
         'password = request.form["password"]',
         "password = hashlib.sha256(raw).hexdigest()",
+        "vault_pass = stdout.strip(b'\\r\\n')",
         "login(user=user, password=password)",
         "DB_PASSWORD=${DB_PASSWORD:-}",
         "password: ${{ secrets.DB_PASSWORD }}",

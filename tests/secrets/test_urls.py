@@ -20,11 +20,12 @@ def test_a_password_for_a_real_host_blocks(user, password):
     ("layout", "password"),
     [
         ("postgres://app:{}@db.prod.net/app", "password123"),
+        ("redis://h:{}@cache.acme.io", "asdfqwer1234asdf"),
         *((f"postgres://app:{{}}@{host}/a", PASSWORD) for host in ("localhost", "db:5432", "db.example.com")),
         ("https://{}@git.acme.io/a.git", noise(32)),
         ("app:{}@tcp(db:3306)/shop", "tulip2027"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_other_passwords_are_only_masked(layout, password):
     assert not certain_kinds(layout.format(password))
