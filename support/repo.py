@@ -1,5 +1,6 @@
 """Real repositories, and Judge run in them as a user would."""
 
+import io
 import json
 import os
 import subprocess
@@ -29,11 +30,10 @@ class Repo:
             [str(word) for word in command],
             cwd=self.path,
             env=os.environ | (env or {}),
-            input=input,
+            input=input.encode("utf-8", "replace"),  # as text, Windows would change its line ends
             capture_output=True,
-            encoding="utf-8",
-            errors="replace",
         )
+        done.stdout, done.stderr = _text(done.stdout), _text(done.stderr)
         done.output = done.stdout + done.stderr
         assert "Traceback" not in done.output, done.output
         assert "a bug in Judge" not in done.output, done.output
@@ -93,5 +93,16 @@ class Repo:
         return "".join(path.read_text() for path in (self.path / ".git/judge").rglob("*") if path.is_file())
 
 
+def _text(output):
+    return io.TextIOWrapper(io.BytesIO(output), "utf-8", "replace").read()
+
+
 def skipped(outcome):
     return {entry["path"]: entry["why"] for entry in outcome["coverage"]["skipped"]}
+
+
+def plant_modules(repo, names):
+    """Commit Python files that leave a mark if they are ever imported, and return the mark's path."""
+    mark = repo.path.parent / "imported"
+    repo.commit(dict.fromkeys(names, f"open({str(mark)!r}, 'a').write(__name__)\n"))
+    return mark

@@ -1,5 +1,4 @@
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -7,40 +6,45 @@ import pytest
 from hypothesis import settings
 
 from support.model_server import KEY, ModelServer
+from support.programs import OUTER_ENVIRONMENT, WINDOWS, system_path
 from support.repo import PROJECT, Repo
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
 
-OUTER_ENVIRONMENT = dict(os.environ)
-_SYSTEM_PROGRAMS = (
-    "git sh bash env cat dirname basename grep sed sleep touch chmod mkdir rm uname wc true false"
-)
+# Windows cannot start a program or open a socket without these.
+_KEPT_ON_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP", "USERNAME")
 _DOWNLOAD_SETTINGS = ("HF_HUB_", "HF_HOME", "HF_ENDPOINT", "PIP_", "SSL_CERT_", "REQUESTS_CA_", "CURL_CA_")
+
+
+def pytest_runtest_setup(item):
+    if WINDOWS and item.get_closest_marker("posix"):
+        pytest.skip("this needs POSIX file modes, links, signals or `#!` lines")
 
 
 @pytest.fixture(scope="session")
 def system_programs(tmp_path_factory):
     """A PATH with a few named programs, so that no test can reach an agent or a model on this machine."""
-    folder = tmp_path_factory.mktemp("bin")
-    for name in _SYSTEM_PROGRAMS.split():
-        (folder / name).symlink_to(shutil.which(name, path=OUTER_ENVIRONMENT["PATH"]))
-    return folder
+    return system_path(tmp_path_factory.mktemp("bin"))
 
 
 @pytest.fixture(autouse=True)
 def scrubbed_environment(monkeypatch, tmp_path, tmp_path_factory, system_programs):
     for name in list(os.environ):
-        if not name.startswith("PYTEST_"):
+        if not name.startswith("PYTEST_") and name not in _KEPT_ON_WINDOWS:
             monkeypatch.delenv(name)
+    home = str(tmp_path_factory.mktemp("home"))
     environment = {
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), str(system_programs)]),
-        "HOME": str(tmp_path_factory.mktemp("home")),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), system_programs]),
+        "HOME": home,
         "PYTHONPATH": str(PROJECT),
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CEILING_DIRECTORIES": str(tmp_path.parent),
     }
+    if WINDOWS:
+        environment |= dict.fromkeys(["USERPROFILE", "APPDATA", "LOCALAPPDATA"], home)
+        environment["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = home  # platformdirs asks Windows, not the variables
     for role in ("AUTHOR", "COMMITTER"):
         environment |= {f"GIT_{role}_NAME": "dev", f"GIT_{role}_EMAIL": "dev@example.com"}
     for name, value in environment.items():

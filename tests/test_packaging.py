@@ -1,13 +1,18 @@
 """Judge installed outside the checkout: by real pre-commit from a git URL, and from a wheel."""
 
+import os
 import shlex
 import shutil
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from support.model_server import IMPROVE
-from support.repo import PROJECT, Repo
+from support.programs import SCRIPTS
+from support.repo import PROJECT, Repo, plant_modules
 from support.samples import BAD, GOOD, finds_the_bug
 
 pytestmark = pytest.mark.slow
@@ -42,8 +47,10 @@ def test_under_real_pre_commit(repo, source, model, system_programs):
     without_judge = {"PATH": str(system_programs)}
 
     model.says(finds_the_bug)
+    mark = plant_modules(repo, ["git.py", "pydantic/__init__.py"])
     repo.commit({"stats.py": BAD})
-    push = repo.push(env=without_judge)
+    push = repo.push(env=without_judge | {"PYTHONPATH": "."})
+    assert not mark.exists()
     assert push.returncode
     assert "stats.py:2" in push.output
     command = next(line for line in push.output.split("\n") if "override accept" in line)
@@ -83,15 +90,54 @@ def test_judge_local_brings_the_engine(repo, source, tiny_model, monkeypatch):
     assert first["usage"]["output_tokens"] > 0
 
 
-def test_from_a_wheel(repo, source, model, tmp_path):
+def test_from_a_wheel(repo, source, model, tmp_path, system_programs):
     source.run(sys.executable, "-m", "build", "--wheel", "--no-isolation")
     (wheel,) = (source.path / "dist").glob("*.whl")
-    programs = tmp_path / "venv/bin"
+    programs = tmp_path / "venv" / SCRIPTS
     source.run(sys.executable, "-m", "venv", "--without-pip", programs.parent)
-    installed = source.run(sys.executable, "-m", "pip", "--python", programs / "python", "install", wheel)
+    installed = source.run(sys.executable, "-m", "pip", "--python", programs.parent, "install", wheel)
     assert installed.returncode == 0, installed.output
     repo.run(programs / "judge-hook", "install")
-    assert str(programs) in (repo.path / ".git/hooks/pre-push").read_text()
+    assert programs.as_posix() in (repo.path / ".git/hooks/pre-push").read_text()
     model.says(finds_the_bug)
     repo.commit({"stats.py": BAD})
     assert "stats.py:2" in repo.push().output
+
+    mark = plant_modules(repo, ["git.py", "argparse.py"])
+    assert "stats.py:2" in repo.run(programs / "judge-hook", "check", env={"PYTHONPATH": "."}).output
+    plant_modules(repo, ["sitecustomize.py"])
+    on_path = {"PYTHONPATH": ".", "PATH": os.pathsep.join([str(programs), system_programs])}
+    assert "stats.py:2" in repo.run("git", "judge-hook", "check", env=on_path).output
+    assert not mark.exists()
+
+
+@pytest.fixture
+def url(source):
+    source.git("update-server-info")
+    handler = partial(SimpleHTTPRequestHandler, directory=source.path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/.git"
+        server.shutdown()
+
+
+def test_a_teammate_needs_only_pre_commit(repo, url, model, tmp_path, system_programs):
+    """Judge is installed by pip from a git URL, and then run by a teammate's pre-commit."""
+    programs = tmp_path / "venv" / SCRIPTS
+    repo.run(sys.executable, "-m", "venv", "--without-pip", programs.parent)
+    installed = repo.run(sys.executable, "-m", "pip", "--python", programs.parent, "install", f"git+{url}")
+    assert installed.returncode == 0, installed.output
+    repo.land({".pre-commit-config.yaml": "repos: []  # ours\n"})
+    done = repo.run(programs / "judge-hook", "init", "--model", "openai/test", "--no-calibrate", "--workflow")
+    assert done.returncode == 0, done.output
+    assert f"repo: {url}" in (repo.path / ".pre-commit-config.yaml").read_text()
+    repo.land({})
+
+    repo.git("clone", "-q", f"{repo.path}.git", tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    assert clone.git("judge-hook", "--version", env={"PATH": f"{programs}{os.pathsep}{system_programs}"})
+    installed = clone.run("pre-commit", "install", "--hook-type", "pre-push", "--install-hooks")
+    assert installed.returncode == 0, installed.output
+    model.says(finds_the_bug)
+    clone.commit({"stats.py": BAD})
+    assert "stats.py:2" in clone.push(env={"PATH": str(system_programs)}).output

@@ -8,18 +8,12 @@ import tomllib
 import pytest
 
 from judge_hook.core.import_path import leave_out_repository, trusted_pythonpath
-from support.repo import PROJECT, Repo
+from support.repo import PROJECT, Repo, plant_modules
 from support.samples import GOOD
 from support.scripted_agent import ScriptedAgent
 
 LIBRARIES = ["git.py", "argparse.py", "typing.py", "pydantic/__init__.py", "chardet.py"]
 BEFORE_JUDGE = ["sitecustomize.py", "usercustomize.py", "judge_hook/__init__.py", "re.py"]
-
-
-def plant(repo, names):
-    mark = repo.path.parent / "ran"
-    repo.commit(dict.fromkeys(names, f"open({str(mark)!r}, 'a').write(__name__)\n"))
-    return mark
 
 
 @pytest.fixture
@@ -39,7 +33,7 @@ def scripts(tmp_path):
 @pytest.mark.parametrize("entry", [".", "", "{root}", "{root}/../project"])
 @pytest.mark.parametrize("how", ["script", "module"])
 def test_a_command_typed_by_hand(repo, model, scripts, how, entry):
-    mark = plant(repo, LIBRARIES)
+    mark = plant_modules(repo, LIBRARIES)
     command = [scripts / "judge-hook"] if how == "script" else ["-m", "judge_hook"]
     path = os.pathsep.join([entry.format(root=repo.path), str(PROJECT)])
     done = repo.run(sys.executable, *command, "check", env={"PYTHONPATH": path})
@@ -52,17 +46,17 @@ def test_the_push_hook(repo, model, system_programs, manager):
     if manager == "husky":
         repo.git("config", "core.hooksPath", ".husky")
     repo.judge("install", env={"PYTHONPATH": os.pathsep.join([".", str(PROJECT)])})
-    mark = plant(repo, LIBRARIES + BEFORE_JUDGE)
+    mark = plant_modules(repo, LIBRARIES + BEFORE_JUDGE)
     push = repo.push(env={"PYTHONPATH": ".", "PATH": str(system_programs)})
     assert "judge: " in push.output
     assert repo.log()
     assert not mark.exists()
 
 
-@pytest.mark.parametrize("found_by", ["alias", "PATH"])
+@pytest.mark.parametrize("found_by", ["alias", pytest.param("PATH", marks=pytest.mark.posix)])
 def test_an_agents_hooks(repo, model, scripts, system_programs, monkeypatch, found_by):
     repo.judge("install", "-t", "codex")
-    mark = plant(repo, LIBRARIES + BEFORE_JUDGE)
+    mark = plant_modules(repo, LIBRARIES + BEFORE_JUDGE)
     monkeypatch.setenv("PYTHONPATH", str(repo.path))
     monkeypatch.setenv("PATH", str(system_programs))
     if found_by == "PATH":

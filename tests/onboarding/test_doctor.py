@@ -99,6 +99,7 @@ def test_the_config_here_and_on_the_default_branch(ready):
     assert "origin/main:.judge.toml" in only_trouble(ready, "fault", "config")["message"]
 
 
+@pytest.mark.posix
 def test_a_hook_that_git_skips(ready):
     (ready.path / ".git/hooks/pre-push").chmod(0o644)
     assert mends(ready, only_trouble(ready, "fault", "pre-push"))

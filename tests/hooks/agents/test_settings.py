@@ -23,6 +23,7 @@ def test_install_twice_and_uninstall_leave_nothing(repo, name):
     assert "judge" not in repo.git("config", "--local", "--get-regexp", "^(alias|core)")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(("indent", "line_end"), [(2, "\n"), (4, "\r\n"), ("\t", "\n")])
 def test_the_users_settings_stay_as_they_were_saved(repo, indent, line_end):
     mine = {"hooks": [{"type": "command", "command": "make lint"}]}
@@ -69,6 +70,7 @@ def test_what_cannot_be_kept_is_refused_and_left(repo, saved):
     assert (repo.path / CLAUDE).read_bytes() == saved
 
 
+@pytest.mark.posix
 def test_a_link_out_of_the_repository_is_not_followed(repo, tmp_path):
     (repo.path / ".claude").symlink_to(tmp_path)
     assert "outside the repository" in run_here(repo, "install", "-t", "claude")[2]

@@ -105,6 +105,7 @@ def test_an_agent_that_was_stopped_to_explain_is_not_sent_back(repo, agent):
     assert "rejected" in heard.person
 
 
+@pytest.mark.posix
 def test_files_that_change_their_kind_in_a_sparse_split_checkout(repo, agent):
     repo.land({"a/one.py": "x = 1\n", "b": "1\n", "far/away.py": "y = 1\n"})
     repo.git("sparse-checkout", "init", "--cone")

@@ -1,6 +1,7 @@
 import pytest
 
 from support.samples import BAD, GOOD, finds_the_bug
+from support.scripted_agent import run_here
 
 
 def add_hook(repo, path, text):
@@ -74,3 +75,27 @@ def test_huskys_commit_hook_runs_judge_before_it_ends(repo, model):
     repo.write({"stats.py": BAD})
     repo.git("add", "stats.py")
     assert "The commit is blocked" in repo.run("git", "commit", "-m", "Add the mean").output
+
+
+def test_the_script_starts_as_pre_commit_on_windows_needs_and_uninstall_leaves_nothing(repo):
+    before = sorted((repo.path / ".git/hooks").iterdir())
+    run_here(repo, "install", "-t", "pre-push", "-t", "pre-commit")
+    for hook in ("pre-push", "pre-commit"):
+        assert (repo.path / ".git/hooks" / hook).read_text().startswith("#!/usr/bin/env sh\n")
+    assert "still installed: pre-commit" in run_here(repo, "uninstall")[1]
+    run_here(repo, "uninstall", "-t", "pre-commit")
+    assert sorted((repo.path / ".git/hooks").iterdir()) == before
+
+
+def test_the_users_post_commit_hook_stays(repo):
+    add_hook(repo, ".git/hooks/post-commit", "#!/bin/sh\n")
+    run_here(repo, "install")
+    run_here(repo, "uninstall")
+    assert (repo.path / ".git/hooks/post-commit").read_text() == "#!/bin/sh\n"
+
+
+def test_two_hooks_of_the_users_are_never_overwritten(repo):
+    add_hook(repo, ".git/hooks/pre-push", "#!/bin/sh\n# one\n")
+    add_hook(repo, ".git/hooks/pre-push.before-judge", "#!/bin/sh\n# two\n")
+    assert "is taken too" in run_here(repo, "install")[2]
+    assert "# one" in (repo.path / ".git/hooks/pre-push").read_text()
