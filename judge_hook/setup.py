@@ -73,7 +73,7 @@ class Setup:
     @property
     def calibrations(self) -> Calibrations:
         """Each model's last calibration under this rubric."""
-        return Calibrations(self.store, self.config.rubric)
+        return Calibrations(self.store, self.config.rubric, self.panel.prompts.version)
 
     @property
     def gate_files(self) -> frozenset[str]:

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from judge_hook.core.json_lines import without_conflicts
 from judge_hook.providers.model import InvalidReply
 
 _MAX_FALSE_STARTS = 200
@@ -61,8 +62,4 @@ def _the_only(objects: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _without_contradictions(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if found.setdefault(key.lower(), value) != value:
-            raise ValueError(f"{key} is given twice")
-    return found
+    return without_conflicts((key.lower(), value) for key, value in pairs)

@@ -15,7 +15,7 @@ def calibrate_once(setup: Setup) -> Iterator[str]:
     panel, calibrations = setup.panel, setup.calibrations
     first = panel.model(panel.first_mode).info.name
     standing = calibrations.standing([first])
-    if standing.notes or calibrations.load(first):
+    if first not in standing.uncalibrated:
         yield from standing.notes
         return
     cases = plural(len(load_anchors(setup)), "case")

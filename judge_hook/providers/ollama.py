@@ -139,4 +139,4 @@ def _ignores_schema(completion: Completion, request: Request) -> bool:
     fields = request.schema.get("properties")
     if completion.problem or not isinstance(fields, dict):
         return False
-    return not any(f'"{field}"' in completion.text for field in fields)
+    return not any(f'"{field}"' in completion.text.lower() for field in fields)

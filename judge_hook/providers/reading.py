@@ -3,13 +3,15 @@
 import json
 import math
 import re
+from collections.abc import Iterator
 
 from judge_hook.core.records import Fault
 from judge_hook.providers.base import Completion, Request
 from judge_hook.providers.model import Answer, Failure, InvalidReply, Turn, Value
 from judge_hook.secrets.masking import mask
 
-_JSON_STRING = r'(?s)("(?:[^"\\]++|\\.)*+"?)'
+_JSON_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_MAX_FALSE_STARTS = 200  # each may cost a pass over the whole reply
 _SMALLEST_CONTEXT_TOKENS = 500
 _SHORTEST_CHECKED_PIECES = 1500
 
@@ -36,23 +38,42 @@ def result_of(completion: Completion, turn: Turn[Value], model: str) -> Answer[V
 
 
 def mask_reply(text: str) -> str:
-    """Mask the secrets in a reply, and leave its JSON valid.
+    """Mask the secrets in a reply, and leave its JSON objects valid.
 
-    Each string is masked by itself and unescaped, since an escape can hide a secret
-    and a mask across a closing quote would break the reply.
+    In an object, each string is unescaped and masked by itself: an escape can hide a
+    secret, and a mask across a closing quote would break the object.
     """
-    return "".join(_mask_piece(piece) for piece in re.split(_JSON_STRING, text))
+    pieces = []
+    position = 0
+    for start, end in _object_spans(text):
+        pieces.append(mask(text[position:start]))
+        pieces.append(re.sub(_JSON_STRING, _masked_string, text[start:end]))
+        position = end
+    pieces.append(mask(text[position:]))
+    return "".join(pieces)
 
 
-def _mask_piece(piece: str) -> str:
-    if not piece.startswith('"'):
-        return mask(piece)
-    try:
-        plain = json.loads(piece, strict=False)
-    except ValueError:
-        return mask(piece)
+def _object_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Find where each whole JSON object in a text starts and ends."""
+    decoder = json.JSONDecoder(strict=False)
+    end = false_starts = 0
+    for opening in re.finditer(r'\{\s*"', text):
+        if opening.start() < end:
+            continue
+        try:
+            _, end = decoder.raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            false_starts += 1
+            if false_starts > _MAX_FALSE_STARTS:
+                return
+        else:
+            yield opening.start(), end
+
+
+def _masked_string(literal: re.Match[str]) -> str:
+    plain = json.loads(literal[0], strict=False)
     masked = mask(plain)
-    return piece if masked == plain else json.dumps(masked, ensure_ascii=False)
+    return literal[0] if masked == plain else json.dumps(masked, ensure_ascii=False)
 
 
 def _prompt_was_cut(request: Request, tokens_read: int) -> bool:

@@ -46,12 +46,7 @@ class Calibrations:
     """
 
     def __init__(
-        self,
-        store: Path,
-        rubric: str,
-        elsewhere: Iterable[StoredCalibration] = (),
-        *,
-        prompt_version: str = "",
+        self, store: Path, rubric: str, prompt_version: str, elsewhere: Iterable[StoredCalibration] = ()
     ) -> None:
         self.folder = store / "calibration"
         self._store = store
@@ -61,7 +56,7 @@ class Calibrations:
 
     def including(self, elsewhere: Iterable[StoredCalibration]) -> "Calibrations":
         """Return the same calibrations, outranked by results that were kept in another place."""
-        return Calibrations(self._store, self._rubric, elsewhere, prompt_version=self._prompt_version)
+        return Calibrations(self._store, self._rubric, self._prompt_version, elsewhere)
 
     def save(self, calibration: StoredCalibration) -> None:
         """Store a result in place of its model's last one."""
@@ -104,7 +99,7 @@ class Calibrations:
                 "Name another model, or let `calibrate` try this one again"
             )
             return Standing(drifting=True, notes=[note])
-        if self._prompt_version and stored.judge_prompt_version != self._prompt_version:
+        if stored.judge_prompt_version != self._prompt_version:
             note = f"{model} passed its calibration under other prompts, so that no longer counts; {_RENEW}"
             return Standing(notes=[note], uncalibrated=frozenset({model}))
         age = datetime.now(UTC) - stored.timestamp

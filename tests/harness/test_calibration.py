@@ -11,7 +11,6 @@ from judge_hook.git.sources import text_change
 from judge_hook.harness.anchors import anchor_setup, load_anchors
 from judge_hook.harness.calibration import calibrate
 from judge_hook.setup import load_setup
-from judge_hook.store.calibration import Calibrations
 from support.judges import (
     ANCHORS,
     anchor_in,
@@ -134,20 +133,44 @@ def test_drift_in_a_real_push(hooked, model):
 def test_an_outage_changes_nothing(cli, model, first):
     model.says(first)
     cli("calibrate")
-    before = Calibrations(store(), "kls").load("openai/test")
+    before = load_setup(None).calibrations.load("openai/test")
     model.says(error(404, "no such model"))
     done = cli("calibrate")
     assert (done.code, "no such model" in done.out) == (3, True)
-    assert Calibrations(store(), "kls").load("openai/test") == before
+    assert load_setup(None).calibrations.load("openai/test") == before
 
 
 @pytest.mark.parametrize(("days", "notes"), [(6, 0), (8, 1)])
 def test_an_old_calibration_is_mentioned(judge_model, days, notes):
     calibrate(load_setup(None))
-    calibrations, then = Calibrations(store(), "kls"), datetime.now(UTC) - timedelta(days=days)
+    calibrations, then = load_setup(None).calibrations, datetime.now(UTC) - timedelta(days=days)
     calibrations.save(calibrations.load("openai/test").model_copy(update={"timestamp": then}))
     outcome = judge(RIGHT)
     assert (outcome.verdict, sum("is 8 days old" in note for note in outcome.notes)) == ("accept", notes)
+
+
+def own_prompts(text):
+    Path("own").mkdir(exist_ok=True)
+    Path("own/whole.md").write_text(text)
+    Path(".judge.toml").write_text('prompts = "own"\n')
+
+
+def test_a_pass_counts_only_under_the_prompts_that_earned_it(judge_model):
+    assert calibrate(load_setup(None)).passed
+    judge_model.says(verdict(1))  # a reject that quotes nothing needs a calibrated model
+    assert judge(WRONG).verdict == "reject"
+    own_prompts("Other words.")
+    outcome = judge(WRONG)
+    assert (outcome.reasons, "under other prompts" in outcome.notes[0]) == (["unsupported"], True)
+    judge_model.says(fair)
+    assert calibrate(load_setup(None)).passed
+    assert (judge(WRONG).verdict, judge(WRONG).notes) == ("reject", [])
+
+
+def test_a_failure_stands_under_any_prompts(model):
+    assert calibrate(load_setup(None)).drifted
+    own_prompts("Other words.")
+    assert judge(RIGHT).reasons == ["judge_drift"]
 
 
 def test_a_damaged_result_counts_as_a_failure(judge_model):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from judge_hook.setup import load_setup
 from judge_hook.store.calibration import Calibrations, StoredCalibration
 from support.model_server import ACCEPT, error
 from support.repo import PROJECT, Repo
@@ -84,10 +85,10 @@ def test_a_missing_key_and_a_wrong_one(ready, model, monkeypatch):
 
 @pytest.mark.parametrize(("passed", "days", "state"), [(False, 0, "fault"), (True, 8, "warning")])
 def test_a_failing_or_old_calibration(ready, model, passed, days, state):
-    versions = {"judge_prompt_version": "1", "rubric_version": "1"}
+    versions = {"judge_prompt_version": load_setup(None).panel.prompts.version, "rubric_version": "1"}
     then = datetime.now(UTC) - timedelta(days=days)
     stored = StoredCalibration(model="openai/test", passed=passed, timestamp=then, summary="", **versions)
-    Calibrations(ready.path / ".git/judge", "kls").save(stored)
+    Calibrations(ready.path / ".git/judge", "kls", versions["judge_prompt_version"]).save(stored)
     assert only_trouble(ready, state, "calibration")["fix"].endswith("calibrate")
 
 

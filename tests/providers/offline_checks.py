@@ -15,7 +15,7 @@ from judge_hook.providers.model import Turn
 from judge_hook.providers.pool import live_pool
 from support.model_server import ACCEPT, error
 from support.samples import GOOD
-from tests.providers.streams import Streams
+from tests.providers.streams import REFUSAL, Streams
 from tests.providers.vendors import CASE
 
 PROGRAM = Path(os.environ["PYTEST_OFFLINE_PROGRAM"])
@@ -86,6 +86,14 @@ def test_a_cut_reply(server):
     server.cut = True
     assert judge(CASE).verdict == "escalate"
     assert server.requests
+
+
+def test_a_refusal(server):
+    server.says(
+        REFUSAL if MODEL == "claude" else error(400, "This request has been flagged.", "cyber_policy")
+    )
+    outcome = judge(CASE)
+    assert (outcome.reasons, outcome.usage.calls) == (["refused"], 1), outcome.rounds[0].fault
 
 
 def test_a_bad_key(server):

@@ -4,6 +4,8 @@ import json
 
 from support.model_server import Http, ModelServer
 
+REFUSAL = "a refusal, in Anthropic's protocol"
+
 
 class Streams(ModelServer):
     """A script's entry is a reply's text, an Http, or a dict: the arguments of a call of the shell tool."""
@@ -42,6 +44,11 @@ def _messages(entry, body, tokens, cut):
     block = {"type": "tool_use", "id": f"toolu_{tokens}", "name": name, "input": {}}
     delta = {"type": "input_json_delta", "partial_json": given[:30] if cut else given}
     yield {"type": "message_start", "message": start | {"usage": usage}}
+    if entry == REFUSAL:
+        details = {"type": "refusal", "category": "cyber", "explanation": None}
+        delta = {"stop_reason": "refusal", "stop_details": details}
+        yield from ({"type": "message_delta", "delta": delta, "usage": usage}, {"type": "message_stop"})
+        return
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
     yield {"type": "content_block_stop", "index": 0}

@@ -139,6 +139,14 @@ def test_no_message_can_pass_for_another_in_a_transcript():
     assert forged.count(closing) == 2
 
 
+def test_a_stray_quote_before_the_json_hides_no_secret():
+    token = github_token()
+    reply = json.dumps({"quote": f"a\n{token}", "half": "\ud83d"})
+    masked = mask_reply(f'A 5" disk, {{"broken and {token}.\n{reply}')
+    assert token not in masked
+    assert json.loads(masked.splitlines()[-1].encode())["quote"].startswith("a\n[masked")
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.text(max_size=20), st.sampled_from(["\n", "\t", '"', " "]), st.text(max_size=20))
 def test_a_masked_reply_is_still_json(before, separator, after):

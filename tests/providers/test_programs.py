@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -110,6 +111,16 @@ def test_a_long_prompt_arrives_whole(program, name):
     stand_in, prompt = program(name), "一 line\n" * 16_000
     registry.connect(name).complete(Request("system", [Message("user", prompt)], {}), 30)
     assert stand_in.runs[0]["stdin"] == prompt
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_conversation_arrives_as_one_text(program, name):
+    stand_in = program(name)
+    request = Request("system", [Message("user", "one")], {}).followed_by("two", "three")
+    registry.connect(name).complete(request, 30)
+    blocks = re.findall(r"<(\w+)-(\w{16})>\n(.*)\n</\1-\2>", stand_in.runs[0]["stdin"])
+    turns = [(role, text) for role, _, text in blocks]
+    assert turns == [("user", "one"), ("assistant", "two"), ("user", "three")]
 
 
 def opencode_error(name, **data):

@@ -39,7 +39,7 @@ def known_calibrations(run: Run) -> Calibrations:
                 "run the calibration again, or close the issue"
             )
         failures += own.ledger.failures
-    return Calibrations(run.setup.store, run.setup.config.rubric, failures)
+    return run.setup.calibrations.including(failures)
 
 
 def calibrate_judges(run: Run) -> Calibrated:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from judge_hook.setup import load_setup
 from judge_hook.store.calibration import Calibrations, StoredCalibration
 from support.model_server import ACCEPT, IMPROVE, error, verdict
 from support.samples import BAD, BUG, GOOD, finds_the_bug
@@ -87,11 +88,11 @@ def test_a_doubt_with_nothing_concrete_goes_to_the_person(repo, model, agent, re
 
 
 def test_a_calibrated_models_reject_without_defects_passes_on_its_reasoning(repo, model, agent):
-    versions = {"judge_prompt_version": "1", "rubric_version": "1"}
+    versions = {"judge_prompt_version": load_setup(None).panel.prompts.version, "rubric_version": "1"}
     passed = StoredCalibration(
         model="openai/test", passed=True, timestamp=datetime.now(UTC), summary="", **versions
     )
-    Calibrations(repo.path / ".git/judge", "kls").save(passed)
+    Calibrations(repo.path / ".git/judge", "kls", versions["judge_prompt_version"]).save(passed)
     model.says(verdict(1))
     repo.write({"stats.py": GOOD})
     assert "traced" in agent.stops().agent
