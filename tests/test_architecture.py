@@ -21,7 +21,7 @@ LAYERS = [
 PARTS = [part for layer in LAYERS for part in layer]
 BOTTOM = ("core", "secrets")  # records mask their text, and masking needs `core.text`
 # Imports against the order above that are still to be removed.
-EXCEPTIONS = {("hooks", "cli"), ("onboarding", "cli"), ("core", "providers"), ("hooks", "onboarding")}
+EXCEPTIONS = {("hooks", "cli"), ("onboarding", "cli"), ("hooks", "onboarding")}
 
 
 def part_of(module):

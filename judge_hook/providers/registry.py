@@ -10,14 +10,14 @@ from judge_hook.providers.names import PROGRAMS, split_model
 from judge_hook.providers.services import SERVICES, header_value
 
 
-def resolve(name: str, tier: Mode) -> str:
+def resolve(name: str, mode: Mode) -> str:
     """Find the PROVIDER/NAME that a setting means for one judge. Raises JudgeError."""
     provider, model, _ = split_model(name)
     if name.partition("/")[0] == "local" or (provider in SERVICES and model):
         return name
     presets = preset_models()
     if name in presets:
-        return presets[name][tier]
+        return presets[name][mode]
     if provider in SERVICES:
         raise JudgeError(f"{name!r} names no model; use {provider}/NAME")
     if provider not in PROGRAMS:
