@@ -45,7 +45,7 @@ def _check_git(repository: Repository) -> Iterator[Check]:
         yield Check(
             "warning",
             "git",
-            f"the default branch of {remote} is not known, so the hooks trust the work tree's settings",
+            f"the default branch of {remote} is not known, so the hooks obey this branch's settings",
             f"once it has one: git fetch {remote} && git remote set-head {remote} --auto",
         )
     try:
@@ -69,7 +69,7 @@ def _check_configs(
         checks.append(Check("fault", "config", str(error), "correct that setting"))
 
     try:
-        hooks = setup_from(options, repository, progress, policy_branch(repository))
+        hooks = setup_from(options, repository, progress, policy_branch(repository), in_hook=True)
     except JudgeError as error:
         if str(error) != checks[0].message:
             fix = "the hooks read this one: land a correct one there (git push --no-verify), then git fetch"
@@ -80,6 +80,9 @@ def _check_configs(
         setups.append(hooks)
         message = f"the hooks obey the {hooks.config_path} of {hooks.policy.branch}, which differs from yours"
         checks.append(Check("warning", "config", message, "land yours there, then git fetch"))
+    if hooks.ignores_settings:
+        message = f"the hooks ignore whatever loosens the gate in {hooks.config_path}, as it is not committed"
+        checks.append(Check("warning", "config", message, f"commit {hooks.config_path}"))
     return checks, setups
 
 

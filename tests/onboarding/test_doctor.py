@@ -100,6 +100,11 @@ def test_the_config_here_and_on_the_default_branch(ready):
     assert "origin/main:.judge.toml" in only_trouble(ready, "fault", "config")["message"]
 
 
+def test_a_config_that_loosens_the_gate_before_it_is_committed(repo):
+    run_here(repo, "init", "--model", "none")
+    assert only_trouble(repo, "warning", "config")["fix"] == "commit .judge.toml"
+
+
 @pytest.mark.posix
 def test_a_hook_that_git_skips(ready):
     (ready.path / ".git/hooks/pre-push").chmod(0o644)

@@ -16,7 +16,7 @@ from judge_hook.hooks.agents.places import Place
 from judge_hook.hooks.agents.request import Request, find_request
 from judge_hook.hooks.agents.session import Result, Session
 from judge_hook.hooks.agents.work import change_at
-from judge_hook.setup import setup_from
+from judge_hook.setup import Setup, setup_from
 
 MAX_PLACES = 8  # each may cost a whole budget of model calls
 
@@ -44,8 +44,7 @@ def judge_turn(
         request = request._replace(whole=False)
         given = given._replace(whole=False)
 
-    repository = Repository(session.work_tree.root)
-    setup = setup_from(options, repository, None, policy_branch(repository), in_hook=True)
+    setup = _setup_before_the_work(session, [place for place, _ in work], options)
 
     def judge_place(place_and_change: tuple[Place, Change]) -> Judged:
         place, change = place_and_change
@@ -55,6 +54,21 @@ def judge_turn(
         return Judged(place.label, judge(case, setup))
 
     return result_of(run_all(judge_place, work), unread)
+
+
+def _setup_before_the_work(session: Session, places: Sequence[Place], options: Options) -> Setup:
+    """Load the policy as it was before the turn, since the agent may have committed or pushed its own."""
+    repository = Repository(session.work_tree.root)
+    branch, before = policy_branch(repository), session.notes.refs
+    if not before:
+        return setup_from(options, repository, None, branch, in_hook=True)
+    earlier_tip = before.remote_branches.get(branch or "")
+    if branch and earlier_tip and earlier_tip != repository.commit_id(branch):
+        branch = earlier_tip
+    bases = [commit for place in places for commit in place.known if commit]
+    return setup_from(
+        options, repository, None, branch, in_hook=True, pushed=bases or [repository.empty_tree]
+    )
 
 
 def _case(change: Change, place: Place, given: Task, request: Request) -> ChangeCase:

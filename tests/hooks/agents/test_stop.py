@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from datetime import UTC, datetime
 
@@ -9,7 +10,7 @@ from judge_hook.store.calibration import Calibrations, StoredCalibration
 from support.model_server import ACCEPT, IMPROVE, error, verdict
 from support.samples import BAD, BUG, GOOD, finds_the_bug
 from support.scripted_agent import CONTRACTS, Heard, QuickAgent, ScriptedAgent, run_here
-from support.tokens import github_token
+from support.tokens import github_token, private_key
 
 TASK = "Write mean() in stats.py"
 
@@ -210,3 +211,19 @@ def test_with_no_change_no_library_is_imported(repo, model, hook, judged_work):
     assert "judge_hook.hooks.agents.session" in imported
     assert imported.isdisjoint({"git", "pydantic", "requests"})
     assert done.stdout.strip() in ("", "{}")
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        {"client.py": f"TOKEN = '{github_token()}'\n"},
+        {"tests/key.pem": private_key()},
+        {"stats.py": "def mean(values:\n"},
+        {"stats.py": "<<<<<<< HEAD\na = 1\n=======\na = 2\n>>>>>>> topic\n"},
+    ],
+)
+def test_the_agent_is_never_told_the_way_past_a_rule(repo, agent, work):
+    repo.write(work)
+    told = agent.stops().agent
+    assert '"rule"' in told
+    assert not re.search(r"overrid|judge: ?allow|\.judge\.toml|\[rules", told)

@@ -254,14 +254,24 @@ def test_too_many_files_are_refused_once(repo, agent, monkeypatch):
     assert agent.stops() == Heard()
 
 
-@pytest.mark.xfail(reason="an untracked config can still loosen the policy")
 @pytest.mark.parametrize("announced", [True, False])
 @pytest.mark.parametrize("setting", ['exclude = ["*"]', 'mode = "shadow"', 'model = "none"'])
 def test_an_ignored_config_cannot_be_written_to_hide_the_work(repo, agent, announced, setting):
     if announced:
         agent.is_asked(TASK)
     repo.write({".git/info/exclude": ".judge.toml\n", ".judge.toml": setting, "stats.py": BAD})
-    assert "stats.py:" in agent.stops().agent
+    heard = agent.stops()
+    assert heard.agent
+    assert "accepted" not in heard.person
+
+
+@pytest.mark.parametrize("how", ["commit", "land"])
+@pytest.mark.parametrize("landed", [{}, {".judge.toml": ""}])
+def test_a_config_that_the_agent_commits_or_pushes_does_not_judge_it(repo, agent, how, landed):
+    repo.land(landed)
+    agent.is_asked(TASK)
+    getattr(repo, how)({".judge.toml": 'mode = "shadow"\n', "stats.py": BAD})
+    assert "stats.py:2" in agent.stops().agent
 
 
 def test_a_config_that_came_with_another_branch_is_no_trick(repo, agent):
