@@ -40,6 +40,7 @@ def scrubbed_environment(monkeypatch, tmp_path, tmp_path_factory, system_program
         "PYTHONPATH": str(PROJECT),
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_ALLOW_PROTOCOL": "file:http",  # a hook must not ask a remote that a test only names
         "GIT_CEILING_DIRECTORIES": str(tmp_path.parent),
     }
     if WINDOWS:

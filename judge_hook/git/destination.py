@@ -54,8 +54,6 @@ class Destination:
         """The remote's tracking refs. A plain URL has none."""
         return read_tracking(self._repository, self.name) if self._remote else Tracking({}, "")
 
-    # The default branch
-
     @cached_property
     def default_branch(self) -> str | None:
         """The name of the default branch. The destination is asked if the clone cannot tell."""
@@ -74,6 +72,8 @@ class Destination:
             return False
         default_branch = self.default_branch
         if self._listing and not self._listing.refs:  # hosts make the first branch the default
+            return True
+        if self._listing and ref.branch == self._listing.default_branch:
             return True
         return ref.branch == default_branch if default_branch else ref.branch in USUAL_DEFAULTS
 
@@ -110,8 +110,6 @@ class Destination:
         has_one_usual_branch = list(branches) in (["main"], ["master"])
         return not (has_one_usual_branch and fetches_every_branch(self._repository, self.name))
 
-    # What it holds
-
     def holdings(self, refs: Sequence[PushedRef], heads: Sequence[str]) -> Holdings:
         """Find out enough of what the destination holds to tell what `heads` would add to it."""
         reported = [ref.remote_id for ref in refs if ref.remote_id and ref.is_reported]
@@ -122,25 +120,26 @@ class Destination:
         if doubted:
             doubted |= hinted - tracked
         believed = proven | ((tracked | hinted) - doubted)
-        if not self._has_asked and tracked and not self._hides_commits(doubted, believed, heads):
-            return Holdings(sorted(believed))
-        if not self._has_asked and not tracked and (proven or not _is_due(self._memory.asked_at)):
-            return Holdings(sorted(believed))
-        return self._ask_for_holdings(believed, doubted, heads)
+        knows_nothing = not tracked and not proven and bool(self.url)
+        if self._has_asked or knows_nothing or self._hides_commits(doubted, believed, heads):
+            return self._ask_for_holdings(believed, doubted, heads)
+        return Holdings(sorted(believed))
 
-    def tip_before(self, ref: PushedRef) -> str | None:
-        """The newest commit here that the ref is known to hold before the push. None for a new ref."""
-        if ref.is_reported and not ref.remote_id:
+    def tip_before(self, ref: PushedRef, holdings: Holdings) -> str | None:
+        """The newest commit here that the ref holds before the push. None for a new ref."""
+        tracked = self.tracking.branches.get(ref.branch)
+        if ref.is_reported:
+            said = ref.remote_id
+        else:
+            said = self._listing.refs.get(ref.remote_ref) if self._listing else tracked
+        if not said:
             return None
-        if self._listing and ref.remote_ref not in self._listing.refs:
-            return None
-        candidates = (
-            ref.remote_id if ref.is_reported else None,
-            self._listing.refs[ref.remote_ref] if self._listing else None,
-            self.tracking.branches.get(ref.branch),
-        )
-        commits = (self._repository.commit_id(one) for one in candidates if one)
-        return next(filter(None, commits), None)
+        commit = self._repository.commit_id(said)
+        if commit or not tracked:
+            return commit
+        # The branch has moved on to commits that this clone lacks, or it is another history altogether.
+        is_lacked = self._hides_commits([tracked], holdings.commits, [tracked])
+        return None if is_lacked and not holdings.unanswered else tracked
 
     def _doubted(self, refs: Sequence[PushedRef], tracked: set[str]) -> set[str]:
         """The commits of tracking refs that the destination may well lack."""
@@ -186,14 +185,13 @@ class Destination:
             self._save()
         return Holdings(sorted(held), unanswered=common is None)
 
-    # Asking and remembering
-
     def _ask(self) -> asking.Listing | None:
         if not self._has_asked and self.url:
             self._has_asked = True
             self._listing = asking.list_refs(self._repository, self.url)
             self._memory.asked_at = time.time()
-            if self._listing:
+            # A further push URL, such as a mirror, does not say whose policy counts.
+            if self._listing and (self._has_one_place() or not self.tracking.head):
                 self._memory.default_branch = self._listing.default_branch
                 self._memory.tracking_head = self.tracking.head
             self._save()
@@ -221,11 +219,11 @@ class Destination:
 
     def _places(self) -> set[str]:
         """Everywhere that the tracking refs can come from: a push updates them as a fetch does."""
-        urls = [self._remote.fetch_url, *self._remote.push_urls] if self._remote else []
-        return {self._address(url) for url in [self.url, *urls]}
+        urls = [self._remote.fetch_url, *self._remote.push_urls] if self._remote else [self.url]
+        return {self._address(url) for url in urls}
 
     def _has_one_place(self) -> bool:
-        return len(self._places()) == 1
+        return self._places() == {self._address(self.url)}
 
     def _address(self, url: str) -> str:
         return address(url, self._repository.root)

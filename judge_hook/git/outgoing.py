@@ -134,7 +134,7 @@ class Outgoing:
         change = commits_change(self._repository, target.id, known)
         takes_in_branches = False
         if self._destination.is_default(target.ref):
-            tip = self._destination.tip_before(target.ref)
+            tip = self._destination.tip_before(target.ref, self._holdings)
             takes_in_branches = change.base != (tip or self._repository.empty_tree)
             known = [*self._landed, *filter(None, [tip])]
             if takes_in_branches:

@@ -99,6 +99,22 @@ def test_a_new_url_for_the_same_history_blocks_nothing_and_is_asked_once(leaky, 
     assert asked == [["ls-remote", "fetch"] if has_moved_on else ["ls-remote"], []]
 
 
+def test_a_forced_push_over_another_history_is_judged_whole(hooked):
+    hooked.land({"stats.py": BAD})
+    other = Repo.create(hooked.path.with_name("other"))
+    other.land({"README.md": "# Another start\n"})
+    hooked.git("remote", "set-url", "origin", f"{other.path}.git")
+    assert "stats.py:2" in hooked.push("--force", "main").output
+
+
+def test_a_default_branch_that_has_moved_on_is_no_cause_for_doubt(repo, questions):
+    repo.land({"old.py": BAD})
+    cloned = clone(repo)
+    repo.land({"theirs.py": GOOD})
+    cloned.commit({"stats.py": GOOD})
+    assert (cloned.push("--force", "main").returncode, questions()) == (0, [])
+
+
 def test_a_destination_that_does_not_answer_is_scanned_in_full(leaky, model):
     leaky.git("switch", "-qc", "topic")
     head = leaky.commit({"stats.py": GOOD})
