@@ -9,13 +9,14 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from judge_hook.core.change import TOO_LARGE, Change
+from judge_hook.core.change import Change
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, ChangeCase, Coverage, Finding, Outcome, Round, Skipped, Usage
 from judge_hook.decide import History, Ruling, decide, needs_judges
+from judge_hook.evidence.scripts import ScriptRunner
 from judge_hook.git.coverage import digest, mark_skipped
 from judge_hook.git.sources import text_change
-from judge_hook.judges.hearing import Hearing, hear
+from judge_hook.judges.hearing import Hearing, hear, without_judges
 from judge_hook.rules import Subject, run_rules
 from judge_hook.setup import Setup, find_repository, load_setup
 from judge_hook.store.calibration import Calibrations, Standing
@@ -137,9 +138,24 @@ def _hearing(screening: Screening, findings: Sequence[Finding], setup: Setup, hi
     if not needs_judges(findings, history):
         return Hearing()
     if history.rules_only:
-        too_large = any(file.skipped == TOO_LARGE for file in screening.change.files)
-        return Hearing(obstacle=Reason.TOO_LARGE if too_large else Reason.RULES_ONLY)
-    return hear(screening.case, screening.change, findings, setup.panel, setup.policy.attributes)
+        return without_judges(screening.change)
+    runner, notes = _script_runner(screening.change, setup)
+    hearing = hear(screening.case, screening.change, findings, setup.panel, setup.policy.attributes, runner)
+    return hearing._replace(notes=[*hearing.notes, *notes])
+
+
+def _script_runner(change: Change, setup: Setup) -> tuple[ScriptRunner | None, list[str]]:
+    """The sandbox for the judges' scripts, or a note that says why there is none."""
+    if not setup.run_config or not change.after or not change.files:
+        return None, []
+    from judge_hook.evidence.opening import open_runs
+    from judge_hook.evidence.sandbox.base import NoSandbox
+
+    try:
+        runs = open_runs(change, setup.run_config, setup.config.exclude, setup.store, setup.cache)
+    except NoSandbox as missing:
+        return None, [f"not run: {missing}"]
+    return runs.scripts, []
 
 
 def _without_defects(round_: Round, dismissed: Collection[str]) -> Round:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from judge_hook.audit.terms.naming import Terms
 from judge_hook.config import CONFIG_FILE, Config, load_config
+from judge_hook.config.run import RunConfig
 from judge_hook.config.settings import Models
 from judge_hook.config.tightening import only_tightening
 from judge_hook.core.change import Change
@@ -17,6 +18,7 @@ from judge_hook.core.options import Options
 from judge_hook.core.progress import Progress
 from judge_hook.core.records import Provenance, new_run_id
 from judge_hook.git.policy import Folder, Policy, default_branch_policy, hook_policy, worktree_policy
+from judge_hook.git.push import policy_branch
 from judge_hook.git.repository import NotARepository, Repository
 from judge_hook.judges.panel import Panel, named_models
 from judge_hook.judges.prompt import Prompts
@@ -31,6 +33,8 @@ from judge_hook.store.log import Log
 
 @dataclass
 class Setup:
+    """The settings, the judges and the stores of one command."""
+
     config: Config
     config_path: str
     policy: Policy
@@ -42,6 +46,7 @@ class Setup:
     in_hook: bool = False
     worktree: str = ""
     ignores_settings: bool = False  # an uncommitted config asks for more leniency than it gets
+    run_config: RunConfig | None = None  # the default branch's `[run]`; no other lets code run
     command_id: str = field(default_factory=new_run_id)
 
     @property
@@ -68,6 +73,7 @@ class Setup:
 
     @cached_property
     def terms(self) -> Terms:
+        """The terms by which the judges' words are grouped."""
         return Terms(self.config.terms, self.policy.files)
 
     @property
@@ -77,6 +83,7 @@ class Setup:
 
     @property
     def gate_files(self) -> frozenset[str]:
+        """The files that set the gate up, which a change must not edit unseen."""
         rubric = None if self.config.rubric in BUILT_IN else self.config.rubric
         return frozenset(
             Path(path).as_posix()
@@ -86,6 +93,7 @@ class Setup:
 
 
 def find_repository() -> Repository | None:
+    """The repository that holds the current folder, if any."""
     try:
         return Repository()
     except NotARepository:
@@ -93,6 +101,7 @@ def find_repository() -> Repository | None:
 
 
 def store_folder(repository: Repository | None) -> Path:
+    """The folder of the log and the cache: the repository's, or else the user's."""
     if repository:
         return repository.store
     from platformdirs import user_state_path
@@ -115,44 +124,33 @@ def load_setup(
     progress: Progress | None = None,
     connect: Connect = registry.connect,
 ) -> Setup:
-    """Without a `policy`, that of `default_branch`, else the work tree's. `flags` outrank the config."""
+    """Read the settings, and make the judges that they name.
+
+    The settings come from `policy`, else from `default_branch`, else from the work tree, and `flags`
+    outrank them. `pushed` names the revisions that a hook is about to send.
+    """
     root = repository.root if repository else Path.cwd()
     path = _from_root(config_path, root) if config_path else CONFIG_FILE
-    if in_hook and repository and not policy:
-        policy = hook_policy(repository, default_branch, path, pushed)
-    policy = policy or (
-        default_branch_policy(repository, default_branch, path) if repository else worktree_policy(root)
-    )
-    data = policy.files.read(path)
-    if data is None and config_path:
+    policy = policy or _find_policy(repository, default_branch, path, in_hook, pushed)
+    if config_path and policy.files.read(path) is None:
         raise JudgeError(f"there is no config file {config_path}")
-    flags = dict(flags or {})
-    rubric_files = policy.files
-    if (rubric := flags.get("rubric")) and rubric not in BUILT_IN:
-        flags["rubric"] = rubric = _from_root(str(rubric), root)
-        if os.path.isabs(rubric):
-            rubric_files = Folder(root)
-    try:
-        config = load_config(data or b"", f"{policy.branch}:{path}" if policy.branch else path, flags)
-    except JudgeError as error:
-        if in_hook and policy.branch and str(error).startswith(policy.branch):
-            raise JudgeError(f"{error}. Hooks obey that branch, so push its fix with --no-verify") from None
-        raise
-    asked_for = config
-    if policy.is_uncommitted:
-        config = only_tightening(config, load_config(b"", path, flags))
-    ignores_settings = config.model_dump() != asked_for.model_dump()
+    flags = _with_rubric_from_root(flags or {}, root)
+
+    asked_for = _read_config(policy, path, flags, in_hook)
+    allowed = (
+        only_tightening(asked_for, load_config(b"", path, flags)) if policy.is_uncommitted else asked_for
+    )
+    config = allowed
     if in_hook and not policy.branch:  # nobody has reviewed this config, and a leak cannot be taken back
         config = config.model_copy(update={"rules": config.rules.at_default("secret")})
-    if local and not flags.get("model") and not (config.model or "").startswith("local/"):
-        config = config.model_copy(update={"model": "local"})
     if local:
-        config = config.model_copy(update={"models": Models()})
+        config = _with_local_model(config, is_named=bool(flags.get("model")))
 
     store = store or store_folder(repository)
     progress = progress or Progress()
     replies = Cache(store) if cache else None
     deadline = Deadline(config.timeouts.hook) if in_hook else Deadline()
+    rubric_files = Folder(root) if os.path.isabs(str(flags.get("rubric"))) else policy.files
     panel = Panel(
         config,
         load_rubric(config.rubric.removeprefix("./"), rubric_files, config.thresholds),
@@ -160,10 +158,64 @@ def load_setup(
         named_models(config),
         live_pool(connect, deadline, progress).cached_in(replies),
     )
-    worktree = repository.worktree_name if repository else ""
     return Setup(
-        config, path, policy, panel, store, replies, connect, progress, in_hook, worktree, ignores_settings
+        config=config,
+        config_path=path,
+        policy=policy,
+        panel=panel,
+        store=store,
+        cache=replies,
+        connect=connect,
+        progress=progress,
+        in_hook=in_hook,
+        worktree=repository.worktree_name if repository else "",
+        ignores_settings=allowed.model_dump() != asked_for.model_dump(),
+        run_config=config.run if policy.branch else _landed_run_config(repository, config, path),
     )
+
+
+def _find_policy(
+    repository: Repository | None, default_branch: str | None, path: str, in_hook: bool, pushed: Sequence[str]
+) -> Policy:
+    if not repository:
+        return worktree_policy(Path.cwd())
+    if in_hook:
+        return hook_policy(repository, default_branch, path, pushed)
+    return default_branch_policy(repository, default_branch, path)
+
+
+def _with_rubric_from_root(flags: Mapping[str, object], root: Path) -> Mapping[str, object]:
+    """A rubric file on the command line is named from the current folder, and in a config from the root."""
+    rubric = flags.get("rubric")
+    if not rubric or rubric in BUILT_IN:
+        return flags
+    return {**flags, "rubric": _from_root(str(rubric), root)}
+
+
+def _read_config(policy: Policy, path: str, flags: Mapping[str, object], in_hook: bool) -> Config:
+    data = policy.files.read(path) or b""
+    source = f"{policy.branch}:{path}" if policy.branch else path
+    try:
+        return load_config(data, source, flags)
+    except JudgeError as error:
+        if not in_hook or not policy.branch:
+            raise
+        load_config(b"", source, flags)  # raises if the fault lies in a flag or a variable
+        raise JudgeError(f"{error}. Hooks obey that branch, so push its fix with --no-verify") from None
+
+
+def _with_local_model(config: Config, is_named: bool) -> Config:
+    """Make every judge the embedded model, or the one that the user has just named."""
+    keeps_model = is_named or (config.model or "").startswith("local/")
+    return config.model_copy(update={"model": config.model if keeps_model else "local", "models": Models()})
+
+
+def _landed_run_config(repository: Repository | None, config: Config, path: str) -> RunConfig | None:
+    """The default branch's `[run]`, where the other settings come from the work tree."""
+    if not repository or not config.run or os.path.isabs(path):
+        return None
+    landed = default_branch_policy(repository, policy_branch(repository), path)
+    return _read_config(landed, path, {}, in_hook=False).run if landed.branch else None
 
 
 def setup_from(

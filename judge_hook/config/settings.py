@@ -5,6 +5,7 @@ from pydantic import Field
 from judge_hook.config.github import GitHubConfig
 from judge_hook.config.harness import CalibrationConfig
 from judge_hook.config.rules import RulesConfig
+from judge_hook.config.run import RunConfig
 from judge_hook.config.table import Table
 from judge_hook.config.terms import TermsConfig
 
@@ -46,6 +47,7 @@ class Config(Table):
     timeouts: Timeouts = Field(default_factory=Timeouts)
     rules: RulesConfig = Field(default_factory=RulesConfig)
     github: GitHubConfig = Field(default_factory=GitHubConfig)
+    run: RunConfig | None = None
     calibration: CalibrationConfig = Field(default_factory=CalibrationConfig)
 
     def model_for(self, tier: str) -> str | None:

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,6 +15,9 @@ from typing import IO, Any, Literal, NamedTuple
 MAX_OUTPUT_BYTES = 4 * 2**20
 _POLL_SECONDS = 0.05
 
+Exceeded = Literal["time", "output", "memory", "disk", "processes"]
+Watch = Callable[[int], Exceeded | None]
+
 
 class Finished(NamedTuple):
     """How a program ended, and what it had printed by then."""
@@ -22,7 +25,7 @@ class Finished(NamedTuple):
     code: int | None  # None if it was stopped at a limit
     output: str
     errors: str
-    exceeded: Literal["time", "output"] | None = None
+    exceeded: Exceeded | None = None
 
 
 def run(
@@ -33,11 +36,12 @@ def run(
     timeout: float,
     stdin: str = "",
     max_output_bytes: int = MAX_OUTPUT_BYTES,
+    watch: Watch | None = None,
 ) -> Finished:
     """Run a program in `folder`, with `environment` and no other variables.
 
-    It is stopped after `timeout` seconds, or once it has printed more than
-    `max_output_bytes`. Raises OSError if it cannot be started.
+    It is stopped after `timeout` seconds, once it has printed more than `max_output_bytes`,
+    or when `watch`, which is given its process id, names a limit. Raises OSError if it cannot be started.
     """
     end = time.monotonic() + timeout
     # Nameless files, since a pipe that a grandchild holds open never ends.
@@ -46,7 +50,7 @@ def run(
         given.seek(0)
         streams = {"stdin": given, "stdout": output, "stderr": errors}
         with _process_tree(command, cwd=folder, env=environment, **streams) as child:
-            exceeded = _wait(child, end, [output, errors], max_output_bytes)
+            exceeded = _wait(child, end, [output, errors], max_output_bytes, watch)
         return Finished(
             code=None if exceeded else child.returncode,
             output=_text_of(output, max_output_bytes),
@@ -56,8 +60,12 @@ def run(
 
 
 def _wait(
-    child: "subprocess.Popen[bytes]", end: float, streams: Sequence[IO[bytes]], max_bytes: int
-) -> Literal["time", "output"] | None:
+    child: "subprocess.Popen[bytes]",
+    end: float,
+    streams: Sequence[IO[bytes]],
+    max_bytes: int,
+    watch: Watch | None,
+) -> Exceeded | None:
     """Wait for the program to end. If it passes a limit first, say which."""
     while child.returncode is None:
         if time.monotonic() >= end:
@@ -67,6 +75,8 @@ def _wait(
         printed = sum(os.fstat(stream.fileno()).st_size for stream in streams)
         if printed > max_bytes:
             return "output"
+        if watch and child.returncode is None and (exceeded := watch(child.pid)):
+            return exceeded
     return None
 
 

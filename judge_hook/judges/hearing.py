@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge_hook.core.change import TOO_LARGE, Change, Files
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records import Case, Finding, Outcome, Round
+from judge_hook.core.records import Case, Finding, Round
 from judge_hook.core.threads import run_all
 from judge_hook.evidence.scripts import ScriptRunner
 from judge_hook.judges.brief import has_task
@@ -27,13 +27,6 @@ class Hearing(NamedTuple):
     obstacle: Reason | None = None  # why some or all of the change got no judge
     notes: Sequence[str] = ()
 
-    @classmethod
-    def of(cls, outcome: Outcome) -> "Hearing":
-        """The hearing behind an earlier outcome."""
-        unread = {skipped.path: skipped.why for skipped in outcome.coverage.skipped}
-        too_large = Reason.TOO_LARGE in outcome.reasons or TOO_LARGE in unread.values()
-        return cls(outcome.rounds, unread, Reason.TOO_LARGE if too_large else None, outcome.notes)
-
     def rounds_by_chunk(self) -> list[list[Round]]:
         """Each chunk's rounds, in order."""
         chunks: dict[int, list[Round]] = {}
@@ -51,13 +44,8 @@ def hear(
     runner: ScriptRunner | None = None,
 ) -> Hearing:
     """Ask the judges about a change, if there is a model and something to read."""
-    too_large = any(file.skipped == TOO_LARGE for file in change.files)
-    if not change.files:
-        return Hearing(obstacle=Reason.NO_CHANGE)
-    if panel.config.rules_only and too_large:
-        return Hearing(obstacle=Reason.TOO_LARGE, notes=["part of the change is too large for the rules"])
-    if panel.config.rules_only or not (change.judged or too_large):
-        return Hearing(obstacle=Reason.RULES_ONLY)
+    if panel.config.rules_only or not (change.judged or _has_too_large_file(change)):
+        return without_judges(change)
     try:
         max_chars = panel.chunk_chars()
     except NoModel as missing:
@@ -65,6 +53,19 @@ def hear(
     if len(case.input) + len(case.acceptance) > MAX_TASK_CHARS:
         return _too_large(change, f"the task is longer than {MAX_TASK_CHARS:,} characters")
     return _hear_chunks(case, change, findings, panel, policy, max_chars, runner)
+
+
+def without_judges(change: Change) -> Hearing:
+    """The hearing of a change that only the rules read."""
+    if not change.files:
+        return Hearing(obstacle=Reason.NO_CHANGE)
+    if _has_too_large_file(change):
+        return Hearing(obstacle=Reason.TOO_LARGE, notes=["part of the change is too large for the rules"])
+    return Hearing(obstacle=Reason.RULES_ONLY)
+
+
+def _has_too_large_file(change: Change) -> bool:
+    return any(file.skipped == TOO_LARGE for file in change.files)
 
 
 def _hear_chunks(

@@ -10,6 +10,7 @@ from judge_hook.core.change import Line
 from judge_hook.core.records import Defect, Requirement
 from judge_hook.judges.chunks import Excerpt
 from judge_hook.judges.reply import ListedRequirement
+from judge_hook.secrets.quoting import safe_quote
 
 _SHORTEST_FRAGMENT = 4  # anything shorter is found by chance, unless it is a whole line
 _GUTTER = re.compile(r"^[ \t]*(?:\d+ [+ ]?|[+-])", re.M)
@@ -22,7 +23,15 @@ class _Place(NamedTuple):
 
 
 def locate(defect: Defect, excerpts: Sequence[Excerpt], task: str) -> Defect:
-    """Give a defect the place of its quote, in the excerpts or else in the task, if it has one."""
+    """Give a defect the place of its quote, in the excerpts or else in the task, if it has one.
+
+    From then on the quote holds no more of a secret's line than is surely harmless.
+    """
+    located = _located(defect, excerpts, task)
+    return located.model_copy(update={"quote": safe_quote(defect.quote)})
+
+
+def _located(defect: Defect, excerpts: Sequence[Excerpt], task: str) -> Defect:
     for quote in _readings(defect.quote):
         places = list(_places(quote, excerpts))
         if places:

@@ -1,0 +1,69 @@
+"""The files in the work tree that git does not track and that a run sees all the same.
+
+They are on a list, since untracked files also hold secrets.
+"""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from posixpath import basename
+
+from judge_hook.git.repository import Repository
+
+# By name, at any depth: installed packages, and what an install generates beside the source.
+_USUAL = ("node_modules", "*.egg-info", "*.dist-info", "_version.py", "version.py", "*.so", ".pnp.*js")
+_INSTALLED_MARKS = {"pyvenv.cfg": "", "conda-meta": "", "autoload.php": "vendor", "modules.txt": "vendor"}
+
+
+def find_dependencies(repository: Repository, further: Sequence[str]) -> list[str]:
+    """List the usual ones and those that the config adds, as paths from the root."""
+    root = repository.root
+    listing = repository.text("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
+    untracked = [path.rstrip("/") for path in listing.split("\0") if path]
+    usual = [path for path in untracked if _is_usual(root, path)]
+    named = [found.relative_to(root).as_posix() for pattern in further for found in _matches(root, pattern)]
+    return _outermost([*usual, *_untracked_among(named, untracked)])
+
+
+def _is_usual(root: Path, path: str) -> bool:
+    name = basename(path)
+    if any(fnmatchcase(name, pattern) for pattern in _USUAL):
+        return _stays_inside(root, root / path) or name == "node_modules"
+    marks = [mark for mark, folder in _INSTALLED_MARKS.items() if folder in ("", name)]
+    return any((root / path / mark).exists() for mark in marks)
+
+
+def _matches(root: Path, pattern: str) -> list[Path]:
+    pattern = pattern.removeprefix("./").strip("/")
+    if pattern in ("", "."):
+        return []
+    return sorted(path for path in root.glob(pattern) if _stays_inside(root, path))
+
+
+def _stays_inside(root: Path, path: Path) -> bool:
+    """Whether a path, with its links followed, is in the work tree and no part of git's own folder."""
+    real = path.resolve()
+    return real.exists() and root in real.parents and ".git" not in real.relative_to(root).parts
+
+
+def _untracked_among(named: Sequence[str], untracked: Sequence[str]) -> list[str]:
+    """What is untracked of the named paths. A tracked file always comes from the judged side."""
+    found = []
+    for path in named:
+        if any(_lies_in(path, other) for other in untracked):
+            found.append(path)
+        else:
+            found += [other for other in untracked if _lies_in(other, path)]
+    return found
+
+
+def _outermost(paths: Sequence[str]) -> list[str]:
+    kept: list[str] = []
+    for path in sorted(set(paths)):
+        if not any(_lies_in(path, outer) for outer in kept):
+            kept.append(path)
+    return kept
+
+
+def _lies_in(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(f"{folder}/")

@@ -1,0 +1,103 @@
+"""What a run sees besides one side's files: dependencies, the toolchain and variables."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from judge_hook.config.run import RunConfig
+from judge_hook.core.hashing import hash_of
+from judge_hook.evidence.dependencies import find_dependencies
+from judge_hook.evidence.toolchain import find_toolchain
+from judge_hook.git.repository import Repository
+
+_VARIABLES = {
+    "CI": "true",  # or some test runners would wait for changes
+    "LANG": "C.UTF-8",
+    "NO_COLOR": "1",
+    "TERM": "dumb",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUNBUFFERED": "1",  # a script that is stopped has still said what it saw
+    # There is no network, so tools should not wait for one.
+    "UV_OFFLINE": "1",
+    "UV_NO_SYNC": "1",
+    "CARGO_NET_OFFLINE": "true",
+    "GOPROXY": "off",
+    "GOTOOLCHAIN": "local",
+    "npm_config_offline": "true",
+    "npm_config_update_notifier": "false",
+}
+_VERSION_CHOICES = ("PYENV_VERSION", "RUSTUP_TOOLCHAIN")
+
+
+class Environment(NamedTuple):
+    """The surroundings that every run of one repository shares."""
+
+    dependencies: Sequence[str]
+    toolchain: Sequence[Path]
+    hidden: Sequence[Path]
+    variables: dict[str, str]
+    fingerprint: str  # changes when a package is installed, so that stored results lapse
+
+
+def find_environment(repository: Repository, config: RunConfig) -> Environment:
+    """Gather the surroundings. Only the user's own settings can open anything outside the repository."""
+    root = repository.root
+    dependencies = find_dependencies(repository, config.paths)
+    python_environments = [root / path for path in dependencies if (root / path / "bin/python").is_symlink()]
+    toolchain = find_toolchain(root, [config.test or ""], python_environments)
+    opened = [Path(path).expanduser() for path in _users_setting(repository, "runPath", "JUDGE_RUN_PATH")]
+    paths = [*toolchain.paths, *(path for path in opened if path.is_absolute())]
+
+    own_programs = [f"{environment}/bin" for environment in _in_order_of_use(python_environments)[:1]]
+    search_path = dict.fromkeys([*own_programs, f"{root}/node_modules/.bin", *toolchain.search_path])
+    variables = _VARIABLES | toolchain.variables
+    variables |= {
+        "HOME": str(Path.home()),
+        "PATH": os.pathsep.join(search_path),
+        "PYTHONPATH": _python_path(root),
+    }
+    variables |= config.env
+    passed_on = [*_VERSION_CHOICES, *_users_setting(repository, "runEnv", "JUDGE_RUN_ENV")]
+    variables |= {name: os.environ[name] for name in passed_on if name in os.environ}
+    variables["HOME"] = str(Path.home())  # the sandbox mounts an empty folder there
+
+    installed = [*paths, *(root / path for path in dependencies)]
+    fingerprint = hash_of(variables, [[str(path), _last_install(path)] for path in installed])
+    return Environment(
+        dependencies, paths, [*toolchain.hidden, repository.common_dir], variables, fingerprint
+    )
+
+
+def _users_setting(repository: Repository, key: str, variable: str) -> list[str]:
+    """The values of a setting in git's config, which no commit can change, and in the environment."""
+    in_config = repository.text("config", "--get-all", f"judge.{key}", ok=(0, 1)).splitlines()
+    return [value for value in [*in_config, *os.environ.get(variable, "").split(os.pathsep)] if value]
+
+
+def _in_order_of_use(environments: Sequence[Path]) -> list[Path]:
+    """The active virtual environment first, and then the one nearest the root."""
+    active = os.environ.get("VIRTUAL_ENV")
+    return sorted(environments, key=lambda path: (str(path) != active, len(path.parts), path.name != ".venv"))
+
+
+def _python_path(root: Path) -> str:
+    """The judged side's packages, ahead of any copy of them that is installed."""
+    source = root / "src"
+    has_src_layout = source.is_dir() and not (source / "__init__.py").exists()
+    return os.pathsep.join(map(str, [source, root] if has_src_layout else [root]))
+
+
+def _last_install(path: Path) -> int:
+    """When a package was last added to a folder of dependencies, as far as a few times can tell."""
+    times = [0]
+    for place in (
+        path,
+        path / ".package-lock.json",
+        path / ".modules.yaml",
+        *path.glob("lib/*/site-packages"),
+    ):
+        with suppress(OSError):
+            times.append(place.stat().st_mtime_ns)
+    return max(times)

@@ -1,0 +1,73 @@
+"""The interface that each platform's sandbox implements: a job in, a finished process out."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from judge_hook.core import process
+from judge_hook.core.process import Finished
+from judge_hook.evidence.sandbox.watchdog import Limits, Watchdog
+
+_STARTED = "judge-sandbox-started"
+# The script's two streams become one, so the error stream holds only the sandbox's own words.
+_LAUNCHER = f"""\
+ulimit -c 0
+ulimit -f "$2"
+shell=$(command -v bash || echo /bin/sh)
+echo {_STARTED} >&2
+exec nice "$shell" "$1" 2>&1
+"""
+_BLOCK_BYTES = 512  # the unit of `ulimit -f`
+
+
+class NoSandbox(Exception):
+    """Nothing can be run on this machine. The message says why, and gives the command that fixes it."""
+
+
+class Job(NamedTuple):
+    """One script, and all that it may see."""
+
+    script: str
+    layers: Sequence[Path]  # folders that together hold the files of one side, the uppermost first
+    root: Path  # the work tree. Those files take its place, where the platform allows that
+    dependencies: Sequence[str]  # what the script sees of the real work tree, from its root
+    toolchain: Sequence[Path]  # what it may read outside the work tree, besides the system's programs
+    hidden: Sequence[Path]  # what it may not read, although it lies in the toolchain or the system's folders
+    environment: Mapping[str, str]
+    folder: Path  # an empty folder for the sandbox's own use, which the caller removes
+    limits: Limits
+
+
+class Sandbox(Protocol):
+    """Runs jobs with no network, no other file and no write that lasts."""
+
+    name: str
+    # Whether a job may have several layers, none of which is written to. If not, it has one of its own.
+    stacks_layers: bool
+
+    def run(self, job: Job) -> Finished:
+        """Run a job. Raises NoSandbox if the sandbox itself fails to start."""
+
+
+def launcher(script: str | Path, limits: Limits) -> list[str]:
+    """The command that starts a script inside a sandbox."""
+    return ["/bin/sh", "-c", _LAUNCHER, "sh", str(script), str(limits.disk_bytes // _BLOCK_BYTES)]
+
+
+def supervised(command: Sequence[str], folder: Path, environment: Mapping[str, str], job: Job) -> Finished:
+    """Run a sandbox's command within the job's limits. Raises NoSandbox if the script never started."""
+    try:
+        with Watchdog(job.limits, job.folder) as watchdog:
+            finished = process.run(
+                command,
+                folder=folder,
+                environment=environment,
+                timeout=job.limits.seconds,
+                max_output_bytes=job.limits.output_bytes,
+                watch=watchdog.exceeded,
+            )
+    except OSError as error:
+        raise NoSandbox(f"{command[0]} cannot be started: {error.strerror}") from None
+    if _STARTED not in finished.errors and not finished.exceeded:
+        raise NoSandbox(" ".join(finished.errors.split())[:300] or f"{command[0]} failed")
+    return finished

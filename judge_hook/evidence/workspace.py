@@ -1,0 +1,135 @@
+"""Run scripts on a repository's trees in the sandbox, and remember their results."""
+
+import json
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from judge_hook.config.run import RunConfig
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.hashing import hash_of
+from judge_hook.core.process import Exceeded, Finished
+from judge_hook.evidence.checkouts import Checkout
+from judge_hook.evidence.environment import Environment, find_environment
+from judge_hook.evidence.files import Edits, edits_between, write_files, write_removals
+from judge_hook.evidence.sandbox.base import Job, NoSandbox, Sandbox
+from judge_hook.evidence.sandbox.choice import trusted_sandbox
+from judge_hook.evidence.sandbox.watchdog import Limits
+from judge_hook.evidence.scratch import Scratch
+from judge_hook.git.repository import Repository
+from judge_hook.secrets.masking import mask
+from judge_hook.store.cache import Cache
+
+
+class Layout(NamedTuple):
+    """The files that a run sees: a git tree, some edits to it, and all dependencies but these."""
+
+    tree: str
+    edits: Edits = {}
+    hidden_dependencies: frozenset[str] = frozenset()
+
+
+class RunResult(NamedTuple):
+    """How a run ended. Its output is masked, and names paths from the repository's root."""
+
+    code: int | None  # None if it was stopped, or could not start
+    output: str
+    exceeded: Exceeded | None = None
+
+
+class Workspace:
+    """The sandbox, made ready for one repository. Raises NoSandbox if this machine has none that works."""
+
+    def __init__(self, repository: Repository, config: RunConfig, store: Path, results: Cache | None) -> None:
+        self.repository = repository
+        self.config = config
+        self._stored = results
+        self._remembered: dict[str, str] = {}
+        self._scratch = Scratch()
+        self.sandbox: Sandbox = trusted_sandbox(Cache(store), self._scratch)
+        self._checkout: Checkout | None = None
+        self._lock = threading.Lock()
+
+    @cached_property
+    def environment(self) -> Environment:
+        """What every run sees besides its own files."""
+        return find_environment(self.repository, self.config)
+
+    def run(self, layout: Layout, script: str, limits: Limits, attempt: int = 1) -> RunResult:
+        """Run a script, unless its result is known. `attempt` tells repeats of one run apart.
+
+        Output holds timings and addresses, so only stored results let caches and batches settle.
+        """
+        edits = sorted((path, repr(file)) for path, file in layout.edits.items())
+        seen = [layout.tree, edits, sorted(layout.hidden_dependencies), self.environment.fingerprint]
+        key = hash_of("run", seen, script, attempt)
+        key_if_stopped = hash_of(key, limits)  # with more time it might have finished
+        known = self._recall(key) or self._recall(key_if_stopped)
+        if known:
+            return RunResult(*json.loads(known))
+        try:
+            finished = self._run_anew(layout, script, limits)
+        except (NoSandbox, JudgeError, OSError) as error:
+            return RunResult(None, self._presentable(f"The sandbox could not start: {error}"))
+        result = RunResult(finished.code, self._presentable(finished.output), finished.exceeded)
+        self._remember(key_if_stopped if result.exceeded else key, json.dumps(result))
+        return result
+
+    def _run_anew(self, layout: Layout, script: str, limits: Limits) -> Finished:
+        environment = self.environment
+        with self._scratch.folder() as folder:
+            (folder / "files").mkdir()
+            (folder / "job").mkdir()
+            layers = self._write_layers(layout, folder / "files")
+            wanted = [path for path in environment.dependencies if path not in layout.hidden_dependencies]
+            job = Job(
+                script=script,
+                layers=layers,
+                root=self.repository.root,
+                dependencies=[path for path in wanted if _has_room(path, layers)],
+                toolchain=environment.toolchain,
+                hidden=environment.hidden,
+                environment=environment.variables,
+                folder=folder / "job",
+                limits=limits,
+            )
+            return self.sandbox.run(job)
+
+    def _write_layers(self, layout: Layout, folder: Path) -> list[Path]:
+        """Write the run's files: all of them, or only those that differ from the shared checkout."""
+        repository = self.repository
+        if not self.sandbox.stacks_layers:
+            files = edits_between(repository, repository.empty_tree, layout.tree)
+            write_files(repository, {**files, **layout.edits}, folder)
+            return [folder]
+        with self._lock:
+            if not self._checkout:
+                self._checkout = Checkout(repository, layout.tree, self._scratch)
+        edits = {**edits_between(repository, self._checkout.tree, layout.tree), **layout.edits}
+        write_files(repository, edits, folder)
+        write_removals(edits, folder)
+        return [folder, self._checkout.folder]
+
+    def _presentable(self, output: str) -> str:
+        from_root = output.replace(f"{self.repository.root}/", "")
+        return mask(from_root.replace(f"{Path.home()}/", "~/"))
+
+    def _recall(self, key: str) -> str | None:
+        return self._remembered.get(key) or (self._stored.get(key) if self._stored else None)
+
+    def _remember(self, key: str, text: str) -> None:
+        self._remembered[key] = text
+        if self._stored:
+            self._stored.put(key, text)
+
+
+def _has_room(dependency: str, layers: Sequence[Path]) -> bool:
+    """Whether the judged files leave a dependency's place free. A link there would lead its mount astray."""
+    path = Path(dependency)
+    for layer in layers:
+        for place in (layer / step for step in (path, *path.parents)):
+            if place.is_symlink() or place.is_file():
+                return False
+    return True
