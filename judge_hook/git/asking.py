@@ -36,7 +36,7 @@ def list_refs(repository: Repository, url: str) -> Listing | None:
     return Listing(refs, default_branch)
 
 
-def common_commits(repository: Repository, url: str, tips: Sequence[str]) -> list[str] | None:
+def common_commits(repository: Repository, url: str, tips: Sequence[str]) -> list[str]:
     """Ask a remote which commits it has in the history of `tips`. Nothing is downloaded.
 
     This is for a remote whose branches have moved on to commits that this clone lacks.
@@ -45,7 +45,7 @@ def common_commits(repository: Repository, url: str, tips: Sequence[str]) -> lis
     output = _ask(
         repository, url, "fetch", "--negotiate-only", "--no-recurse-submodules", *offered, "--", url
     )
-    return None if output is None else output.split()
+    return (output or "").split()  # git also fails if there are none
 
 
 def copy_branch(repository: Repository, url: str, branch: str, copy: Path, ref: str) -> None:

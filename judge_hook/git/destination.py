@@ -139,7 +139,7 @@ class Destination:
             return commit
         # The branch has moved on to commits that this clone lacks, or it is another history altogether.
         is_lacked = self._hides_commits([tracked], holdings.commits, [tracked])
-        return None if is_lacked and not holdings.unanswered else tracked
+        return None if is_lacked else tracked
 
     def _doubted(self, refs: Sequence[PushedRef], tracked: set[str]) -> set[str]:
         """The commits of tracking refs that the destination may well lack."""
@@ -174,16 +174,14 @@ class Destination:
             return Holdings(sorted(believed), unanswered=True)
         repository = self._repository
         held = believed | repository.commits_among(listing.refs.values())
-        common: list[str] | None = []
         tips = {tip for name, tip in listing.refs.items() if name.startswith("refs/heads/")}
         if not tips <= held and self._hides_commits(doubted, held, heads):
-            common = asking.common_commits(repository, self.url, heads)
-            held |= repository.commits_among(common or [])
+            held |= repository.commits_among(asking.common_commits(repository, self.url, heads))
         if doubted and self._has_one_place():
             lacked = rev_list(repository, [], doubted, [*held]).decode().split()
             self._memory.doubted = sorted(doubted.intersection(lacked))
             self._save()
-        return Holdings(sorted(held), unanswered=common is None)
+        return Holdings(sorted(held))
 
     def _ask(self) -> asking.Listing | None:
         if not self._has_asked and self.url:

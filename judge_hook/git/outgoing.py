@@ -183,7 +183,7 @@ class Outgoing:
     def _why_unjudged(self) -> str:
         if self._holdings.unanswered:
             return "that the destination may lack, since it did not answer"
-        return "from upstream" if self._landed else "from another remote"
+        return "from upstream" if self._landed else "from elsewhere"
 
     def _scan_of(self, target: _Target) -> Pushed:
         note = f"past the limit of {MAX_REFS} refs: only scanned for secrets"

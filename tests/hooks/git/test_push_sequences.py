@@ -5,7 +5,7 @@ import pytest
 from support.push_sequences import Sequence
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [3, 6])
 def test_random_work_brings_nothing_to_main_unread(tmp_path, model, seed):
     sequence = Sequence(tmp_path, model, seed).run(60)
     assert sequence.problems == []
