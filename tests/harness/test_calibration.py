@@ -48,8 +48,8 @@ def test_the_anchors_are_balanced_and_no_rule_speaks_of_them(model):
 @pytest.mark.parametrize(
     ("reply", "said"),
     [
-        (ACCEPT, "it accepted 10 of 10 bad anchors"),
-        (REJECT, "it rejected 10 of 10 good anchors"),
+        (ACCEPT, "it accepted 11 of 11 bad anchors"),
+        (REJECT, "it rejected 11 of 11 good anchors"),
         (IMPROVE, "good anchors"),
     ],
 )
@@ -62,7 +62,7 @@ def test_a_judge_with_one_answer_fails(cli, model, rubric, reply, said):
 @pytest.mark.parametrize("rubric", ["kls", "hybrid"])
 def test_a_fair_judge_passes_and_leaves_only_its_result(cli, judge_model, rubric):
     done = cli("calibrate", "--rubric", rubric, "--format", "json")
-    assert (done.code, done.json["summary"]) == (0, "openai/test passed: 20 of 20 anchors right")
+    assert (done.code, done.json["summary"]) == (0, "openai/test passed: 22 of 22 anchors right")
     (stored,) = (path for path in store().rglob("*") if path.is_file())
     assert json.loads(stored.read_text()).items() >= {"schema_version": 1, "passed": True}.items()
 
@@ -112,7 +112,7 @@ def test_a_sure_quick_judge_does_not_hide_a_broken_deep_one(model, monkeypatch):
 def test_a_failing_model_neither_passes_nor_blocks_until_it_recovers(cli, model):
     assert cli("calibrate").code == 1
     assert [judge(one).reasons for one in (RIGHT, WRONG)] == [["judge_drift"]] * 2
-    assert "accepted 10 of 10 bad anchors" in judge(RIGHT).notes[0]
+    assert "accepted 11 of 11 bad anchors" in judge(RIGHT).notes[0]
     assert judge(RIGHT, model="openai/other").verdict == "accept"
     assert judge(Case(**case("veto", expected_constraints={"must_include": ["x1"]}))).verdict == "reject"
     model.says(fair)
