@@ -1,59 +1,76 @@
-"""A file that parsed and no longer does, or a new one that does not."""
+"""Find a file that parsed and no longer does, or a new one that does not."""
 
 import re
 from collections.abc import Iterator
 
-from judge_hook.core.languages import DATA, language_of
+from judge_hook.core.change import Files
+from judge_hook.core.languages import language_of
 from judge_hook.core.records import Finding
-from judge_hook.rules.common.parsers import Problem, problem_in
-from judge_hook.rules.common.paths import is_example, is_fixture
-from judge_hook.rules.common.subject import Source
+from judge_hook.rules.common.encodings import readings
+from judge_hook.rules.common.parsing.examine import LANGUAGES, first_objection, problem_in
+from judge_hook.rules.common.parsing.problem import Code, Problem
+from judge_hook.rules.common.paths import is_example, is_fixture, may_be_incomplete
+from judge_hook.rules.common.subject import Source, quoted
 
 NAME = "syntax"
-_INCOMPLETE_GRAMMARS = ("typescript", "tsx", "kotlin")
-_TAG = r"(?<!\$)\{\{[^{}\n]{1,200}+\}\}|<%.{1,200}?%>|\{%.{1,200}?%\}"
-_PLACEHOLDER = r"(?<![\w\"'])(?:\$\{\w[^{}\n]{0,99}+\}|@\w{1,60}+@)"
-_TEXT = r"""//.*+|/\*(?s:.*?)(?:\*/|\Z)|"[^"\n]{0,500}+"|'[^'\n]{0,500}+'|\\."""
-_CONTROL_TAG = r"(?m)^[ \t]*+(?:\{%[-+ ]|<%[-_ ]|\{\{[-~]? ?(?:[#/]|(?:if|range|with|define|end|include)\b))"
+_WAY_PAST = "if it is broken on purpose, put it under fixtures/ or list it under [rules.exclude] syntax"
 
 
 def check_file(source: Source) -> Iterator[Finding]:
-    language = source.language
-    if not language or source.is_prose or source.new is None:
+    """Block a file that is certainly broken, and note one that may be."""
+    if source.language not in LANGUAGES or source.new is None:
         return
-    is_new = source.file.status == "added" or language_of(source.file.old_path) != language_of(source.path)
-    if not (problem := problem_in(language, source.path, source.new)) or _is_template(source, source.new):
+    change = source.subject.change
+    problem = _problem_in_any_encoding(source, source.new, change.after, source.path)
+    if not problem:
         return
-    if not is_new and problem_in(language, source.path, source.old or ""):
+    if problem.certainty == "unchecked":
+        yield source.finding(NAME, "note", problem.line, quoted(problem.message, 400))
         return
-    message = f"the file {'does not parse' if is_new else 'no longer parses'}"
-    yield source.finding(
-        NAME,
-        "block" if _is_certain(source, problem, is_new) else "note",
-        problem.line,
-        f"{message}: {problem.message[:200]}" if problem.message else f"{message}, at or after this line",
-        "correct the syntax",
-    )
+    is_new = _is_new(source)
+    if not is_new and _was_as_broken(source, problem):
+        return
+    if problem.is_certain:
+        summary = "the file does not parse" if is_new else "the file no longer parses"
+    else:
+        summary = "the file may not parse"
+    message = f"{summary}: {quoted(problem.message)}"
+    if problem.is_certain and not _may_be_broken_on_purpose(source, is_new):
+        yield source.finding(NAME, "block", problem.line, message, "correct the syntax", _WAY_PAST)
+    else:
+        yield source.finding(NAME, "note", problem.line, message)
 
 
-def _is_template(source: Source, text: str) -> bool:
-    """It parses once its tags are filled in."""
-    tag = f"{_TAG}|{_PLACEHOLDER}" if source.language in DATA else _TAG
-    if not re.search(tag, text):
-        return False
-    if source.language in DATA and re.search(_CONTROL_TAG, text):
+def _problem_in_any_encoding(source: Source, text: str, files: Files | None, path: str) -> Problem | None:
+    """Return the least certain problem among the file's readings, or None if one of them is valid."""
+    project = source.subject.change.after
+    codes = [Code(source.language, source.path, one, project) for one in readings(text, files, path)]
+    if len(codes) > 1 and not all(map(first_objection, codes)):
+        return None
+    problems = []
+    for code in codes:
+        if not (problem := problem_in(code)):
+            return None
+        problems.append(problem)
+    return min(problems, key=lambda one: (one.is_certain, -one.line))
+
+
+def _is_new(source: Source) -> bool:
+    """Say whether the file is new, or new to its language."""
+    file = source.file
+    return file.status == "added" or language_of(file.old_path) != language_of(file.path)
+
+
+def _was_as_broken(source: Source, problem: Problem) -> bool:
+    """Say whether the old version drew an objection too, and one that was no less certain."""
+    before = source.subject.change.before
+    earlier = _problem_in_any_encoding(source, source.old or "", before, source.file.old_path)
+    return earlier is not None and (earlier.is_certain or not problem.is_certain)
+
+
+def _may_be_broken_on_purpose(source: Source, is_new: bool) -> bool:
+    if is_fixture(source.path):
         return True
-    bare = re.sub(rf"(?m)^[ \t]*+(?:{tag})[ \t\r]*+$", "", text)
-    return any(not problem_in(source.language, source.path, re.sub(tag, word, bare)) for word in "1x")
-
-
-def _is_certain(source: Source, problem: Problem, is_new: bool) -> bool:
-    text = source.new or ""
-    if problem.tolerable or is_fixture(source.path):
-        return False
-    if is_example(source.path) and (is_new or re.search(_TAG, text)):
-        return False
-    if is_new and source.language in _INCOMPLETE_GRAMMARS:
-        code = re.sub(_TEXT, "", text)
-        return any(code.count(opening) != code.count(closing) for opening, closing in ("{}", "()", "[]"))
-    return True
+    if is_new:
+        return may_be_incomplete(source.path)
+    return is_example(source.path) and bool(re.search(r"\{\{|\{%|<%", source.new or ""))

@@ -1,8 +1,11 @@
 """What a file's path says about its purpose."""
 
 import re
-from collections.abc import Iterator
-from posixpath import basename, dirname, splitext
+from collections.abc import Iterable, Iterator
+from posixpath import basename, dirname, join, splitext
+
+from judge_hook.core.change import Files
+from judge_hook.core.text import decode
 
 from judge_hook.core.languages import (
     DATA,
@@ -19,6 +22,19 @@ _FIXTURE_FOLDERS = frozenset(
 _EXAMPLE_FOLDERS = frozenset(
     "doc docs example examples sample samples snippets listings exercises template templates".split()
 )
+_SCAFFOLD_FOLDERS = frozenset(
+    """archetyperesources blueprints boilerplate demo demos generators scaffold scaffolding scaffolds
+    skeleton skeletons stubs tmpl tpl fragments partials includes""".split()
+)
+_VENDOR_FOLDERS = frozenset(
+    "vendor vendors vendored thirdparty 3rdparty external extern deps nodemodules sitepackages".split()
+)
+# Half of a wrapper that a build puts around other files, or a file to copy and fill in.
+_PARTIAL_NAME = (
+    r"(?i)(?:^|[._-])(?:intro|outro|start|end|head(?:er)?|foot(?:er)?|pre(?:fix|amble)?|post(?:fix|amble)?"
+    r"|suffix|prolog(?:ue)?|epilog(?:ue)?|begin|frag(?:ment)?)\.js$"
+    r"|[._-](?:template|tmpl|tpl|example|sample|in|inc|part)\.\w+$"
+)
 _TEST_INPUT = r"(?i)invalid|broken|bad|malformed|syntax|fail|/(?:data|cases|inputs?|resources|ui)/"
 
 
@@ -32,6 +48,14 @@ def folders_above(path: str) -> Iterator[str]:
     while path.strip("/"):
         path = dirname(path)
         yield path
+
+
+def texts_above(files: Files | None, path: str, names: Iterable[str]) -> list[str]:
+    """Return the texts of the files with these names, in the folders above `path`."""
+    if files is None:
+        return []
+    contents = (files.read(join(folder, name)) for name in names for folder in folders_above(path))
+    return [decode(data) for data in contents if data is not None]
 
 
 def is_fixture(path: str) -> bool:
@@ -52,3 +76,17 @@ def is_example(path: str) -> bool:
     """Say whether a file is code to read or to fill in, which need not be whole."""
     folders = path.partition("src/main/")[0]  # below it, com/example is a package
     return "{{" in folders or is_in_folder(folders, _EXAMPLE_FOLDERS)
+
+
+def is_vendored(path: str) -> bool:
+    """Say whether a file is a copy of another project's, of which only a part may be here."""
+    return is_in_folder(path, _VENDOR_FOLDERS)
+
+
+def may_be_incomplete(path: str) -> bool:
+    """Say whether a file's place suggests that it is not meant to work as it stands."""
+    if is_fixture(path) or is_example(path) or is_vendored(path):
+        return True
+    if is_in_test_folder(path) and not is_named_as_test(path):
+        return True
+    return is_in_folder(path, _SCAFFOLD_FOLDERS) or bool(re.search(_PARTIAL_NAME, basename(path)))

@@ -1,23 +1,19 @@
-"""Python's own compiler as the parser: exact, and already loaded. Nothing is ever run."""
+"""Read Python with Python's own compiler, which is exact and already loaded. Nothing is run."""
 
 import ast
+import symtable
 import warnings
+from collections.abc import Iterator
 from functools import lru_cache
-from opcode import opmap
-from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from judge_hook.rules.common.subject import parsable
+from judge_hook.rules.common.limits import MAX_PYTHON_TOKENS, has_more_tokens, parsable
 
 _FILE = "<judged>"
-_STORES = (opmap["STORE_NAME"], opmap["STORE_GLOBAL"])
-_IMPORTS = (opmap["IMPORT_NAME"], opmap["IMPORT_FROM"])
-_LOADS = (opmap["LOAD_NAME"], opmap.get("LOAD_FROM_DICT_OR_GLOBALS"))
-_LOAD_GLOBAL, _EXTENDED_ARG = opmap["LOAD_GLOBAL"], opmap["EXTENDED_ARG"]
 
 
 class Module(NamedTuple):
-    """Names at the top level."""
+    """The global names of a file that compiles."""
 
     bound: set[str]
     imported: set[str]
@@ -25,58 +21,80 @@ class Module(NamedTuple):
 
 
 class Invalid(NamedTuple):
+    """The compiler's objection."""
+
     line: int
+    end_line: int
     message: str
 
 
-@lru_cache(maxsize=256)
-def compiled(text: str) -> Module | Invalid:
-    # Without this future, the names in annotations reach the bytecode too.
-    eager = parsable(text).replace("from __future__ import annotations", "from __future__ import division")
-    _hush()
+class TooDense(NamedTuple):
+    """Compiling the file would take too much memory."""
+
+    line: int = 1
+    message: str = "it is too dense to compile"
+
+
+@lru_cache(maxsize=64)
+def compiled(text: str) -> Module | Invalid | TooDense:
+    """Compile a file, and return its global names or why there are none."""
+    if has_more_tokens(parsable(text), MAX_PYTHON_TOKENS):
+        return TooDense()
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        return Invalid(line, line, "it holds a NUL character")
+    # Without this future, the names in annotations count as used too.
+    eager = text.replace("from __future__ import annotations", "from __future__ import division")
+    _silence_warnings()
     try:
-        code = compile(eager, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True, optimize=0)
+        # Only the last stage of compiling finds a `return` outside a function.
+        compile(eager, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        return _global_names(symtable.symtable(eager, _FILE, "exec"))
     except SyntaxError as error:
-        return Invalid(error.lineno or 1, error.msg)
-    except ValueError as error:  # a NUL
-        return Invalid(text.count("\n", 0, text.find("\0")) + 1, str(error))
-    module = Module(set(), set(), set())
-    _read_names(code, module, is_top=True)
-    return module
+        line = error.lineno or 1
+        return Invalid(line, max(line, error.end_lineno or 0), error.msg)
 
 
 def syntax_tree(text: str) -> ast.Module | None:
-    _hush()
+    """Return the file's syntax tree, or None if it does not parse or is too dense."""
+    if has_more_tokens(parsable(text), MAX_PYTHON_TOKENS):
+        return None
+    _silence_warnings()
     try:
-        return ast.parse(parsable(text), _FILE)
+        return ast.parse(text, _FILE)
     except (SyntaxError, ValueError):
         return None
 
 
-def _hush() -> None:
+def _silence_warnings() -> None:
     """The compiler warns of odd escapes. `catch_warnings` would not be safe in threads."""
     warnings.filterwarnings("ignore", module=_FILE)
 
 
-def _read_names(code: CodeType, module: Module, is_top: bool) -> None:
-    """From bytecode, which is several times faster than a walk of the syntax tree."""
-    names, steps = code.co_names, code.co_code
-    stored, loaded = set[str](), set[str]()
-    high = previous = 0
-    for operation, low in zip(steps[::2], steps[1::2], strict=True):
-        if operation == _EXTENDED_ARG:
-            high = (high | low) << 8
-            continue
-        if operation == _LOAD_GLOBAL:
-            module.used.add(names[(high | low) >> 1])
-        elif operation in _LOADS:
-            loaded.add(names[high | low])
-        elif operation in _STORES:
-            (module.bound if is_top or operation == _STORES[1] else stored).add(names[high | low])
-            if is_top and previous in _IMPORTS:
-                module.imported.add(names[high | low])
-        high, previous = 0, operation
-    module.used.update(loaded - stored)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            _read_names(constant, module, is_top=False)
+def _global_names(table: symtable.SymbolTable) -> Module:
+    module = Module(set(), set(), set())
+    for symbol in _global_symbols(table):
+        name = symbol.get_name()
+        if symbol.is_imported():
+            module.imported.add(name)
+        if symbol.is_imported() or symbol.is_assigned():
+            module.bound.add(name)
+        if symbol.is_referenced():
+            module.used.add(name)
+    return module
+
+
+def _global_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
+    """Yield each scope's symbols that stand for a global name.
+
+    This reads the raw tables: `get_symbols` takes time quadratic in the number of functions.
+    """
+    top: Any = table._table  # type: ignore[attr-defined]
+    pending = [top]
+    while pending:
+        scope = pending.pop()
+        pending += scope.children
+        for name, flags in scope.symbols.items():
+            symbol = symtable.Symbol(name, flags)
+            if scope is top or symbol.is_global():
+                yield symbol

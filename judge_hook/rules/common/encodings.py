@@ -1,0 +1,35 @@
+"""Read source that is not UTF-8 in each encoding that it may be in.
+
+The file does not say which is right, and it matters: in Shift-JIS, GBK and Big5 the second
+byte of a letter can be that of a backslash or a bracket.
+"""
+
+import re
+from contextlib import suppress
+
+from judge_hook.core.change import Files
+
+_LEGACY_ENCODINGS = ("latin-1", "cp932", "gb18030", "big5hkscs", "cp950", "iso2022_jp")
+
+
+def is_legacy(text: str) -> bool:
+    """Say whether text that was read as UTF-8 shows signs of another encoding."""
+    return "\ufffd" in text or "\x1b$B" in text
+
+
+def readings(text: str, files: Files | None, path: str) -> list[str]:
+    """Return the texts that a file may stand for. UTF-8 gives just one.
+
+    In the others, every letter beyond ASCII becomes `x`, which is valid wherever a letter is.
+    """
+    if not is_legacy(text):
+        return [text]
+    data = files.read(path) if files else None
+    if data is None:
+        # Only the decoded text is known, so the byte after a lost one may or may not be part of it.
+        return [text.replace("\ufffd", "x"), re.sub(r"[^\x00-\x7f][@-~]?", "x", text)]
+    found = [text.replace("\ufffd", "x")]
+    for encoding in _LEGACY_ENCODINGS:
+        with suppress(UnicodeDecodeError):
+            found.append(data.decode(encoding))
+    return list(dict.fromkeys(re.sub(r"[^\x00-\x7f]++", "x", reading) for reading in found))

@@ -1,0 +1,1 @@
+"""Find out whether a file parses, and how sure that answer is."""
