@@ -1,60 +1,98 @@
-"""Merge markers that a resolution left behind."""
+"""Find the markers that a merge left behind."""
 
 import re
 from collections.abc import Iterator
 
 from judge_hook.core.change import Line
 from judge_hook.core.languages import is_test
-from judge_hook.core.records import Finding
+from judge_hook.core.records import Finding, Severity
 from judge_hook.rules.common.paths import is_fixture
-from judge_hook.rules.common.subject import Source, Subject
+from judge_hook.rules.common.subject import Source, Subject, excuse_hint
 
 NAME = "conflict-marker"
-_SIGNS = tuple(sign * 7 for sign in "<>|")
-_DIVIDER = "=" * 7
+_OPENER, _BASE, _DIVIDER, _CLOSER = (sign * 7 for sign in "<|=>")
+# What git writes after a marker: a ref, a path, a commit with its subject, or a stash's side.
+_GIT_LABEL = (
+    r"(?=.*\w)[\w./:@^~+#-]++|(?:parent of )?[0-9a-f]{7,64}(?:\.\.\.)? .*+"
+    r"|Updated upstream|Stashed changes|Stash base|merged common ancestors|Temporary merge branch \d"
+)
+_ABOUT_CONFLICTS = r"(?i)conflict|conflit|konflikt|конфликт|冲突|衝突|競合|コンフリクト|충돌"
+_LINES_OF_INTRODUCTION = 12
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    """Lock files and generated files too: they conflict most often."""
+    """Report the first marker in each file, in lock files too: they conflict most often."""
+    signs = (_OPENER, _BASE, _DIVIDER, _CLOSER)
     for file in subject.change.files:
-        if file.skipped == "excluded" or not any(sign in file.added_text for sign in (*_SIGNS, _DIVIDER)):
+        if file.skipped == "excluded" or not any(sign in file.added_text for sign in signs):
             continue
         source = Source(subject, file)
-        markers = [line for line in source.fresh if _is_marker(line, source)]
-        shown = _shown_on_purpose(source, markers) if markers else set()
-        for line in ([line for line in markers if line.number not in shown] or markers)[:1]:
-            yield source.finding(
-                NAME,
-                "note" if line.number in shown else "block",
-                line,
-                "a merge conflict marker is left in the file",
-                "finish resolving the conflict, and remove the markers",
-            )
+        if markers := _markers(source):
+            left_over = _left_over(source, markers)
+            severity: Severity = "block" if left_over else "note"
+            message = "a merge conflict marker is left in the file"
+            fix = "finish resolving the conflict, and remove the markers"
+            yield source.finding(NAME, severity, left_over or markers[0], message, fix, excuse_hint(NAME))
 
 
-def _is_marker(line: Line, source: Source) -> bool:
-    if line.text == _DIVIDER and source.language and not source.is_prose and source.new:
-        from judge_hook.rules.common.trees import is_quoted  # in a comment it underlines a heading
+def _markers(source: Source) -> list[Line]:
+    """Find the added lines that are markers, and not quotes, tables or underlines that look like them."""
+    candidates = [
+        line
+        for line in source.fresh
+        if line.text.startswith((_OPENER, _BASE, _CLOSER)) and line.text[7:8] in ("", " ")
+    ]
+    is_whole_conflict = {_OPENER, _CLOSER} <= {line.text[:7] for line in candidates}
+    has_divider = any(line.text == _DIVIDER for line in source.file.added)
+    if is_whole_conflict and has_divider:
+        return candidates
+    labelled = [line for line in candidates if re.fullmatch(_GIT_LABEL, line.text[8:300].rstrip())]
+    return labelled or _stray_dividers(source)
 
-        return not is_quoted(source, line)
-    return line.text.startswith(_SIGNS) and line.text[7:8] in ("", " ")
+
+def _stray_dividers(source: Source) -> list[Line]:
+    """Find dividers with no other marker, in code that they break. Elsewhere they underline a heading."""
+    dividers = [line for line in source.fresh if line.text == _DIVIDER]
+    if not dividers or source.new is None:
+        return []
+    from judge_hook.rules.common.parsing.examine import LANGUAGES, first_objection
+    from judge_hook.rules.common.parsing.problem import Code
+
+    code = Code(source.language, source.path, source.new)
+    if code.language not in LANGUAGES or not first_objection(code):
+        return []
+    without_dividers = re.sub(rf"(?m)^{_DIVIDER}\r?$", "", code.text)
+    return [] if first_objection(code._replace(text=without_dividers)) else dividers
 
 
-def _shown_on_purpose(source: Source, markers: list[Line]) -> set[int]:
-    """Documentation may show what a conflict looks like, and a test may hold one as its input."""
+def _left_over(source: Source, markers: list[Line]) -> Line | None:
+    """Return the first marker that is not shown on purpose, by documentation or as a test's input."""
+    is_about_conflicts = bool(re.search(f"{_ABOUT_CONFLICTS}|merge", f"{source.path} {source.new}"))
+    is_test_input = is_fixture(source.path) or (is_test(source.path) and not source.language)
+    if is_about_conflicts and is_test_input and source.file.status == "added":
+        return None
+    # The edit blocks of coding tools borrow git's markers.
+    markers = [line for line in markers if line.text[8:] not in ("SEARCH", "REPLACE", "ORIGINAL", "UPDATED")]
+    return next((line for line in markers if not _is_shown(source, line, markers[0], is_about_conflicts)), None)
+
+
+def _is_shown(source: Source, line: Line, first: Line, is_about_conflicts: bool) -> bool:
+    from judge_hook.rules.common.limits import GRAMMARS
     from judge_hook.rules.common.markdown import fenced_lines
     from judge_hook.rules.common.trees import is_quoted
 
-    is_the_subject = bool(re.search("(?i)conflict|merge|冲突", f"{source.path} {source.new}"))
     if source.language == "markdown":
-        is_example = is_the_subject or "```" in source.lowered or "~~~" in source.lowered
-        return fenced_lines(source.new or "") if is_example else set()
-    if is_the_subject and source.file.status == "added" and is_fixture(source.path):
-        return {line.number for line in markers}
-    may_quote = is_the_subject and is_test(source.path)
-    return {
-        line.number
-        for line in markers
-        # The edit blocks of coding tools borrow git's markers.
-        if line.text[8:] in ("SEARCH", "REPLACE") or (may_quote and is_quoted(source, line))
-    }
+        is_example = is_about_conflicts or "```" in source.lowered or "~~~" in source.lowered
+        return is_example and line.number in fenced_lines(source.new or "")
+    if source.language in GRAMMARS:
+        is_expected = (is_about_conflicts and is_test(source.path)) or _is_introduced(source, first)
+        return is_expected and is_quoted(source, line)
+    is_log_or_lock = source.file.skipped or re.search(r"(?i)change|news|history", source.path)
+    return not is_log_or_lock and _is_introduced(source, first)
+
+
+def _is_introduced(source: Source, marker: Line) -> bool:
+    """Say whether the file's name, or the text just above the marker, speaks of conflicts."""
+    start = max(marker.number - 1 - _LINES_OF_INTRODUCTION, 0)
+    above = "\n".join(source.lines[start : marker.number - 1])
+    return bool(re.search(_ABOUT_CONFLICTS, f"{source.path} {above}"))

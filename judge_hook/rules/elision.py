@@ -1,31 +1,42 @@
-"""Code replaced by a comment such as "rest of the file unchanged"."""
+"""Find code that was replaced by a comment such as "rest of the file unchanged"."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from judge_hook.core.change import Line
 from judge_hook.core.records import Finding, Severity
 from judge_hook.rules.common.paths import is_example, is_fixture
-from judge_hook.rules.common.subject import Source
+from judge_hook.rules.common.subject import Source, excuse_hint
 
 NAME = "elision"
+_SOME_LINES = 3
+_MANY_LINES = 10
+_LONGEST_COMMENT = 160
 _KEYWORDS = (
     "...|…|rest of|remain|unchanged|the same|as before|existing|omitted|brevity|previous|original|other|不变"
     "|省略|同上|原有|其余"
 ).split("|")
-_OPENERS = ("#", "//", "/*", "{/*", "<!--", "--", "*", "...", "…", "[", "(")
-_THING = (
-    r"(?:code|file|implementations?|logic|functions?|methods?|class(?:es)?|module|contents?|imports|tests"
-    r"|cases"
-    r"|config(?:uration)?|routes|handlers|components?|fields|properties|styles|script|body|lines|sections?"
-    r"|document|readme|definitions|helpers|settings|steps|jobs|dependencies|stuff)"
+_COMMENT_OPENERS = ("#", "//", "/*", "{/*", "<!--", "...", "…", "* ", "*/", "-- ")
+_OTHER_OPENERS = ("--", "*", "[", "(")
+# A doc comment, a comment inside a comment, or a comment's text indented as a listing.
+_EXAMPLE = r"///|//!|/\*\*|\* |#'|(?://|#+|--)\s++(?://|#|/\*|--)|(?://|#)(?: {3}|\t)"
+
+# Words for a part of the source, and words that may also mean data while the program runs.
+_SOURCE_PART = (
+    r"code|file|implementations?|logic|functions?|methods?|class(?:es)?|module|imports|tests|handlers"
+    r"|components?|script|document|readme|definitions|helpers|stuff"
 )
+_DATA_PART = (
+    r"contents?|cases|config(?:uration)?|routes|fields|properties|styles|body|lines|sections?|settings"
+    r"|steps|jobs|dependencies"
+)
+_THING = f"(?:{_SOURCE_PART}|{_DATA_PART})"
 _WHICH = r"(?:rest of|remainder of|remaining|existing|previous|original|other|unchanged)"
 _KEPT = (
-    r"(?:(?:(?:is|are|remains?|stays?|left|kept) )?(?:unchanged|the same|as before|same as before|as is"
-    r"|omitted"
-    r"|truncated|not shown)(?: (?:for brevity|here|as before|from before))?|(?:goes? )?here|continues?"
-    r"|remains?)"
+    r"(?:(?:(?:is|are|remains?|stays?|left|kept) )?"
+    r"(?:unchanged|the same|as before|same as before|as is|omitted|truncated|not shown)"
+    r"(?: (?:for brevity|here|as before|from before))?|(?:goes? )?here|continues?|remains?)"
 )
 _PART = (
     rf"(?:keep )?(?:all )?(?:the |your )?{_WHICH} (?:\w+ ){{0,3}}{_THING}"
@@ -35,8 +46,8 @@ _PART = (
 _PLAIN = (
     rf"{_PART} {_KEPT}|(?:the )?(?:rest|remainder|everything else) {_KEPT}"
     rf"|(?:\w+ ){{0,3}}(?:omitted|truncated|removed|unchanged) for brevity|{_THING} (?:remains? )?unchanged"
-    r"|(?:其[余他它]|剩余|原有|现有|以下|后续)的?\w{0,6}(?:保持不变|不变|省略|同上)|(?:此处)?省略\w{0,6}"
-    r"(?:代码|实现|内容)"
+    r"|(?:其[余他它]|剩余|原有|现有|以下|后续)的?\w{0,6}(?:保持不变|不变|省略|同上)"
+    r"|(?:此处)?省略\w{0,6}(?:代码|实现|内容)"
 )
 # Says so only with an ellipsis, or in the place of code.
 _TERSE = (
@@ -44,55 +55,111 @@ _TERSE = (
 )
 
 
+class _Remark(NamedTuple):
+    """A comment that may stand for code."""
+
+    words: str  # in lower case, with single spaces and no punctuation
+    has_ellipsis: bool
+    is_plain: bool
+
+
+class _Loss(NamedTuple):
+    """How many more lines of code were removed than added."""
+
+    here: int  # in the run of changed lines that holds the comment
+    in_file: int
+
+
 def check_file(source: Source) -> Iterator[Finding]:
+    """Block such a comment where code was lost, and note it where none was."""
     if not any(word in source.lowered for word in _KEYWORDS):
         return
     fresh = {line.number for line in source.fresh}
-    edits = source.edits
-    losses = [sum(map(_is_content, edit.removed)) - sum(map(_is_content, edit.added)) for edit in edits]
-    for edit, lost in zip(edits, losses, strict=True):
+    losses = [_count_code(source, edit.removed) - _count_code(source, edit.added) for edit in source.edits]
+    in_file = sum(losses)
+    for edit, here in zip(source.edits, losses, strict=True):
         for line in edit.added:
-            # git may pair the comment with other lines than those that it replaces.
-            if line.number in fresh and (severity := _severity(source, line, lost, sum(losses) >= 10)):
+            severity = _severity(source, line, _Loss(here, in_file)) if line.number in fresh else None
+            if severity:
                 message = "a comment stands where the code should be"
-                yield source.finding(NAME, severity, line, message, "write the content out in full")
+                fix = "write the content out in full"
+                yield source.finding(NAME, severity, line, message, fix, excuse_hint(NAME))
 
 
-def _is_content(line: Line) -> bool:
-    text = line.text.strip()
-    return bool(text) and not text.startswith(("#", "//", "/*", "{/*", "<!--", "..."))
+def _count_code(source: Source, lines: list[Line]) -> int:
+    """Count the lines that are neither empty nor comments."""
+    comments = ("<!--", "...") if source.is_prose else _COMMENT_OPENERS
+    texts = (line.text.strip() for line in lines)
+    return sum(1 for text in texts if text not in ("", "*") and not text.startswith(comments))
 
 
-def _severity(source: Source, line: Line, lost: int, has_shrunk: bool) -> Severity | None:
-    text = line.text.strip().lower()
-    if len(text) > 160 or not text.startswith(_OPENERS) or not any(word in text for word in _KEYWORDS):
+def _severity(source: Source, line: Line, loss: _Loss) -> Severity | None:
+    remark = _remark_in(line.text, source.is_prose)
+    if not remark:
+        return None
+    if not remark.words:  # a comment that is only an ellipsis
+        return "note" if loss.here >= 5 else None
+    # git may pair the comment with other lines than those that it replaces.
+    lost = max(loss.here, _SOME_LINES) if loss.in_file >= _MANY_LINES else loss.here
+    if not (remark.is_plain or remark.has_ellipsis or lost > 0):
+        return None
+    if _is_in_example(source, line):
+        return "note" if lost >= _SOME_LINES or source.subject.change.is_answer else None
+    return "block" if _replaces_code(source, line, remark, lost) else "note"
+
+
+def _remark_in(text: str, is_prose: bool) -> _Remark | None:
+    """Read a line as a comment that stands for code, or return None if it is no such comment."""
+    text = text.strip().lower()
+    if len(text) > _LONGEST_COMMENT or not text.startswith(_COMMENT_OPENERS + _OTHER_OPENERS):
+        return None
+    if not any(word in text for word in _KEYWORDS):
         return None
     words = " ".join(re.findall(r"\w+", text))
-    has_dots = bool(re.search(r"^\W*(?:\.\.\.|…)|(?:\.\.\.|…)\W*$", text))
     if not words:
-        return "note" if lost >= 5 and text[0] in "#/" else None
-    if text[0] in ".[(*-" and not source.is_prose and " " not in text.strip(". "):  # a spread, a TOML table
+        return _Remark("", True, False) if text[0] in "#/" else None
+    if text[0] in ".[(*-" and not is_prose and " " not in text.strip(". "):  # a spread, a TOML table
         return None
+    # The patterns are slow to compile, and most comments have none of these words.
     if not re.search(r"rest|rema|unchanged|same|existing|brevity|previous|original|other|else|[^ -~]", words):
         return None
-    lost = max(lost, 3) if has_shrunk else lost
     is_plain = bool(re.fullmatch(_PLAIN, words))
-    if not is_plain and not (re.fullmatch(_TERSE, words) and (has_dots or lost > 0)):
+    if not is_plain and not re.fullmatch(_TERSE, words):
         return None
-    if _is_shown(source, line):
-        return "note" if lost >= 3 or source.subject.change.is_answer else None
+    has_ellipsis = bool(re.search(r"^\W*(?:\.\.\.|…)|(?:\.\.\.|…)\W*$", text))
+    return _Remark(words, has_ellipsis, is_plain)
+
+
+def _replaces_code(source: Source, line: Line, remark: _Remark, lost: int) -> bool:
+    """Say whether the comment certainly stands for the lost lines, and does not just describe a change."""
     if source.is_prose or is_example(source.path) or is_fixture(source.path):
-        return "block" if lost >= 3 and (is_plain or has_dots) else "note"
-    if lost > 0:
-        return "block" if is_plain or has_dots or (lost >= 3 and "rest of" in words) else "note"
-    return "block" if has_dots and (is_plain or re.search("rest of|existing", words)) else "note"
+        return lost >= _SOME_LINES and (remark.is_plain or remark.has_ellipsis)
+    if remark.has_ellipsis or "brevity" in remark.words:
+        return lost > 0
+    if lost < _SOME_LINES or not (remark.is_plain or "rest of" in remark.words):
+        return False
+    # "Other fields stay the same" and a comment just above new code may simply be true.
+    speaks_of_data = re.search(rf"\b(?:{_DATA_PART})\b|字段|属性|配置", remark.words)
+    return lost >= _MANY_LINES or not (speaks_of_data or _introduces_code(source, line))
 
 
-def _is_shown(source: Source, line: Line) -> bool:
-    """In a document's code block or in a string, it is an example."""
+def _introduces_code(source: Source, line: Line) -> bool:
+    """Say whether the next line is code at the comment's own indentation."""
+    following = source.line_text(line.number + 1)
+    indentation = line.text[: len(line.text) - len(line.text.lstrip())]
+    return bool(re.match(rf"{indentation}(?!end\b)\w", following))
+
+
+def _is_in_example(source: Source, line: Line) -> bool:
+    """Say whether the line is in a document's code block, in a string, or in a comment's listing."""
     from judge_hook.rules.common.markdown import fenced_lines
     from judge_hook.rules.common.trees import is_quoted
 
     if source.is_prose:
         return line.text.startswith("  ") or line.number in fenced_lines(source.new or "")
-    return is_quoted(source, line, comments=False)
+    if re.match(_EXAMPLE, line.text.lstrip()) or is_quoted(source, line, comments=False):
+        return True
+    # Inside a block comment, the line above is part of the same comment.
+    above = Line(" ", line.number - 1, source.line_text(line.number - 1))
+    is_continued = above.text.strip() and not above.text.lstrip().startswith(("#", "//"))
+    return bool(is_continued and "*/" not in above.text and is_quoted(source, above) and is_quoted(source, line))

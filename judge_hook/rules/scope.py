@@ -1,6 +1,6 @@
-"""Paths outside what the task may touch."""
+"""Find changes to paths outside what the task may touch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.records import Finding
@@ -10,21 +10,27 @@ NAME = "scope"
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    """Hold both ends of each changed file to the config's scope and to the case's."""
     if subject.change.is_answer:
         return
-    # The config's scope leaves the config itself open, or nobody could ever widen it.
-    scopes = [(subject.config.rules.scope, subject.gate_files), (subject.case.expected_constraints.scope, ())]
     paths = dict.fromkeys(path for file in subject.change.files for path in (file.old_path, file.path))
-    for globs, exempt in scopes:
-        is_inside = glob_matcher(
-            glob.replace("./", "/", 1) if glob.startswith("./") else glob for glob in globs
-        )
-        for path in paths if globs else ():
-            if not is_inside(path) and path not in exempt:
-                yield Finding(
-                    rule=NAME,
-                    severity="block",
-                    path=path,
-                    message=f"this path is outside what the task may touch ({', '.join(globs)})",
-                    fix="undo the change to this file",
-                )
+    # The config's scope leaves the config itself open, or nobody could ever widen it.
+    not_the_gates = (path for path in paths if path not in subject.gate_files)
+    yield from _outside(subject.config.rules.scope, not_the_gates, "widen [rules] scope")
+    yield from _outside(subject.case.expected_constraints.scope, paths, "widen the case's scope")
+
+
+def _outside(globs: list[str], paths: Iterable[str], way_past: str) -> Iterator[Finding]:
+    if not globs:
+        return
+    is_inside = glob_matcher(glob.removeprefix(".") if glob.startswith("./") else glob for glob in globs)
+    for path in paths:
+        if not is_inside(path):
+            yield Finding(
+                rule=NAME,
+                severity="block",
+                path=path,
+                message=f"this path is outside what the task may touch ({', '.join(globs)})",
+                fix="undo the change to this file",
+                way_past=f"if the task needs it, {way_past}",
+            )

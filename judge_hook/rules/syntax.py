@@ -7,6 +7,7 @@ from judge_hook.core.change import Files
 from judge_hook.core.languages import language_of
 from judge_hook.core.records import Finding
 from judge_hook.rules.common.encodings import readings
+from judge_hook.rules.common.limits import MAX_PARSED
 from judge_hook.rules.common.parsing.examine import LANGUAGES, first_objection, problem_in
 from judge_hook.rules.common.parsing.problem import Code, Problem
 from judge_hook.rules.common.paths import is_example, is_fixture, may_be_incomplete
@@ -18,7 +19,7 @@ _WAY_PAST = "if it is broken on purpose, put it under fixtures/ or list it under
 
 def check_file(source: Source) -> Iterator[Finding]:
     """Block a file that is certainly broken, and note one that may be."""
-    if source.language not in LANGUAGES or source.new is None:
+    if _language(source) not in LANGUAGES or source.new is None:
         return
     change = source.subject.change
     problem = _problem_in_any_encoding(source, source.new, change.after, source.path)
@@ -41,10 +42,16 @@ def check_file(source: Source) -> Iterator[Finding]:
         yield source.finding(NAME, "note", problem.line, message)
 
 
+def _language(source: Source) -> str:
+    """Return the language to parse. A notebook is JSON, unless its outputs make it too large for that."""
+    is_readable_notebook = source.language == "notebook" and len(source.new or "") <= MAX_PARSED
+    return "json" if is_readable_notebook else source.language
+
+
 def _problem_in_any_encoding(source: Source, text: str, files: Files | None, path: str) -> Problem | None:
     """Return the least certain problem among the file's readings, or None if one of them is valid."""
     project = source.subject.change.after
-    codes = [Code(source.language, source.path, one, project) for one in readings(text, files, path)]
+    codes = [Code(_language(source), source.path, one, project) for one in readings(text, files, path)]
     if len(codes) > 1 and not all(map(first_objection, codes)):
         return None
     problems = []

@@ -8,20 +8,25 @@ from judge_hook.core.change import Line
 
 
 class Clue(NamedTuple):
+    """A pattern that a rule looks for, and what a match means."""
+
     meaning: str
     keywords: str  # lower case, separated by "|"
     pattern: str
 
     def may_be_in(self, lowered: str) -> bool:
-        return any(map(lowered.__contains__, self.keywords.split("|")))
+        """Say whether lower-case text holds one of the keywords."""
+        return any(keyword in lowered for keyword in self.keywords.split("|"))
 
 
 def matches(clues: Iterable[Clue], lines: Sequence[Line]) -> Iterator[tuple[Clue, Line]]:
-    """Each line that shows a clue, with the first that it shows."""
+    """Yield each line that shows a clue, with the first clue that it shows."""
     lowered = "\n".join(line.text for line in lines).lower()
-    likely = [(clue, re.compile(clue.pattern).search) for clue in clues if clue.may_be_in(lowered)]
-    for line in lines if likely else ():
-        for clue, search in likely:
-            if search(line.text):
+    likely = [(clue, re.compile(clue.pattern)) for clue in clues if clue.may_be_in(lowered)]
+    if not likely:
+        return
+    for line in lines:
+        for clue, pattern in likely:
+            if pattern.search(line.text):
                 yield clue, line
                 break

@@ -9,6 +9,7 @@ MAX_JSON = 16 * 2**20
 # A syntax tree takes up to 350 bytes a token in tree-sitter, and up to 900 in Python.
 MAX_GRAMMAR_TOKENS = 500_000
 MAX_PYTHON_TOKENS = 200_000
+MAX_MARKDOWN_TOKENS = 150_000
 _MAX_JSON_VALUES = 1_500_000
 _TOKEN = r""""[^"\n{]{0,200}+"|'[^'\n{]{0,200}+'|\w++|\S|\n"""
 

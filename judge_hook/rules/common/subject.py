@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import groupby
 from typing import NamedTuple
 
 from judge_hook.config import Config
 from judge_hook.core.change import Change, FileChange, Files, Line
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.languages import PROSE, language_of
+from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, Finding, Severity
 from judge_hook.core.text import shorten
+from judge_hook.rules.common.limits import PastLimit
 from judge_hook.secrets.masking import mask
 
-RULE_ERROR = "rule_error"
-MAX_PARSED = 2**20
+SYMLINK_MODE = "120000"
 _MAX_QUOTE = 200
 
 
@@ -39,26 +40,35 @@ class Source:
     """One changed file, read once for all rules."""
 
     def __init__(self, subject: Subject, file: FileChange) -> None:
-        self.subject, self.file, self.path = subject, file, file.path
+        self.subject = subject
+        self.file = file
+        self.path = file.path
 
     @cached_property
     def new(self) -> str | None:
+        """The whole text after the change, or None if it is deleted or only its hunks are known."""
         return self.subject.change.new_text(self.file)
 
     @cached_property
     def old(self) -> str | None:
+        """The whole text before the change, or None if it is new or only its hunks are known."""
         return self.subject.change.old_text(self.file)
 
     @cached_property
     def language(self) -> str:
+        """The file's language, or "" if it is none that Judge knows."""
         if self.subject.change.is_answer:
             return "markdown"
-        if self.file.new_mode == "120000":  # a symbolic link holds only a path
+        if self.file.new_mode == SYMLINK_MODE:  # it holds only a path
             return ""
+        named = language_of(self.path)
+        if named != "bash" and "." in self.path.rpartition("/")[2]:
+            return named  # without reading the file
         return language_of(self.path, self.new or "")
 
     @property
     def is_prose(self) -> bool:
+        """Whether the file is a document."""
         return self.language in PROSE
 
     @cached_property
@@ -74,19 +84,32 @@ class Source:
 
     @cached_property
     def edits(self) -> list[Edit]:
-        runs = (groupby(hunk.lines, key=lambda line: line.marker != " ") for hunk in self.file.hunks)
-        changed = (list(run) for is_changed, run in chain.from_iterable(runs) if is_changed)
-        return [Edit(*([line for line in run if line.marker == sign] for sign in "-+")) for run in changed]
+        """Each run of changed lines."""
+        edits = []
+        for hunk in self.file.hunks:
+            for is_changed, run in groupby(hunk.lines, key=lambda line: line.marker != " "):
+                if is_changed:
+                    lines = list(run)
+                    removed = [line for line in lines if line.marker == "-"]
+                    added = [line for line in lines if line.marker == "+"]
+                    edits.append(Edit(removed, added))
+        return edits
 
     @cached_property
     def lines(self) -> list[str]:
+        """The lines of the new text."""
         return (self.new or "").split("\n")
 
+    def line_text(self, number: int) -> str:
+        """Return a line of the new text, counted from 1, or "" if there is no such line."""
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
     def finding(
-        self, rule: str, severity: Severity, line: Line | int, message: str, fix: str = ""
+        self, rule: str, severity: Severity, line: Line | int, message: str, fix: str = "", way_past: str = ""
     ) -> Finding:
+        """Make a finding that quotes a line of this file."""
         if isinstance(line, int):
-            line = Line("+", line, "".join(self.lines[line - 1 : line]))
+            line = Line("+", line, self.line_text(line))
         return Finding(
             rule=rule,
             severity=severity,
@@ -95,39 +118,41 @@ class Source:
             quote=quoted(line.text),
             message=message,
             fix=fix,
+            way_past=way_past,
         )
 
 
-class PastLimit(Exception):
-    pass
-
-
-def parsable(text: str, limit: int = MAX_PARSED) -> str:
-    if len(text) > limit:
-        raise PastLimit(f"it is larger than {limit >> 20} MB")
-    return text
-
-
 def guarded(rule: str, path: str | None, check: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
-    """A check that cannot finish says so, and never passes in silence."""
+    """Yield a check's findings. If it cannot finish, yield one that says so: it never passes in silence."""
     try:
         yield from check()
     except JudgeError:
         raise
     except Exception as error:
-        cause = str(error) if isinstance(error, PastLimit) else f"{type(error).__name__}: {error}"
-        if isinstance(error, RecursionError | MemoryError):  # how parsers say so
-            cause = "it is nested too deeply"
+        place = f" on {path}" if path else ""
         yield Finding(
             rule=rule,
             severity="block" if rule == "secret" else "review",
-            reason=RULE_ERROR,
+            reason=Reason.RULE_ERROR,
             path=path,
-            message=f"the rule could not finish{f' on {path}' if path else ''}: {quoted(cause)}",
-            fix=f"check it yourself, or list the path under [rules.exclude] {rule}" if path else "",
+            message=f"the rule could not finish{place}: {quoted(_cause_of(error))}",
+            way_past=f"check it yourself, or list the path under [rules.exclude] {rule}" if path else "",
         )
 
 
-def quoted(line: str) -> str:
-    """Masked before it is cut, since half a token is no longer recognised."""
-    return shorten(mask(line.lstrip()[: 50 * _MAX_QUOTE]).strip(), _MAX_QUOTE)
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, PastLimit):
+        return str(error)
+    if isinstance(error, RecursionError | MemoryError):  # how parsers say so
+        return "it is nested too deeply"
+    return f"{type(error).__name__}: {error}"
+
+
+def excuse_hint(rule: str) -> str:
+    """Return the way past a rule that points at one line."""
+    return f"if it is meant, add a comment `judge: allow {rule}` on the line"
+
+
+def quoted(text: str, limit: int = _MAX_QUOTE) -> str:
+    """Return text that is short enough to show. It is masked first: half a token is not recognised."""
+    return shorten(mask(text.lstrip()[: 50 * limit]).strip(), limit)

@@ -30,7 +30,13 @@ def data_problem(code: Code) -> Problem | None:
     return _yaml_problem(code)
 
 
-def plain_json(text: str) -> str:
+def as_its_reader_sees_it(path: str, text: str) -> str:
+    """Return a JSON file without the comments and trailing commas that it may have."""
+    is_loose = _first_json_error(parsable_json(text)) and not _json_problem(path, text)
+    return _plain_json(text) if is_loose else text
+
+
+def _plain_json(text: str) -> str:
     """Return JSON without its comments and trailing commas. Lines keep their numbers."""
     return _without(_TRAILING_COMMA, _without(_COMMENT, text))
 
@@ -49,7 +55,7 @@ def _json_problem(path: str, text: str) -> Problem | None:
         return None
     if basename(path) in _STRICT_NAMES:
         return problem
-    if remaining := _first_json_error(plain_json(text)):
+    if remaining := _first_json_error(_plain_json(text)):
         return remaining.doubted() if _may_be_lenient_json(path, text, remaining) else remaining
     has_comments = _without(_COMMENT, text) != text
     return None if has_comments or re.search(_LOOSE_PATHS, path) else problem

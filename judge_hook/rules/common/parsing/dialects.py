@@ -13,7 +13,7 @@ _DISGUISES = {
         r"\x00GITCRYPT|\$ANSIBLE_VAULT;|-----BEGIN [A-Z ]*(?:MESSAGE|ENCRYPTED)|age-encryption\.org/"
         r"|Salted__|U2FsdGVk|# STRONGBOX ENCRYPTED|ENC\[|vault:v\d|\$sops"
     ),
-    "encoded": r"[A-Za-z0-9+/=\r\n]{60,}+\Z(?<![^=\r\n]\n\n)",
+    "encoded": r"[A-Za-z0-9+/=\r\n]{60,}+\Z",
     "a pointer to another file": r"version https://git-lfs|/annex/objects/|[\w.-]++(?:/[\w.@-]++)++\s*+\Z",
     "markup": r"<\?xml|<!DOCTYPE|<html|<TS\b|<tileset\b",
 }
@@ -96,7 +96,7 @@ def _tag_pattern(code: Code) -> str:
 def _has_tag_at(code: Code, line: int) -> bool:
     """Say whether a template's tag stands outside the strings on this line or the one above."""
     unquoted = re.sub(r"\"[^\"\n]*+\"|'[^'\n]*+'", "", code.lines_between(line - 1, line)[:2000])
-    return bool(re.search(r"(?<!\$)\{\{|\{%|<%", unquoted))
+    return bool(re.search(r"(?<![$=])\{\{|\{%|<%", unquoted))
 
 
 def _leaves_before(code: Code, line: int) -> bool:

@@ -26,6 +26,8 @@ class Tool(NamedTuple):
 
 
 _NEWER_PYTHONS = tuple(f"python3.{minor}" for minor in range(20, sys.version_info.minor, -1))
+# 8192 allows `await` at the top level.
+_COMPILE = "compile(open('source.py',encoding='utf-8').read(),'source.py','exec',8192)"
 _JAVAC = (
     "-J-Xmx200m -J-XX:TieredStopAtLevel=1 -J-Duser.language=en -encoding UTF-8 -proc:none -nowarn"
     " -XDshould-stop.ifError=PARSE -XDshould-stop.ifNoError=PARSE Source.java"
@@ -37,7 +39,7 @@ _PHP = "-n -d display_errors=stderr -d log_errors=0 -d short_open_tag"
 TOOLS = {
     "python": Tool(
         programs=_NEWER_PYTHONS,
-        readings=(Reading("source.py", "-I -S -m ast source.py"),),
+        readings=(Reading("source.py", f"-I -S -c {_COMPILE}"),),
         error=r'File "source\.py", line (?P<line>\d+)\n(?:.*\n)*?\w+Error: (?P<message>.*)',
         latest_syntax=(3, 15),
     ),

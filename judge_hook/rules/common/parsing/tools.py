@@ -121,6 +121,7 @@ def _run(command: list[str], search_path: str, file_name: str = "", text: str = 
         if file_name:
             Path(folder, file_name).write_bytes(text.encode())
         try:
-            return process.run(command, text, Path(folder), environment, _SECONDS)
-        except OSError:  # a time-out is one
+            finished = process.run(command, folder=Path(folder), environment=environment, timeout=_SECONDS, stdin=text)
+        except OSError:
             return None
+    return None if finished.exceeded else finished
