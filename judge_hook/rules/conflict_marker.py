@@ -7,7 +7,7 @@ from judge_hook.core.change import Line
 from judge_hook.core.languages import is_test
 from judge_hook.core.records import Finding, Severity
 from judge_hook.rules.common.paths import is_fixture
-from judge_hook.rules.common.subject import Source, Subject, excuse_hint
+from judge_hook.rules.common.subject import Source, Subject
 
 NAME = "conflict-marker"
 _OPENER, _BASE, _DIVIDER, _CLOSER = (sign * 7 for sign in "<|=>")
@@ -18,6 +18,7 @@ _GIT_LABEL = (
 )
 _ABOUT_CONFLICTS = r"(?i)conflict|conflit|konflikt|конфликт|冲突|衝突|競合|コンフリクト|충돌"
 _LINES_OF_INTRODUCTION = 12
+_WAY_PAST = "if it is an example, list the path under [rules.exclude] conflict-marker"
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -32,7 +33,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             severity: Severity = "block" if left_over else "note"
             message = "a merge conflict marker is left in the file"
             fix = "finish resolving the conflict, and remove the markers"
-            yield source.finding(NAME, severity, left_over or markers[0], message, fix, excuse_hint(NAME))
+            yield source.finding(NAME, severity, left_over or markers[0], message, fix, _WAY_PAST)
 
 
 def _markers(source: Source) -> list[Line]:
@@ -73,7 +74,9 @@ def _left_over(source: Source, markers: list[Line]) -> Line | None:
         return None
     # The edit blocks of coding tools borrow git's markers.
     markers = [line for line in markers if line.text[8:] not in ("SEARCH", "REPLACE", "ORIGINAL", "UPDATED")]
-    return next((line for line in markers if not _is_shown(source, line, markers[0], is_about_conflicts)), None)
+    return next(
+        (line for line in markers if not _is_shown(source, line, markers[0], is_about_conflicts)), None
+    )
 
 
 def _is_shown(source: Source, line: Line, first: Line, is_about_conflicts: bool) -> bool:

@@ -162,4 +162,6 @@ def _is_in_example(source: Source, line: Line) -> bool:
     # Inside a block comment, the line above is part of the same comment.
     above = Line(" ", line.number - 1, source.line_text(line.number - 1))
     is_continued = above.text.strip() and not above.text.lstrip().startswith(("#", "//"))
-    return bool(is_continued and "*/" not in above.text and is_quoted(source, above) and is_quoted(source, line))
+    return bool(
+        is_continued and "*/" not in above.text and is_quoted(source, above) and is_quoted(source, line)
+    )

@@ -3,7 +3,9 @@
 import re
 from itertools import islice
 
-GRAMMARS = frozenset("python javascript typescript tsx go rust java c_sharp ruby php kotlin bash yaml".split())
+GRAMMARS = frozenset(
+    "python javascript typescript tsx go rust java c_sharp ruby php kotlin bash yaml".split()
+)
 MAX_PARSED = 2**20  # characters
 MAX_JSON = 16 * 2**20
 # A syntax tree takes up to 350 bytes a token in tree-sitter, and up to 900 in Python.

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename, dirname, join, splitext
 
 from judge_hook.core.change import Files
-from judge_hook.core.text import decode
-
 from judge_hook.core.languages import (
     DATA,
     PROSE,
@@ -15,6 +13,7 @@ from judge_hook.core.languages import (
     is_named_as_test,
     language_of,
 )
+from judge_hook.core.text import decode
 
 _FIXTURE_FOLDERS = frozenset(
     "fixture fixtures testdata snapshots corpus golden baselines testcases invalid broken malformed".split()

@@ -68,7 +68,9 @@ def _shows_other_python(code: Code, error: Invalid) -> bool:
 
 def _is_for_older_python(code: Code) -> bool:
     """Say whether the file is Python 2 or IPython, going by its first line or its statements."""
-    return bool(re.search(r"""(?m)\A#!.*(?:python2|jython)|^[ \t]*+(?:print ++["']|[%!]{1,2}[a-z])""", code.text))
+    return bool(
+        re.search(r"""(?m)\A#!.*(?:python2|jython)|^[ \t]*+(?:print ++["']|[%!]{1,2}[a-z])""", code.text)
+    )
 
 
 def _by_grammar(code: Code, cause: str) -> Problem:

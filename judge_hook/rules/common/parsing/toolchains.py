@@ -21,7 +21,7 @@ class Tool(NamedTuple):
     readings: tuple[Reading, ...]
     error: str  # finds `line` and `message` in what the program prints
     latest_syntax: Version  # the version that it must have if the project names none
-    version_arguments: str = "--version"
+    version_argument: str = "--version"
     version_program: str = ""  # beside the program, if that does not know the language's version
 
 
@@ -73,7 +73,7 @@ TOOLS = {
         error=r"^source\.go:(?P<line>\d+):\d+: (?P<message>.*)",
         latest_syntax=(1, 27),
         version_program="go",
-        version_arguments="version",
+        version_argument="version",
     ),
     "rust": Tool(
         programs=("rustfmt",),  # from standard input, so that it opens no module that the file names

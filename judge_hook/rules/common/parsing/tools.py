@@ -78,21 +78,30 @@ def _read(code: Code, tool: Tool, installed: _Installed, reading: Reading) -> An
 
 @cache
 def _find(tool: Tool, user_path: str, work_tree: Path) -> _Installed | None:
-    """Find the tool and its version, on the part of PATH that a change cannot write to."""
+    """Find the tool and its version."""
     folders = [folder for folder in user_path.split(os.pathsep) if _is_outside(folder, work_tree)]
     search_path = os.pathsep.join(folders)
     for name in tool.programs:
-        program = find_program(name, search_path)
-        if not program or Path(program).resolve().is_relative_to(work_tree):
+        program = _trusted_program(name, work_tree)
+        reporter = _trusted_program(tool.version_program or name, work_tree)
+        # One from another folder may belong to another installation.
+        if not program or not reporter or Path(program).parent != Path(reporter).parent:
             continue
-        if version := _version_of(tool, program, search_path):
+        if version := _version_from([reporter, tool.version_argument], search_path):
             return _Installed(program, version, search_path)
     return None
 
 
-def _version_of(tool: Tool, program: str, search_path: str) -> Version | None:
-    asked = find_program(tool.version_program, os.path.dirname(program)) if tool.version_program else program
-    finished = asked and _run([asked, *tool.version_arguments.split()], search_path)
+def _trusted_program(name: str, work_tree: Path) -> str | None:
+    """Find a program that a change cannot have supplied."""
+    program = find_program(name)
+    if not program or not _is_outside(os.path.dirname(program), work_tree):
+        return None
+    return None if Path(program).resolve().is_relative_to(work_tree) else program
+
+
+def _version_from(command: list[str], search_path: str) -> Version | None:
+    finished = _run(command, search_path)
     if not finished or finished.code:
         return None
     number = re.search(r"\d++(?:\.\d++)?", finished.output)
@@ -113,7 +122,9 @@ def _work_tree() -> Path:
     return next((folder for folder in (current, *current.parents) if (folder / ".git").exists()), current)
 
 
-def _run(command: list[str], search_path: str, file_name: str = "", text: str = "") -> process.Finished | None:
+def _run(
+    command: list[str], search_path: str, file_name: str = "", text: str = ""
+) -> process.Finished | None:
     """Run a tool in a folder that holds only the text. Returns None if it does not finish."""
     environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     environment |= {"PATH": search_path, "LC_ALL": "C", "NO_COLOR": "1", **_NO_DOWNLOADS}
@@ -121,7 +132,9 @@ def _run(command: list[str], search_path: str, file_name: str = "", text: str = 
         if file_name:
             Path(folder, file_name).write_bytes(text.encode())
         try:
-            finished = process.run(command, folder=Path(folder), environment=environment, timeout=_SECONDS, stdin=text)
+            finished = process.run(
+                command, folder=Path(folder), environment=environment, timeout=_SECONDS, stdin=text
+            )
         except OSError:
             return None
     return None if finished.exceeded else finished

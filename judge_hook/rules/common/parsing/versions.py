@@ -36,7 +36,12 @@ _DECLARATIONS = {
         "rust-toolchain.toml": f"^channel ?={_AT_LEAST}",
         "rust-toolchain": _ALONE,
     },
-    "java": {".java-version": _ALONE, "pom.xml": _MAVEN, "build.gradle": _GRADLE, "build.gradle.kts": _GRADLE},
+    "java": {
+        ".java-version": _ALONE,
+        "pom.xml": _MAVEN,
+        "build.gradle": _GRADLE,
+        "build.gradle.kts": _GRADLE,
+    },
     "ruby": {".ruby-version": _ALONE, "Gemfile": f"^ruby {_AT_LEAST}"},
     "php": {".php-version": _ALONE, "composer.json": f'"php":{_AT_LEAST}'},
 }

@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from judge_hook.core.languages import language_of
 from judge_hook.rules.common import markdown
+from judge_hook.rules.common.limits import parsable
 from judge_hook.rules.common.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side
 from judge_hook.rules.common.subject import Source
-from judge_hook.rules.common.limits import parsable
 
 GLOBS: tuple[str, ...] = ("*.md", "*.mdx", "*.markdown")
 _SITE_CONFIGS = (
