@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from judge_hook.core.change import Line
 from judge_hook.core.languages import is_test
 from judge_hook.core.records import Finding, Severity
+from judge_hook.rules.common.limits import GRAMMARS
 from judge_hook.rules.common.paths import is_fixture
 from judge_hook.rules.common.subject import Source, Subject
 
@@ -69,8 +70,7 @@ def _stray_dividers(source: Source) -> list[Line]:
 def _left_over(source: Source, markers: list[Line]) -> Line | None:
     """Return the first marker that is not shown on purpose, by documentation or as a test's input."""
     is_about_conflicts = bool(re.search(f"{_ABOUT_CONFLICTS}|merge", f"{source.path} {source.new}"))
-    is_test_input = is_fixture(source.path) or (is_test(source.path) and not source.language)
-    if is_about_conflicts and is_test_input and source.file.status == "added":
+    if source.file.status == "added" and _is_test_input(source, is_about_conflicts):
         return None
     # The edit blocks of coding tools borrow git's markers.
     markers = [line for line in markers if line.text[8:] not in ("SEARCH", "REPLACE", "ORIGINAL", "UPDATED")]
@@ -79,8 +79,14 @@ def _left_over(source: Source, markers: list[Line]) -> Line | None:
     )
 
 
+def _is_test_input(source: Source, is_about_conflicts: bool) -> bool:
+    """Say whether a file is kept for tests, and could hold a conflict for them to read."""
+    if source.language in GRAMMARS and not is_about_conflicts:
+        return False
+    return is_fixture(source.path) or (is_test(source.path) and source.language not in GRAMMARS)
+
+
 def _is_shown(source: Source, line: Line, first: Line, is_about_conflicts: bool) -> bool:
-    from judge_hook.rules.common.limits import GRAMMARS
     from judge_hook.rules.common.markdown import fenced_lines
     from judge_hook.rules.common.trees import is_quoted
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge_hook.rules.common.parsers import problem_in
+from judge_hook.rules.common.parsing.examine import problem_in
+from judge_hook.rules.common.parsing.problem import Code
 
 SAMPLES = {
     "a.py": "def f(a):\n    return [a]\n",
@@ -99,5 +100,5 @@ def test_a_file_past_the_limit_escalates_by_name(found):
 
 @given(st.sampled_from(["python", "json", "toml", "yaml", "tsx"]), st.text('{}[]()"\\/*,:\n a1#é=f'))
 def test_a_problem_lies_in_the_text(language, text):
-    problem = problem_in(language, "a", text)
+    problem = problem_in(Code(language, "a", text))
     assert problem is None or 1 <= problem.line <= text.count("\n") + 2

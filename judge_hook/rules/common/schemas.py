@@ -69,7 +69,7 @@ def _yaml_documents(text: str) -> list[Any]:
         return loader.construct_scalar(node)
 
     Loader.add_constructor("tag:yaml.org,2002:bool", construct_bool)
-    Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_scalar)
+    yaml.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_scalar, Loader)
     yaml.add_multi_constructor("!", construct_tagged, Loader)
     if has_more_tokens(text, _MAX_YAML_TOKENS):
         raise PastLimit(f"it holds over {_MAX_YAML_TOKENS:,} tokens")

@@ -24,6 +24,7 @@ _OTHER_PYTHON = r"""(?mx)
     | \b(?:print|exec)\ ++[^\s(=] | <> | \b0\d | \dL\b | \bur["'] | ^\s*+raise\ \w++,   # 2
     | ^\s*+(?:[%!]{1,2}\w | \w++\ =\ [%!])              # IPython
 """
+_OLDER_PYTHON = r"""(?m)\A#!.*(?:python2|jython)|^[ \t]*+(?:print ++["']|[%!]{1,2}[a-z])"""
 _BRACKET_ERRORS = ("never closed", "unmatched", "does not match")
 
 
@@ -68,9 +69,7 @@ def _shows_other_python(code: Code, error: Invalid) -> bool:
 
 def _is_for_older_python(code: Code) -> bool:
     """Say whether the file is Python 2 or IPython, going by its first line or its statements."""
-    return bool(
-        re.search(r"""(?m)\A#!.*(?:python2|jython)|^[ \t]*+(?:print ++["']|[%!]{1,2}[a-z])""", code.text)
-    )
+    return bool(re.search(_OLDER_PYTHON, code.text))
 
 
 def _by_grammar(code: Code, cause: str) -> Problem:

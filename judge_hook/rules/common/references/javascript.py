@@ -1,243 +1,158 @@
-"""JavaScript and TypeScript imports: ES modules and CommonJS."""
+"""Follow the imports of JavaScript and TypeScript to files, names and declared packages."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from posixpath import basename, dirname, join, normpath, splitext
-from typing import NamedTuple
-
-from tree_sitter import Node
 
 from judge_hook.core.languages import JAVASCRIPT, language_of
 from judge_hook.rules.common.paths import folders_above
-from judge_hook.rules.common.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side
+from judge_hook.rules.common.references.javascript_syntax import exports, references
+from judge_hook.rules.common.references.side import FOUND, UNKNOWN, Answer, Loss, Reference, Side, missing
 from judge_hook.rules.common.subject import Source
-from judge_hook.rules.common.trees import line_of, parse
 
-_SUFFIXES = (".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
+__all__ = ["GLOBS", "losses", "may_add", "references", "resolve"]
+
+_SUFFIXES = (".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".cts")  # in the order they are tried
+_TYPED_SUFFIXES = (".ts", ".tsx", ".mts", ".cts")
 GLOBS: tuple[str, ...] = tuple(f"*{suffix}" for suffix in _SUFFIXES)
-_NODE = frozenset(
+_RUNTIME_MODULES = frozenset(
     """assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns
     domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring
     readline repl stream string_decoder timers tls tty url util v8 vm wasi worker_threads zlib bun
     vscode""".split()
 )
-_CALL = rb"""\b(?:require|import)\(\s*+["']([^"'\n]{1,300}+)["']\s*+\)"""
-
-
-class _Exports(NamedTuple):
-    names: set[str]
-    stars: list[str]  # modules whose names it passes on
-    kind: str  # "module": the list is whole; "commonjs": names may be missing from it; "": unknown
+_EXPORT_LISTS = ("export {", "export type {", "module.exports = {")
 
 
 def may_add(source: Source) -> bool:
+    """Say whether the added lines could import something."""
     if any(word in source.lowered for word in ("import", "require(", " from ")):
         return True
-    return "} from " in (source.new or "") and any(
-        line.text.strip(" \t,").isidentifier() for line in source.fresh
-    )
+    adds_a_name = any(line.text.strip(" \t,").isidentifier() for line in source.fresh)
+    return adds_a_name and "} from " in (source.new or "")
 
 
 def losses(source: Source) -> Iterator[Loss]:
+    """Yield the module, if it is gone, or else each name that it no longer exports."""
     file = source.file
     stem = basename(file.old_path).partition(".")[0]
-    module = Loss(basename(dirname(file.old_path)) or stem if stem == "index" else stem)
+    folder = basename(dirname(file.old_path))
+    module = Loss(folder if stem == "index" and folder else stem)
     if file.status == "deleted" or file.path != file.old_path:
         yield from (module, Loss(stem))
-    elif any(row[0] == "-" for hunk in file.hunks for row in hunk.rows) and _may_lose_export(source):
-        old, new = (_exports(source.path, text or "") for text in (source.old, source.new))
-        yield from (module if name == "default" else Loss(name) for name in old.names - new.names)
-        if set(old.stars) - set(new.stars):
-            yield module
-
-
-def _may_lose_export(source: Source) -> bool:
-    lists = ("export {", "export type {", "module.exports = {")
-    return "export" in source.file.removed_text or any(start in (source.old or "") for start in lists)
-
-
-class _File:
-    def __init__(self, path: str, text: str) -> None:
-        self.data = text.encode()
-        self.root = parse(language_of(path) or "javascript", text).root_node
-
-    def text(self, node: Node | None) -> str:
-        return self.data[node.start_byte : node.end_byte].decode().strip("\"'") if node else ""
-
-    def field(self, node: Node, name: str) -> str:
-        return self.text(node.child_by_field_name(name))
-
-
-def _within(node: Node | None, *kinds: str) -> Iterator[Node]:
-    for child in node.named_children if node else ():
-        if child.type in kinds:
-            yield child
-        else:
-            yield from _within(child, *kinds)
-
-
-def references(path: str, text: str) -> dict[Reference, int]:
-    file = _File(path, text)
-    found = {}
-    for node in file.root.named_children:
-        if node.type in ("import_statement", "export_statement") and (target := file.field(node, "source")):
-            found[Reference(target)] = line_of(node)
-            for one in _within(node, "import_specifier", "export_specifier"):
-                found[Reference(target, file.field(one, "name"))] = line_of(one)
-            if any(one.named_children[0].type == "identifier" for one in _within(node, "import_clause")):
-                found[Reference(target, "default")] = line_of(node)
-    for match in re.finditer(_CALL, file.data):
-        call = file.root.descendant_for_byte_range(*match.span())
-        if not call or call.type != "call_expression" or _expects_failure(file, call):
-            continue
-        found[Reference(target := match[1].decode())] = line_of(call)
-        if (owner := call.parent) and owner.type == "member_expression":
-            found[Reference(target, file.field(owner, "property"))] = line_of(call)
-        elif owner and (pattern := owner.child_by_field_name("name")) and pattern.type == "object_pattern":
-            for one in pattern.named_children:
-                if one.type in ("shorthand_property_identifier_pattern", "pair_pattern"):
-                    found[Reference(target, file.field(one, "key") or file.text(one))] = line_of(one)
-    lines = ["", *text.split("\n")]
-    return {one: line for one, line in found.items() if "@ts-" not in lines[line - 1]}
-
-
-def _expects_failure(file: _File, node: Node) -> bool:
-    while (parent := node.parent) and (node := parent).type != "try_statement":
-        if node.type == "call_expression" and re.search(
-            "throws|rejects|^expect$", file.field(node, "function")[:99]
-        ):
-            return True
-    return node.type == "try_statement"
-
-
-@lru_cache(maxsize=256)
-def _exports(path: str, text: str) -> _Exports:
-    file = _File(path, text)
-    names, stars, kind = set(re.findall(r"\bexports\.([\w$]++) ?=", text)), [], ""
-    for node in file.root.named_children:
-        if node.type == "export_statement":
-            kind = "module"
-            words = [child.type for child in node.children]
-            if "=" in words:
-                return _Exports(set(), [], "")
-            if "*" in words:
-                stars.append(file.field(node, "source"))
-            names |= {"default"} if "default" in words else set(_declared(file, node))
-        elif file.data.startswith(b"module.exports =", node.start_byte):
-            value = node.named_children[0].child_by_field_name("right")
-            if (
-                not value
-                or value.type != "object"
-                or any(one.type == "spread_element" for one in value.children)
-            ):
-                return _Exports(names, [], "")
-            names |= {
-                file.field(one, "key") or file.field(one, "name") or file.text(one)
-                for one in value.named_children
-            }
-            kind = "commonjs"
-    if (
-        file.root.has_error
-        or (".d." in path and kind)
-        or re.search(r"\((?:module\.)?exports,|exports\[", text)
-    ):
-        return _Exports(names, stars, "")
-    return _Exports(names, stars, kind or ("commonjs" if names and "module.exports =" not in text else ""))
-
-
-def _declared(file: _File, export: Node) -> Iterator[str]:
-    for node in export.named_children:
-        if node.type == "ambient_declaration":
-            yield from _declared(file, node)
-        elif node.type == "export_clause":
-            yield from (file.field(one, "alias") or file.field(one, "name") for one in node.named_children)
-        elif node.type in ("namespace_export", "import_alias"):
-            yield file.text(node.named_children[0]) if node.named_children else "default"
-        elif node.type in ("lexical_declaration", "variable_declaration"):
-            for one in node.named_children:
-                yield from re.findall(r"[\w$]+", file.field(one, "name"))
-        else:
-            yield file.field(node, "name").partition(".")[0]
+        return
+    has_export_list = any(start in (source.old or "") for start in _EXPORT_LISTS) if file.removed else False
+    if "export" not in file.removed_text and not has_export_list:
+        return
+    old, new = exports(source.path, source.old or ""), exports(source.path, source.new or "")
+    for name in old.names - new.names:
+        yield module if name == "default" else Loss(name)
+    if set(old.stars) - set(new.stars):
+        yield module
 
 
 def resolve(side: Side, path: str, reference: Reference) -> Answer:
-    target = reference.target.partition("?")[0]
-    if not (places := _places(path, target)):
-        return UNKNOWN if reference.name else _declared_package(side, path, target)
-    if file := _file_of(side, places):
-        return _lookup(side, file, reference, set()) if reference.name else FOUND
-    if reference.name or any(side.has_prefix(f"{place}.") or place == "." for place in places):
+    """Follow an import that the file at `path` makes."""
+    target = re.split(r"[?#]", reference.target)[0]
+    places = _places(path, target)
+    if not places:
+        return UNKNOWN if reference.name else _find_package(side, path, target)
+    if file := _file_of(side, places, path):
+        if not reference.name:
+            return FOUND
+        # With a query, a bundler's loader decides what is exported.
+        return _find_name(side, file, reference, set()) if target == reference.target else UNKNOWN
+    if reference.name or _may_appear(side, path, places):
         return UNKNOWN
-    place = places[0]
-    if (
-        side.text(join(place, "package.json"))
-        or side.has_prefix(f"{place}/index.")
-        or side.is_built(*_sources_of(place, splitext(path)[1]))
-    ):
-        return UNKNOWN
-    if place.startswith("..") or (side.may_hold(place) and not side.has_prefix(f"{place}/")):
-        return UNKNOWN
-    # A config decides what an alias means, and frameworks write `./$types` and `./+types` themselves.
-    is_certain = target.startswith(".") and not re.search(r"/[$+]|\.node$|!", target)
-    return Answer(problem=f"there is no module `{target}`", certain=is_certain)
-
-
-def _sources_of(place: str, own_suffix: str) -> list[str]:
-    """TypeScript imports `a.ts` as `a.js`, and git often ignores every compiled `.js`."""
-    bare, suffix = splitext(place)
-    if suffix in _SUFFIXES:
-        return [bare + own_suffix]
-    return [place, place + own_suffix, f"{place}/index{own_suffix}"]
+    return missing(f"there is no module `{target}`", _must_be_a_file(side, path, target, places[0]))
 
 
 def _places(path: str, target: str) -> list[str]:
+    """List the paths that a relative import, or one by the usual aliases, may mean."""
     if target.startswith(("@/", "~/")):
-        return [
-            normpath(join(folder, top, target[2:])) for folder in folders_above(path) for top in ("src", "")
-        ]
-    return [normpath(join(dirname(path), target))] if target.split("/")[0] in (".", "..") else []
+        roots = [join(folder, top) for folder in folders_above(path) for top in ("src", "")]
+        return [normpath(join(root, target[2:])) for root in roots]
+    if target.split("/")[0] in (".", ".."):
+        return [normpath(join(dirname(path), target))]
+    return []
 
 
-def _file_of(side: Side, places: list[str]) -> str | None:
+def _file_of(side: Side, places: list[str], importer: str) -> str | None:
+    """Return the file that an import means. TypeScript prefers its own, and imports `a.ts` as `a.js`."""
+    preferred = _TYPED_SUFFIXES if importer.endswith(_TYPED_SUFFIXES) else ()
+    endings = (*preferred, *_SUFFIXES, ".d.ts", ".json")
     for place in places:
         bare, suffix = splitext(place)
         stems = [bare] if suffix in _SUFFIXES else [place, normpath(join(place, "index"))]
-        if file := side.first(
-            [place, *(stem + end for stem in stems for end in (*_SUFFIXES, ".d.ts", ".json"))]
-        ):
+        if file := side.first([place, *(stem + ending for stem in stems for ending in endings)]):
             return file
     return None
 
 
-def _lookup(side: Side, file: str, reference: Reference, seen: set[str]) -> Answer:
+def _may_appear(side: Side, path: str, places: list[str]) -> bool:
+    """Say whether a module that is no plain file may still be found, by a bundler or after a build."""
+    place = places[0]
+    bare, suffix = splitext(place)
+    stems = [bare] if suffix in _SUFFIXES else places
+    if place.startswith("..") or "." in places or side.has_prefix(*(f"{stem}." for stem in stems)):
+        return True
+    if side.text(join(place, "package.json")) or side.has_prefix(f"{place}/index."):
+        return True
+    if side.may_hold(place) and not side.has_folder(place):  # in a submodule, or behind a link
+        return True
+    # Git often ignores every compiled `.js`, so the question is whether it ignores the source.
+    own_suffix = splitext(path)[1]
+    if suffix in _SUFFIXES:
+        return side.is_built(bare + own_suffix)
+    return side.is_built(place, place + own_suffix, f"{place}/index{own_suffix}")
+
+
+def _must_be_a_file(side: Side, path: str, target: str, place: str) -> bool:
+    """Say whether nothing but a committed file could supply a module."""
+    # A config decides what an alias means, and frameworks write `./$types` and `./+types` themselves.
+    if not target.startswith(".") or re.search(r"/[$+.]\w|\.(?:node|wasm)$|[!*]", target):
+        return False
+    if not side.has_folder(dirname(place)):  # generators write whole folders
+        return False
+    configs = side.above(path, ["package.json", "tsconfig.json"])
+    name = re.escape(splitext(basename(place))[0])
+    is_named_by_a_build = any(re.search(rf"rootDirs|/{name}\.[a-z]", text) for text in configs)
+    return not is_named_by_a_build
+
+
+def _find_name(side: Side, file: str, reference: Reference, seen: set[str]) -> Answer:
+    """Look for an exported name in a file, and in the modules that it passes on."""
     if language_of(file) not in JAVASCRIPT:
         return UNKNOWN
-    exports = _exports(file, side.text(file) or "")
-    if reference.name in exports.names:
+    text = side.text(file) or ""
+    exported = exports(file, text)
+    if reference.name in exported.names:
         return FOUND
     seen.add(file)
-    for star in exports.stars if reference.name != "default" else ():
-        if not (inner := _file_of(side, _places(file, star))):
+    passed_on = [] if reference.name == "default" else exported.stars
+    for star in passed_on:
+        inner = _file_of(side, _places(file, star), file)
+        if not inner:
             return UNKNOWN
-        if inner not in seen and not (answer := _lookup(side, inner, reference, seen)).problem:
+        if inner not in seen and not (answer := _find_name(side, inner, reference, seen)).problem:
             return answer
-    is_bare = not exports.kind and "export" not in (side.text(file) or "")
-    if not (exports.kind or is_bare) or side.text(f"{splitext(file)[0]}.d.ts") is not None:
+    has_declarations = side.text(f"{splitext(file)[0]}.d.ts") is not None
+    is_symlink = re.fullmatch(r"[\w./-]{1,300}", text)
+    if has_declarations or is_symlink or (exported.kind == "unknown" and "export" in text):
         return UNKNOWN
-    if reference.name == "default" and exports.kind == "commonjs":
+    if reference.name == "default" and exported.kind == "commonjs":
         return FOUND
     problem = f"`{reference.target}` does not export `{reference.name}`"
-    return Answer(problem=problem, certain=exports.kind == "module" and reference.target.startswith("."))
+    return missing(problem, exported.kind == "module" and reference.target.startswith("."))
 
 
-def _declared_package(side: Side, path: str, target: str) -> Answer:
+def _find_package(side: Side, path: str, target: str) -> Answer:
+    """Check that a manifest names an imported package."""
     package = "/".join(target.split("/")[: 2 if target.startswith("@") else 1])
-    if package in _NODE or not re.fullmatch(r"@?[a-z][\w./-]*", package):
+    if package in _RUNTIME_MODULES or not re.fullmatch(r"@?[a-z][\w./-]*", package):
         return UNKNOWN
     manifests = "\n".join(side.above(path, ["package.json", "tsconfig.json", "jsconfig.json", "deno.json"]))
-    if not manifests or any(
-        name in manifests for name in (f'{package}"', f'"{package.partition("/")[0]}/*', '"baseUrl"')
-    ):
+    signs = (f'{package}"', f'"{package.partition("/")[0]}/*', '"baseUrl"')
+    if not manifests or any(sign in manifests for sign in signs):
         return UNKNOWN
-    return Answer(problem=f"no package.json declares `{package}`")
+    return missing(f"no package.json declares `{package}`", is_certain=False)
