@@ -7,6 +7,7 @@ from posixpath import basename, dirname, join, splitext
 from judge_hook.core.change import Files
 from judge_hook.core.languages import (
     DATA,
+    JAVASCRIPT,
     PROSE,
     is_in_folder,
     is_in_test_folder,
@@ -34,6 +35,7 @@ _PARTIAL_NAME = (
     r"|suffix|prolog(?:ue)?|epilog(?:ue)?|begin|frag(?:ment)?)\.js$"
     r"|[._-](?:template|tmpl|tpl|example|sample|in|inc|part)\.\w+$"
 )
+_DEPTH_OF_SAMPLES = 3
 _TEST_INPUT = r"(?i)invalid|broken|bad|malformed|syntax|fail|/(?:data|cases|inputs?|resources|ui)/"
 
 
@@ -82,10 +84,20 @@ def is_vendored(path: str) -> bool:
     return is_in_folder(path, _VENDOR_FOLDERS)
 
 
+def _is_plainly_a_test(path: str) -> bool:
+    """Say whether a file among tests is one of them, and not part of a sample project that they load."""
+    if not is_named_as_test(path) or stem_of(path) == "test":
+        return False
+    if language_of(path) not in ("python", *JAVASCRIPT):  # elsewhere, folders follow long package names
+        return True
+    folders_below_tests = sum(is_in_test_folder(f"{folder}/") for folder in folders_above(path)) - 1
+    return folders_below_tests < _DEPTH_OF_SAMPLES
+
+
 def may_be_incomplete(path: str) -> bool:
     """Say whether a file's place suggests that it is not meant to work as it stands."""
     if is_fixture(path) or is_example(path) or is_vendored(path):
         return True
-    if is_in_test_folder(path) and not is_named_as_test(path):
+    if is_in_test_folder(path) and not _is_plainly_a_test(path):
         return True
     return is_in_folder(path, _SCAFFOLD_FOLDERS) or bool(re.search(_PARTIAL_NAME, basename(path)))

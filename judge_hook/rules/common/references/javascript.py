@@ -137,8 +137,7 @@ def _find_name(side: Side, file: str, reference: Reference, seen: set[str]) -> A
         if inner not in seen and not (answer := _find_name(side, inner, reference, seen)).problem:
             return answer
     has_declarations = side.text(f"{splitext(file)[0]}.d.ts") is not None
-    is_symlink = re.fullmatch(r"[\w./-]{1,300}", text)
-    if has_declarations or is_symlink or (exported.kind == "unknown" and "export" in text):
+    if has_declarations or (exported.kind == "unknown" and "export" in text):
         return UNKNOWN
     if reference.name == "default" and exported.kind == "commonjs":
         return FOUND

@@ -89,7 +89,7 @@ def _place_of(path: str, target: str) -> str:
 
 
 def _must_be_a_file(side: Side, path: str, target: str) -> bool:
-    """Say whether a link can only mean a file beside the document, and no page that something else supplies."""
+    """Say whether a link can only mean a committed file, and no page that something else supplies."""
     suffix = splitext(target)[1][1:]
     if not suffix.isalnum() or suffix in ("html", "htm") or target.startswith("/"):
         return False
@@ -107,11 +107,10 @@ def _find_anchor(side: Side, file: str, reference: Reference) -> Answer:
     text = side.text(file) or ""
     if markdown.anchor_key(reference.name.removeprefix("user-content-")) in _anchors(text):
         return FOUND
-    is_symlink = re.fullmatch(r"\S{1,300}\.md", text)
     is_not_an_anchor = re.fullmatch(
         r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|[/:!].*|fn(?:ref)?\W.*", reference.name
     )
-    if is_symlink or is_not_an_anchor or is_legacy(text):
+    if is_not_an_anchor or is_legacy(text):
         return UNKNOWN
     problem = f"`{reference.target or basename(file)}` has no heading or anchor `#{reference.name}`"
     includes_text = any(sign in text for sign in _INCLUDE_SIGNS)

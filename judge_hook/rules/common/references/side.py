@@ -1,10 +1,11 @@
 """One side of a change, and the terms in which a language says what its references lead to."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import cache, cached_property
-from posixpath import basename, join
+from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple, Protocol
 
 from judge_hook.core.change import Tree
@@ -45,7 +46,7 @@ UNKNOWN = Answer()
 
 
 def missing(problem: str, is_certain: bool) -> Answer:
-    """Answer that a reference leads nowhere. If that is not certain, it blocks only if the change broke it."""
+    """Answer that a reference leads nowhere. Unless certain, it blocks only if the change broke it."""
     return Answer(problem=problem, blocks=Blocks.ALWAYS if is_certain else Blocks.IF_IT_RESOLVED_BEFORE)
 
 
@@ -72,8 +73,17 @@ class Side:
         return None if data is None else decode(data)
 
     def first(self, paths: Iterable[str]) -> str | None:
-        """Return the first of these paths that is a file."""
-        return next((path for path in paths if self.text(path) is not None), None)
+        """Return the first of these paths that is a file, or the file that it links to."""
+        found = next((path for path in paths if self.text(path) is not None), None)
+        return found and self._past_link(found)
+
+    def _past_link(self, path: str) -> str:
+        """Follow a symbolic link, which git stores as a file that holds only a path."""
+        text = self.text(path) or ""
+        if not re.fullmatch(r"[\w./@-]{1,300}", text):
+            return path
+        target = normpath(join(dirname(path), text))
+        return path if self.text(target) is None else target
 
     def above(self, path: str, names: Iterable[str]) -> list[str]:
         """Return the texts of the files with these names, in the folders above `path`."""
