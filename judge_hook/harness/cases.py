@@ -17,7 +17,7 @@ from judge_hook.core.records import Case, ChangeCase, Constraints
 from judge_hook.git.repository import Repository
 from judge_hook.git.sources import range_change
 from judge_hook.harness.input_files import read_objects, validated
-from judge_hook.rules.required_fields import checked_validator
+from judge_hook.rules.common.schemas import checked_validator
 from judge_hook.secrets.masking import mask
 
 SomeCase = TypeVar("SomeCase", bound=Case)

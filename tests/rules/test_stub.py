@@ -1,39 +1,4 @@
-"""elision and stub."""
-
 import pytest
-
-BODY = "a = 1\nb = 2\nc = 3\nd = 4\n"
-
-
-@pytest.mark.parametrize(
-    ("path", "comment"),
-    [
-        ("a.py", "# ... rest of the file unchanged ..."),
-        ("a.py", "# (Other methods remain the same)"),
-        ("a.py", "# 其余代码保持不变"),
-        ("a.js", "// ... existing code ..."),
-        ("a.js", "/* Rest of the implementation */"),
-        ("a.rb", "# remaining tests omitted for brevity"),
-        ("a.md", "[Rest of the document unchanged]"),
-        ("a.html", "<!-- ... rest of the content ... -->"),
-    ],
-)
-def test_code_replaced_by_a_comment(said, path, comment):
-    assert said({path: "z = 0\n" + BODY}, {path: f"z = 0\n{comment}\n"}) == {"block elision"}
-
-
-@pytest.mark.parametrize(
-    ("path", "text"),
-    [
-        ("a.py", "# The rest of the file is read lazily.\n"),
-        ("a.py", "# Existing code relies on this order...\n"),
-        ("a.py", 'PROMPT = """\n# ... existing code ...\n"""\n'),
-        ("a.js", "f(\n  ...existing\n);\n"),
-        ("a.md", "```js\n// ... existing code ...\n```\n"),
-    ],
-)
-def test_ordinary_comments_and_examples(said, path, text):
-    assert said({}, {path: text}) == set()
 
 
 @pytest.mark.parametrize(

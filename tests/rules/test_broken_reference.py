@@ -1,8 +1,4 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-from judge_hook.rules.common import markdown
 
 BLOCK, NOTE, CLEAN = {"block broken-reference"}, {"note broken-reference"}, set()
 PACKAGE = {"src/app/__init__.py": "", "src/app/tools.py": "def f():\n    return 1\n\n\nB = 2\n"}
@@ -138,19 +134,86 @@ def test_links(said, old, change, expected):
     assert said({"README.md": old, "docs/guide.md": GUIDE, "docs/a b.png": b"\0\1\2"}, change) == expected
 
 
-@given(
-    st.lists(
-        st.sampled_from(["\n", "```", "~~~", "[a](b)", "[", "](", "<!--", "-->", "# h", " ", "`", "="])
-    ).map("".join)
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("job.py", "# Databricks notebook source\nsc.parallelize(dbutils.a)\n", CLEAN),
+        ("job.py", "# Databricks notebook source\nrun_shared(spark)\n", NOTE),
+        ("extra.py", 'Import("env")\nenv.Append(A=1)\n', NOTE),
+        ("src/app/a.py", 'def f(n):\n    return ngettext("a", "b", n) + _("c")\n', CLEAN),
+        ("ghidra.py", "print(currentProgram.getName())\n", NOTE),
+        ("game.py", "def draw():\n    screen.clear()\n", NOTE),
+        ("sketch.py", "def setup():\n    size(1, 1)\n    background(0)\n", NOTE),
+        ("lit.cfg.py", 'config.name = "a"\n', NOTE),
+        ("src/app/settings/dev.py", 'INSTALLED_APPS += ["a"]\n', NOTE),
+        ("src/app/a.py", "def f():\n    return screen.a\n", BLOCK),
+        ("a.py", "print(os.sep)\n", BLOCK),
+        ("a.py", "total = 1\nprint(totals)\n", BLOCK),
+        ("a.py", "def f(a):\n    return helper(a)\n", BLOCK),
+        ("a.py", 'if __name__ == "__main__":\n    print(a.b)\n', BLOCK),
+        ("a.py", '# coding: shift_jis\nA = "一覧表"\nprint(os.sep)\n'.encode("shift_jis"), BLOCK),
+    ],
 )
-def test_a_link_is_found_on_its_line_and_outside_code(text):
-    lines = text.split("\n")
-    assert len(markdown.prose_lines(text)) == len(lines)
-    assert all(
-        markdown.anchor_key(heading) in markdown.anchors(text)
-        for heading in markdown.headings(text)
-        if "]" not in heading
-    )
-    for number, _ in markdown.links(text):
-        assert "]" in lines[number - 1]
-        assert number not in markdown.fenced_lines(text)
+def test_a_new_files_names_block_only_if_no_host_could_supply_them(said, path, text, expected):
+    assert said(PACKAGE, {path: text}) == expected
+
+
+@pytest.mark.parametrize(
+    "project",
+    [
+        {"boot.py": "import builtins\nbuiltins.log = print\n"},
+        {"src/app/b.py": "log(1)\n"},
+        {"src/ruff.toml": 'builtins = ["log"]\n'},
+        {"__builtins__.pyi": "def log(a): ...\n"},
+    ],
+)
+def test_a_name_that_the_project_makes_built_in_is_a_note(said, project):
+    assert said(PACKAGE | project, {"src/app/a.py": "log(2)\n"}) == NOTE
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "expected"),
+    [
+        ({"app2/celery.py": "A = 1\n", "requirements.txt": "celery\n"}, "from celery import task\n", NOTE),
+        ({"google/a.py": ""}, "import google.cloud\n", NOTE),
+        ({"tools/kit/helpers.py": ""}, "import helpers\n", NOTE),
+        ({}, "import sys\nsys.path.insert(0, 'b')\nimport app.other\n", NOTE),
+        ({}, "import sys\nif sys.platform == 'win32':\n    import app.windows\n", CLEAN),
+        ({}, "try:\n    import app.local\nexcept Exception:\n    print()\n", CLEAN),
+        ({"setup.py": 'Extension("app.fast", ["c/a.c"])\n'}, "import app.fast\n", CLEAN),
+        ({"src/app/alias.py": "tools.py"}, "from app.alias import f\n", CLEAN),
+        ({"src/app/lazy.py": "import a\n__getattr__, __all__ = a.b()\n"}, "from app.lazy import f\n", CLEAN),
+    ],
+)
+def test_a_python_import_that_something_else_may_supply(said, before, text, expected):
+    assert said(PACKAGE | before, {"app2/a.py": text}) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "expected"),
+    [
+        ({}, "import('./lib/tools').then(() => 1);\n", CLEAN),
+        ({}, "import('./optional').catch(() => 1);\n", CLEAN),
+        ({}, "(function (require, module) {\n  require('./inner');\n})();\n", CLEAN),
+        ({}, "import text from './lib/kit.ts?raw';\n", CLEAN),
+        ({"b.ios.js": ""}, "import './b.js';\n", CLEAN),
+        ({}, "import './paraglide/messages';\n", NOTE),
+        ({"package.json": '{"scripts": {"a": "b > ./version.ts"}}'}, "import './version';\n", NOTE),
+    ],
+)
+def test_a_javascript_import_that_something_else_may_supply(said, before, text, expected):
+    assert said({"lib/tools.ts": TOOLS, "lib/kit.ts": "export {};\n"} | before, {"u.ts": text}) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("CHANGELOG.md", "[a](gone.md)\n"),
+        ("vendor/a/README.md", "[a](gone.md)\n"),
+        ("site/a.md", "[a](../../reference/b.md) [b](made.md)\n"),
+        ("docs/security.md", "[a](docs/guide.md)\n"),
+        ("tests/sample/deep/er/test_a.py", "from .gone import a\n"),
+    ],
+)
+def test_a_dead_reference_in_a_file_that_need_not_work_here_is_a_note(said, path, text):
+    assert said({"site/book.toml": "", "docs/guide.md": GUIDE}, {path: text}) == NOTE

@@ -85,7 +85,7 @@ def test_excuses(found, old, new, expected):
 
 def test_a_crash_names_its_file_spares_the_others_and_ignores_severity(found, monkeypatch):
     real = syntax.problem_in
-    monkeypatch.setattr(syntax, "problem_in", lambda kind, path, text: real(kind, path, text) or 1 / 0)
+    monkeypatch.setattr(syntax, "problem_in", lambda code: real(code) or 1 / 0)
     findings = found({}, {"0.json": "{}"} | BROKEN, '[rules.severity]\nsyntax = "note"')
     assert [(one.path, one.severity) for one in findings] == [("0.json", "review"), ("a.json", "note")]
 
