@@ -145,7 +145,7 @@ def test_links(said, old, change, expected):
         ("game.py", "def draw():\n    screen.clear()\n", NOTE),
         ("sketch.py", "def setup():\n    size(1, 1)\n    background(0)\n", NOTE),
         ("lit.cfg.py", 'config.name = "a"\n', NOTE),
-        ("src/app/settings/dev.py", 'INSTALLED_APPS += ["a"]\n', NOTE),
+        ("src/app/settings/dev.py", 'APPS = [*BASE_APPS, "a"]\n', NOTE),
         ("src/app/a.py", "def f():\n    return screen.a\n", BLOCK),
         ("a.py", "print(os.sep)\n", BLOCK),
         ("a.py", "total = 1\nprint(totals)\n", BLOCK),

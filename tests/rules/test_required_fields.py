@@ -4,6 +4,9 @@ import pytest
 
 from judge_hook import JudgeError
 
+SCHEMA = {"type": "object", "required": ["name"], "properties": {"age": {"type": "integer"}}}
+BLOCK = {"block required-fields"}
+
 
 def test_an_answers_schema_and_headings(answer):
     assert answer('Here:\n```json\n{"name": "a"}\n```\n', json_schema=SCHEMA) == set()

@@ -5,7 +5,3 @@ def test_scope_covers_both_ends_of_a_move(found):
         found(before, after, '[rules]\nscope = ["src/**"]'),
     ):
         assert {(one.rule, one.path) for one in findings} == {("scope", "old/a.txt"), ("scope", "b.bin")}
-
-
-SCHEMA = {"type": "object", "required": ["name"], "properties": {"age": {"type": "integer"}}}
-BLOCK = {"block required-fields"}

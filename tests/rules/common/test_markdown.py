@@ -9,7 +9,8 @@ PIECES = ["\n", "```", "~~~", "[a](b)", "[", "](", "<!--", "-->", "# h", " ", "`
 
 
 def test_links_have_their_lines():
-    text = 'a\n[b](1) <img src="2">\n[c][d] [^e]\n\n<p>\n<!-- <a href="0"> -->\n<a href="3">\n\n[d]: 4\n[^e]: f\n'
+    text = 'a\n[b](1) <img src="2">\n[c][d] [^e]\n\n'
+    text += '<p>\n<!-- <a href="0"> -->\n<a href="3">\n\n[d]: 4\n[^e]: f\n'
     assert sorted(markdown.links(text)) == [(2, "1"), (2, "2"), (7, "3"), (9, "4")]
 
 

@@ -3,9 +3,10 @@
 import re
 import time
 from collections import Counter
+from typing import NamedTuple
 
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Literal, Other
+from pygments.token import Comment, Error, Literal, Other, is_token_subtype
 
 from judge_hook.rules.common.parsing.problem import Code, Problem
 from judge_hook.rules.common.trees import count_tokens, error_line, parse
@@ -14,6 +15,11 @@ _LEXERS = {"c_sharp": "csharp", "tsx": "typescript"}  # where Pygments' name is 
 _LEXER_SECONDS = 5
 _CONDITIONAL_TEXT = r"(?m)^[ \t/*]*+#[ \t]?if(?:n?def)?[ \t]++[!(A-Z_tf]"
 _DEEPEST_CUT = 10  # open Ruby blocks
+
+
+class _Lexed(NamedTuple):
+    characters: Counter[str]
+    has_errors: bool
 
 
 def damage_in(code: Code) -> Problem | None:
@@ -37,10 +43,13 @@ def _unbalanced_pair(code: Code) -> str | None:
     pairs = [pair for pair in _pairs_that_must_balance(code) if _surplus(characters, pair)]
     if not pairs:
         return None
-    readings = (characters, count_tokens(parse(code.language, code.text)), _lexed_brackets(code))
+    lexed = _lex(code)
+    readings = (characters, count_tokens(parse(code.language, code.text)), lexed.characters)
     for pair in pairs:
-        surpluses = [_surplus(counts, pair) for counts in readings]
-        if min(surpluses) > 0 or max(surpluses) < 0:
+        surpluses = {_surplus(counts, pair) for counts in readings}
+        have_same_sign = min(surpluses) > 0 or max(surpluses) < 0
+        # A lexer that met text which it cannot read may have lost its place, so it needs exact support.
+        if len(surpluses) == 1 or (have_same_sign and not lexed.has_errors):
             return pair
     return None
 
@@ -59,17 +68,19 @@ def _surplus(counts: Counter[str], pair: str) -> int:
     return counts[opening] - counts[closing]
 
 
-def _lexed_brackets(code: Code) -> Counter[str]:
+def _lex(code: Code) -> _Lexed:
     """Count the characters outside comments and literals. Counts nothing if that takes too long."""
     lexer = get_lexer_by_name(_LEXERS.get(code.language, code.language))
     deadline = time.thread_time() + _LEXER_SECONDS
     counts = Counter[str]()
+    has_errors = False
     for kind, text in lexer.get_tokens(code.text):
         if time.thread_time() > deadline:
-            return Counter()
-        if kind not in Comment and kind not in Literal and kind not in Other:
+            return _Lexed(Counter(), has_errors=True)
+        has_errors = has_errors or kind is Error
+        if not any(is_token_subtype(kind, text_kind) for text_kind in (Comment, Literal, Other)):
             counts.update(text)
-    return counts
+    return _Lexed(counts, has_errors)
 
 
 def _is_cut_off_ruby(code: Code) -> bool:

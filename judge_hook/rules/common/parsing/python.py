@@ -24,7 +24,8 @@ _OTHER_PYTHON = r"""(?mx)
     | \b(?:print|exec)\ ++[^\s(=] | <> | \b0\d | \dL\b | \bur["'] | ^\s*+raise\ \w++,   # 2
     | ^\s*+(?:[%!]{1,2}\w | \w++\ =\ [%!])              # IPython
 """
-_OLDER_PYTHON = r"""(?m)\A#!.*(?:python2|jython)|^[ \t]*+(?:print ++["']|[%!]{1,2}[a-z])"""
+_PYTHON_2 = r"""(?m)\A#!.*(?:python2|jython)|^[ \t]*+print ++["']"""
+_IPYTHON = r"(?m)^(?:%{1,2}|[ \t]*+!)[a-z]{2}"
 _BRACKET_ERRORS = ("never closed", "unmatched", "does not match")
 
 
@@ -42,13 +43,13 @@ def weigh_python(code: Code) -> Problem | None:
     answer = ask_installed_parser(code)
     if answer and not answer.problem:
         return Problem(error.line, f"a newer Python parses it, but {cause}; {_NOT_READ}", "unchecked")
-    if answer and answer.problem and answer.problem.is_certain and not _is_for_older_python(code):
+    if answer and answer.problem and answer.problem.is_certain and not _is_python_2_or_ipython(code):
         return answer.problem
     return _by_grammar(code, cause)._replace(line=error.line)
 
 
 def _holds_in_every_version(code: Code, error: Invalid) -> bool:
-    if _is_for_older_python(code):
+    if _is_python_2_or_ipython(code):
         return False
     if "indent" in error.message and "tabs" not in error.message:
         return True
@@ -67,9 +68,9 @@ def _shows_other_python(code: Code, error: Invalid) -> bool:
     return bool(re.search(_OTHER_PYTHON, lines[:5000]))
 
 
-def _is_for_older_python(code: Code) -> bool:
+def _is_python_2_or_ipython(code: Code) -> bool:
     """Say whether the file is Python 2 or IPython, going by its first line or its statements."""
-    return bool(re.search(_OLDER_PYTHON, code.text))
+    return bool(re.search(_PYTHON_2, code.text) or re.search(_IPYTHON, code.text))
 
 
 def _by_grammar(code: Code, cause: str) -> Problem:
@@ -78,4 +79,5 @@ def _by_grammar(code: Code, cause: str) -> Problem:
     if not objection:
         message = f"{cause}; a lenient grammar finds no fault, and {_NOT_READ}"
         return Problem(1, message, "unchecked")
-    return damage_in(code) or Problem(objection.line, f"{cause}; {_NOT_READ}", "unchecked")
+    damage = None if re.search(_IPYTHON, code.text) else damage_in(code)
+    return damage or Problem(objection.line, f"{cause}; {_NOT_READ}", "unchecked")
