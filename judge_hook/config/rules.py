@@ -1,3 +1,5 @@
+"""The `[rules]` table of the config."""
+
 import re
 from typing import Literal, Self
 
@@ -27,6 +29,8 @@ BUILT_IN_RULES: dict[str, Level] = {
 
 
 class PatternRule(Table):
+    """A rule of the user's own: a regular expression that no added line may match."""
+
     name: str
     regex: str
     message: str
@@ -46,12 +50,16 @@ class PatternRule(Table):
 
 
 class RequiredFields(Table):
+    """The headings or the JSON Schema that the files at some paths must have."""
+
     paths: list[str]
     headings: list[str] = []
     json_schema: str | None = None
 
 
 class RulesConfig(Table):
+    """Which rules run, on what, and how severe their findings are."""
+
     off: list[str] = []
     severity: dict[str, Level] = {}
     exclude: dict[str, list[str]] = {}
@@ -71,7 +79,7 @@ class RulesConfig(Table):
         return self
 
     def at_default(self, rule: str) -> Self:
-        """These settings, without any for that rule."""
+        """Return these settings, without any for that rule."""
         kept = {
             "off": [name for name in self.off if name != rule],
             "severity": {name: level for name, level in self.severity.items() if name != rule},

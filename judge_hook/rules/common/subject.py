@@ -13,7 +13,7 @@ from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, Finding, Severity
 from judge_hook.core.text import shorten
 from judge_hook.rules.common.limits import PastLimit
-from judge_hook.secrets.masking import mask
+from judge_hook.secrets.quoting import quote_line, safe_quote
 
 SYMLINK_MODE = "120000"
 _MAX_QUOTE = 200
@@ -115,11 +115,16 @@ class Source:
             severity=severity,
             path=self.path,
             line=line.number,
-            quote=quoted(line.text),
+            quote=self._quote(line),
             message=message,
             fix=fix,
             way_past=way_past,
         )
+
+    def _quote(self, line: Line) -> str:
+        """Quote a line in the light of its neighbours, which may show that it is a secret."""
+        is_in_new_text = line.text.strip() and self.line_text(line.number).strip() == line.text.strip()
+        return quoted(quote_line(self.lines, line.number - 1) if is_in_new_text else line.text)
 
 
 def guarded(rule: str, path: str | None, check: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
@@ -155,4 +160,4 @@ def excuse_hint(rule: str) -> str:
 
 def quoted(text: str, limit: int = _MAX_QUOTE) -> str:
     """Return text that is short enough to show. It is masked first: half a token is not recognised."""
-    return shorten(mask(text.lstrip()[: 50 * limit]).strip(), limit)
+    return shorten(safe_quote(text.lstrip()[: 50 * limit]).strip(), limit)

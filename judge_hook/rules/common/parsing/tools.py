@@ -20,6 +20,9 @@ from judge_hook.rules.common.parsing.versions import Version, declared_version, 
 _SECONDS = 10
 # What the tools, and the version managers that stand in for them, need in order to start.
 _PASSED_ON = "HOME USERPROFILE SYSTEMROOT JAVA_HOME RUSTUP_HOME CARGO_HOME".split()
+# Tools cut short the source that they quote, and half a secret is not recognised for masking.
+_EXCERPT = r"""(?<!\w)(?:"[^"]*+"?|'[^']*+'?|`[^`']*+[`']?)|\S{20,}"""
+_LONGEST_EXCERPT = 10
 _NO_DOWNLOADS = {"RUSTUP_AUTO_INSTALL": "0", "GOTOOLCHAIN": "local", "MISE_AUTO_INSTALL": "0"}
 
 
@@ -72,8 +75,13 @@ def _read(code: Code, tool: Tool, installed: _Installed, reading: Reading) -> An
         return None
     said = f"{finished.errors}\n{finished.output if finished.code else ''}".replace("\r\n", "\n")
     if error := re.search(tool.error, said, re.M):
-        return Answer(Problem(max(int(error["line"]), 1), error["message"], "certain"))
+        message = re.sub(_EXCERPT, _without_long_excerpt, error["message"])
+        return Answer(Problem(max(int(error["line"]), 1), message, "certain"))
     return None if finished.code else Answer(None)
+
+
+def _without_long_excerpt(excerpt: re.Match[str]) -> str:
+    return excerpt[0] if len(excerpt[0]) <= _LONGEST_EXCERPT else "..."
 
 
 @cache

@@ -121,6 +121,11 @@ def test_a_tool_that_may_be_too_old_does_not_block(fake_go, declared, is_certain
     assert ("may be too old" in problem.message) != is_certain
 
 
+def test_source_that_a_tool_quotes_is_left_out(fake_go):
+    fake_go(OBJECTS.replace("operand", '")", found "half a passw..."'))
+    assert go_problem().message == 'expected ")", found ...'
+
+
 def test_a_tool_overrules_the_grammar(fake_go):
     fake_go("exit 0")
     assert go_problem() is None

@@ -1,3 +1,5 @@
+"""Rules as the whole gate runs them."""
+
 import pytest
 
 from judge_hook import Case, judge
