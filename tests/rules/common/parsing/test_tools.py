@@ -1,7 +1,6 @@
 """Each real tool is tried if it is installed. Scripts stand in for tools that misbehave."""
 
 import os
-import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -37,11 +36,11 @@ def project(files):
 @pytest.fixture
 def real_tool(monkeypatch):
     def use(language):
-        if not any(shutil.which(name, path=OUTER["PATH"]) for name in TOOLS[language].programs):
-            pytest.skip(f"no parser for {language} is installed")
         for name in ("PATH", "HOME", "RUSTUP_HOME"):
             if name in OUTER:
                 monkeypatch.setenv(name, OUTER[name])
+        if not tools._find(TOOLS[language], OUTER["PATH"], Path.cwd()):
+            pytest.skip(f"no parser for {language} is installed")
 
     return use
 
