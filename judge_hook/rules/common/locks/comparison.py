@@ -10,9 +10,10 @@ from urllib.parse import unquote
 
 from judge_hook.core.change import FileChange, Line
 from judge_hook.core.records import Finding
+from judge_hook.rules.common.limits import parsable
 from judge_hook.rules.common.locks.origins import PUBLIC_REGISTRIES, Origin, addresses_in, fetching_lines
 from judge_hook.rules.common.locks.pins import ACCOUNT, ANY_FILE, TARBALL, Lock, Pin, Unreadable, read_lock
-from judge_hook.rules.common.subject import Source, Subject, guarded, parsable
+from judge_hook.rules.common.subject import Source, Subject, guarded
 
 NAME = "lock-file"
 MAX_LOCK_CHARS = 16 * 2**20
