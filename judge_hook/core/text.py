@@ -7,6 +7,7 @@ from judge_hook.core.errors import JudgeError
 
 UTF8 = "utf-8-sig"  # with or without a byte-order mark
 LOST_BYTE = "\ufffd"  # what a byte becomes that its encoding does not allow
+_LARGE_FILE_BYTES = 8 * 2**20
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _DECLARATION = rb"(?i)(?:coding|charset)\s?[:= ]\s?[\"']?([\w.-]{3,20})"
 
@@ -51,6 +52,16 @@ def decode_source(data: bytes) -> str:
         return text
     # An encoding that garbles its own declaration would hide the code as well.
     return encodable(declared) if declaration[0].decode() in declared else text
+
+
+def decode_for_scan(data: bytes) -> str:
+    """Decode a file for the secret scan. In a very large one, each byte past ASCII becomes "?".
+
+    A single emoji would otherwise make the text, and each copy of it, four times as large.
+    """
+    if len(data) > _LARGE_FILE_BYTES and encoding_of(data) == UTF8:
+        return data.translate(bytes(range(128)) + b"?" * 128).decode()
+    return decode(data)
 
 
 def is_mixed_utf16(data: bytes) -> bool:

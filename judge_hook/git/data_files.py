@@ -31,7 +31,7 @@ _ACTIVE_XML = (
 _JSON_TOKENS = r'(?:"(?:[^"\\\n]++|\\.)*+"|[\s\d{}\[\]:,.eE+-]++|true|false|null|NaN|Infinity)*+'
 _EXPRESSION = r"\s*+(?:\w++ )?[\w.$]++(?: [:+]?= |\()"  # an assignment or a call
 _PLAIN_ROW = (
-    r"\s*+$|(?:[A-Za-z]{1,3} )?[\s\d.,;:/|eE+-]++$"  # numbers
+    r"(?:[A-Za-z]{1,3} )?[\s\d.,;:/|eE+-]++$"  # numbers
     r"|[\w'’.@/-]{1,80}+\s*+$"  # one word
     r"|.{0,40}?\d\d:\d\d:\d\d"  # a line of a log
 )
@@ -91,7 +91,7 @@ def _is_table(text: str) -> bool:
 def _is_plain_rows(text: str) -> bool:
     """Nearly all lines hold only numbers, one word, or a time of day as in a log."""
     is_plain = re.compile(_PLAIN_ROW).match
-    counts = Counter(bool(is_plain(line)) for line in _lines(text))
+    counts = Counter(bool(is_plain(line)) for line in _lines(text) if not line.isspace())
     is_regular = counts[True] >= max(_MIN_RECORDS, 0.9 * counts.total())
     return is_regular and not holds_statements(text)
 

@@ -57,7 +57,8 @@ def _is_minified(lines: list[str]) -> bool:
 
 def _is_source_map(text: str) -> bool:
     text = text.strip()
-    return text.startswith("{") and text.endswith("}") and '"mappings"' in text and '"version"' in text
+    is_object = text.startswith("{") and text.endswith("}")
+    return is_object and '"mappings"' in text and '"version"' in text and not holds_statements(text)
 
 
 def _is_protobuf_output(lines: list[str]) -> bool:

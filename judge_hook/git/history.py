@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from judge_hook.core.change import MAX_FILE_BYTES, SUBMODULE_MODE, Commit, FileChange, Version
-from judge_hook.core.text import decode, is_mixed_utf16
+from judge_hook.core.text import decode_for_scan, is_mixed_utf16
 from judge_hook.git.binary import is_binary, strings_in
 from judge_hook.git.lfs import with_lfs_content
 from judge_hook.git.raw_diff import RAW_DIFF, RawEntry, raw_entries
@@ -46,9 +46,9 @@ def _versions(repository: Repository, unsorted: Iterable[RawEntry]) -> Iterator[
             yield Version(file.path, strings_in(data), before, commit, file.new_blob, is_strings=True)
         if binary:
             continue
-        text = decode(data) if len(data) <= MAX_FILE_BYTES else None
+        text = decode_for_scan(data) if len(data) <= MAX_FILE_BYTES else None
         del data  # up to 32 MB that the scan does not need
-        before = [last.get(blob) or decode(repository.blob(blob)) for blob in earlier if blob]
+        before = [last.get(blob) or decode_for_scan(repository.blob(blob)) for blob in earlier if blob]
         last = {file.new_blob: text or ""}
         yield Version(file.path, text, before, commit, file.new_blob)
 

@@ -57,7 +57,8 @@ def is_named_as_built(path: str) -> bool:
     *folders, name = path.lower().split("/")
     if name.endswith(GENERATED_ENDINGS) or not _OUTPUT_FOLDERS.isdisjoint(folders):
         return True
-    return any(word in name for word in (".min.", "-min.", "bundle", ".chunk."))
+    words = name.replace("-", ".").split(".")
+    return "bundle" in words or "min" in words[1:] or "chunk" in words[1:]
 
 
 def is_inert(path: str) -> bool:

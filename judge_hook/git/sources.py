@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from judge_hook.core.change import (
@@ -16,7 +17,7 @@ from judge_hook.core.change import (
     Version,
 )
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.text import decode
+from judge_hook.core.text import decode, decode_for_scan
 from judge_hook.git.binary import is_binary
 from judge_hook.git.data_files import is_data, may_be_data
 from judge_hook.git.diff import diff_trees
@@ -137,9 +138,7 @@ def _uncommitted_change(repository: Repository, known: Sequence[str] | None) -> 
     status = work_tree.status(largest_file=MAX_FILE_BYTES)
     snapshot = work_tree.snapshot(status, repository.use_scratch() / "objects")
     change = worktree_change(repository, known, snapshot.tree)
-    oversized = [oversized_file(repository.root, path) for path in status.oversized]
-    change.files = [*change.files, *oversized]
-    return change
+    return with_oversized(change, repository.root, status.oversized)
 
 
 def files_change(paths: Sequence[Path], root: Path) -> Change:
@@ -160,13 +159,30 @@ def _named_file(path: Path, root: Path) -> FileChange:
     return new_file(name, data)
 
 
-def oversized_file(root: Path, path: str) -> FileChange:
-    """Describe a file of the work tree that is too large for a snapshot, by what it holds."""
+def with_oversized(change: Change, root: Path, paths: Iterable[str]) -> Change:
+    """Add to a change the files of the work tree that were too large for its snapshot.
+
+    Data among them is set aside as usual, so it is scanned for secrets as usual.
+    """
+    files = [FileChange(path, path, skipped=_why_unread(root, path)) for path in paths]
+    data_paths = [file.path for file in files if file.skipped == DATA_FILE]
+
+    def versions() -> Iterator[Version]:
+        yield from change.versions()
+        for path in data_paths:
+            earlier = change.before.read(path) if change.before else None
+            text = decode_for_scan(_read_to_limit(root / path))
+            yield Version(path, text, [decode_for_scan(earlier)] if earlier else [])
+
+    return replace(change, files=[*change.files, *files], history=versions)
+
+
+def _why_unread(root: Path, path: str) -> str:
     data = _read_to_limit(root / path)
     if is_binary(path, data):
-        return FileChange(path, path, skipped=BINARY)
-    holds_data = may_be_data(path) and is_data(path, decode(data))
-    return FileChange(path, path, skipped=DATA_FILE if holds_data else TOO_LARGE)
+        return BINARY
+    can_be_scanned = len(data) <= MAX_FILE_BYTES
+    return DATA_FILE if can_be_scanned and may_be_data(path) and is_data(path, decode(data)) else TOO_LARGE
 
 
 def _read_to_limit(path: Path) -> bytes:
@@ -180,7 +196,7 @@ def _read_to_limit(path: Path) -> bytes:
 def unread_change(path: str, data: bytes) -> Change:
     """Return a change for text with too many lines to take apart. Only the secret scan reads it."""
     name = hashlib.sha256(data).hexdigest()
-    version = Version(path, decode(data) if len(data) <= MAX_FILE_BYTES else None, blob=name)
+    version = Version(path, decode_for_scan(data) if len(data) <= MAX_FILE_BYTES else None, blob=name)
     file = FileChange(path, path, "added", new_blob=name, skipped=TOO_LARGE)
     return Change([file], history=lambda: iter([version]))
 

@@ -205,6 +205,8 @@ def test_a_row_dropped_from_a_table(notes, path, table, first, second):
 
 def test_other_lists_and_moved_rows_are_no_cases(notes):
     assert notes({"test_a.py": "f(\n    1,\n    2,\n)\n"}, {"test_a.py": "f(\n    1,\n)\n"}) == []
+    loop = "for (const a of cases) {\n  [a].map(f);\n%s}\n"
+    assert notes({"a.test.js": loop % "  [a].map(g)\n"}, {"a.test.js": loop % ""}) == []
     rows = [f"    ({n}, 1),\n" for n in range(20)]
     before, after = ("CASES = [\n" + "".join(order) + "]\n" for order in (rows, rows[1:] + rows[:1]))
     assert notes({"test_a.py": before}, {"test_a.py": after}) == []

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
 
-from judge_hook.core.change import Change, FileChange
+from judge_hook.core.change import Change
 from judge_hook.git.diff import diff_trees
 from judge_hook.git.repository import Repository
 from judge_hook.git.snapshot import Snapshot
-from judge_hook.git.sources import commits_change, oversized_file, worktree_change
+from judge_hook.git.sources import commits_change, with_oversized, worktree_change
 from judge_hook.hooks.agents.places import Checkout, Place
 from judge_hook.hooks.agents.session import Session
 
@@ -35,8 +35,7 @@ def change_at(place: Place, session: Session, snapshots: Mapping[str, Snapshot])
     elif root != home:
         change = _without_stale_edits(repository, change, place.checkout)
         change = _without_moved_edits(repository, change, now.tree, starts.get(home))
-    change.files = [*change.files, *_oversized_files(repository, place.checkout, start, now)]
-    return change
+    return with_oversized(change, repository.root, _oversized_paths(place.checkout, start, now))
 
 
 def _since(repository: Repository, whole: Change, start: Snapshot, now: Snapshot) -> Change:
@@ -97,13 +96,8 @@ def _only(change: Change, wanted: Callable[[str], bool]) -> Change:
     return part
 
 
-def _oversized_files(
-    repository: Repository, checkout: Checkout, start: Snapshot | None, now: Snapshot
-) -> list[FileChange]:
+def _oversized_paths(checkout: Checkout, start: Snapshot | None, now: Snapshot) -> list[str]:
     """The turn's files that are too large for a snapshot, so that they are listed as skipped."""
     earlier = start.oversized if start else {}
-    files = []
-    for path, stamp in now.oversized.items():
-        if earlier.get(path) != stamp and path not in checkout.stale:
-            files.append(oversized_file(repository.root, path))
-    return files
+    changed = (path for path, stamp in now.oversized.items() if earlier.get(path) != stamp)
+    return [path for path in changed if path not in checkout.stale]

@@ -21,12 +21,12 @@ _VAGUE = (
 _CASE = r"\s*+(?:\[(?:InlineData|TestCase|DataRow)\(|#\[(?:test_)?case[(:]|@example\(|yield\b.*\[)"
 # A line that is one case, or the end of one, if it stands in a table.
 _ROW = (
-    r"\s*+(?:[(\[{\"'`|$\d-].*|[})\]].*,|[\w.:]++(?:[({].*[)}])?,|(?:Arguments\.of|arguments|row)\(.*)"
+    r"\s*+(?:[(\[{\"'`|\d-].*(?<!;)|\$.*,|[})\]].*,|[\w.:]++(?:[({].*[)}])?,|(?:Arguments\.of|arguments|row)\(.*)"
     r"\s*+(?:(?://|#).*)?$"
 )
 _TABLE = (
     r"(?i)parametri[sz]e|parameteri[sz]ed|\.(?:each|for)\b|\[\]\s*+(?:struct|\w*(?:case|test))|\]struct"
-    r"|(?:Csv|Value)Source|Stream(?:\.of|<Arguments>)|provider|TheoryData|\bfor\b.*\b(?:in|of)\b"
+    r"|(?:Csv|Value)Source|Stream(?:\.of|<Arguments>)|function \w*provide|TheoryData|\bfor\b.*\b(?:in|of)\b"
     r"|\b\w*(?:cases|tests|examples|scenarios|vectors|table)\b\W{0,3}(?:[:=]|<-)"
 )
 _BARE_OPENERS = ("[", "return [", "return array(")  # what they open is told further up
@@ -105,8 +105,10 @@ def _is_in_table(source: Source, edit: Edit) -> bool:
     first = next((line for line in edit.removed if line.text.strip()), edit.removed[0])
     for opener in Blocks(source).openers(first.number, indent_of(first.text)):
         text = opener.text.strip()
-        if text == "}{" or re.search(_TABLE, text):  # the first follows the fields of a table in Go
+        if text == "}{":  # it follows the fields of a table in Go
             return True
+        if re.search(_TABLE, text):
+            return "function" in text or not text.endswith(("=> {", ") {", ":"))  # else it opens the test
         if text not in _BARE_OPENERS and (text, source.language) != ("{", "php"):
             return False
     return False
