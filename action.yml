@@ -16,7 +16,7 @@ inputs:
   api-key:
     description: The key for the first round's vendor. Pass other vendors' keys under `env`.
   base-url:
-    description: The endpoint for the first round's vendor.
+    description: The endpoint for the first round's vendor. Take it from a secret, since its path may hold a key.
   token:
     description: The token that fetches commits and posts the status, the comment, review requests and issues.
     default: ${{ github.token }}
@@ -25,7 +25,7 @@ inputs:
   mode:
     description: "`enforce` or `shadow`. Outranks the config, unless it is empty."
   reviewers:
-    description: Logins and `ORG/TEAM`s to ask on escalate, parted by commas or spaces. Outranks the config.
+    description: Logins and `ORG/TEAM`s to ask on escalate, separated by commas or spaces. Outranks the config.
   task:
     description: What the work must do, in place of the linked issue or the pull request's text.
   fail-on:
@@ -40,7 +40,7 @@ outputs:
     description: "`accept`, `reject`, `escalate` or `error`. Empty if the run was not about one change."
     value: ${{ steps.judge.outputs.verdict }}
   reasons:
-    description: The reason codes, parted by commas.
+    description: The reason codes, separated by commas.
     value: ${{ steps.judge.outputs.reasons }}
   average:
     description: The deciding round's average score. Empty if no model decided.
@@ -62,19 +62,18 @@ runs:
         python-version: "3.13"
         update-environment: false
 
-    # Python's -I keeps the checkout, which may hold the change, off the import path.
     - id: own
       name: Locate the private environment
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
         CONFIG: ${{ inputs.config }}
         MODELS: >-
           ${{ inputs.model || env.JUDGE_MODEL }}
           ${{ inputs.quick-model || env.JUDGE_QUICK_MODEL }}
           ${{ inputs.deep-model || env.JUDGE_DEEP_MODEL }}
           ${{ inputs.tiebreaker-model || env.JUDGE_TIEBREAKER_MODEL }}
-      run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/action/environment.py" locate'
+      run: bash "$GITHUB_ACTION_PATH/action/python" "$BASE_PYTHON" "$GITHUB_ACTION_PATH/action/environment.py" locate
 
     - id: environment
       name: Restore the environment
@@ -86,11 +85,11 @@ runs:
     - name: Install the locked dependencies
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
-      run: '"$PYTHON" -I "$GITHUB_ACTION_PATH/action/environment.py" install'
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
+      run: bash "$GITHUB_ACTION_PATH/action/python" "$BASE_PYTHON" "$GITHUB_ACTION_PATH/action/environment.py" install
 
     - name: Save the environment
-      if: steps.environment.outputs.cache-hit != 'true'
+      if: steps.own.outputs.can-save == 'true' && steps.environment.outputs.cache-hit != 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.own.outputs.folder }}
@@ -121,6 +120,7 @@ runs:
       name: Judge
       shell: bash
       env:
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
         PYTHON: ${{ steps.own.outputs.python }}
         GITHUB_TOKEN: ${{ inputs.token || github.token }} # a secret is empty for a fork
         JUDGE_MODEL: ${{ inputs.model || env.JUDGE_MODEL }}
@@ -137,24 +137,24 @@ runs:
         JUDGE_INPUT_FAIL_ON: ${{ inputs.fail-on }}
         JUDGE_INPUT_CALIBRATE: ${{ inputs.calibrate }}
         JUDGE_INPUT_STORE: ${{ steps.own.outputs.store }}
-      run: '"$PYTHON" -I -m judge_hook github'
+      run: bash "$GITHUB_ACTION_PATH/action/python" "$PYTHON" -m judge_hook github
 
     - name: Save the models' replies
-      if: always() && steps.judge.outputs.new-replies == 'true'
+      if: always() && steps.own.outputs.can-save == 'true' && steps.judge.outputs.new-replies == 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.own.outputs.store }}/cache
         key: judge-replies-${{ github.event.pull_request.number || github.event.issue.number || github.sha }}-${{ steps.own.outputs.nonce }}
 
     - name: Save the calibration
-      if: always() && steps.judge.outputs.new-calibration == 'true'
+      if: always() && steps.own.outputs.can-save == 'true' && steps.judge.outputs.new-calibration == 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.own.outputs.store }}/calibration
         key: judge-calibration-${{ steps.own.outputs.nonce }}
 
     - name: Save the local model
-      if: always() && steps.judge.outputs.new-model == 'true'
+      if: always() && steps.own.outputs.can-save == 'true' && steps.judge.outputs.new-model == 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.own.outputs.store }}/models

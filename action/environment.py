@@ -19,6 +19,17 @@ PYTHON = Path(PATHS["scripts"], "python.exe" if os.name == "nt" else "python")
 FITS = repr([LOCK.read_bytes(), sys.version, sys.executable, platform.machine(), platform.libc_ver()])
 KEY = hashlib.sha256(FITS.encode()).hexdigest()[:32]
 
+# Anybody can start these events, and they run on the default branch, so GitHub lets them only read the cache.
+READ_ONLY_EVENTS = ("issue_comment", "pull_request_target", "workflow_run")
+
+
+def can_save_cache() -> bool:
+    """Whether this run may write to the Actions cache."""
+    mode = os.environ.get("ACTIONS_CACHE_MODE")
+    if mode:
+        return mode in ("write", "write-only")
+    return os.environ.get("GITHUB_EVENT_NAME") not in READ_ONLY_EVENTS
+
 
 def locate() -> None:
     """Say where things go, as outputs of the step."""
@@ -28,11 +39,13 @@ def locate() -> None:
     config = Path(os.environ.get("CONFIG") or ".judge.toml")
     settings = [os.environ.get("MODELS"), config.is_file() and config.read_bytes()]
     outputs["models"] = hashlib.sha256(repr(settings).encode()).hexdigest()[:32]
+    outputs["can-save"] = str(can_save_cache()).lower()
     with open(os.environ["GITHUB_OUTPUT"], "a", encoding="utf-8") as file:
         file.writelines(f"{name}={value}\n" for name, value in outputs.items())
 
 
 def install() -> None:
+    """Make the environment from the lock, unless the cache has restored it."""
     stamp = FOLDER / f"complete-{KEY}"
     if not stamp.exists():
         venv.create(FOLDER, clear=True, symlinks=os.name != "nt")

@@ -15,9 +15,10 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from judge_hook.github.workflows import GATING_WORKFLOW, SCHEDULED_WORKFLOW, workflow_files
 from support.github.site import Site
 from support.github.stand_in_api import NAME
-from support.model_server import IMPROVE, KEY
+from support.model_server import ACCEPT, IMPROVE, KEY, error
 from support.repo import PROJECT
 from support.samples import BAD, GOOD, finds_the_bug
 from tests.conftest import OUTER_ENVIRONMENT
@@ -40,18 +41,18 @@ def machine(tmp_path_factory):
 
 
 class ActSite(Site):
+    text = workflow_files()[GATING_WORKFLOW]
+
     def workflow(self):
-        """The example, with the loopback model and a step that shows the outputs."""
-        workflow = yaml.safe_load((PROJECT / "judge_hook/github/workflows/judge.yml").read_text())
+        """The workflow's `text`, with the loopback model and a step that shows the outputs."""
+        workflow = yaml.safe_load(self.text)
         workflow["on"] = workflow.pop(True)  # YAML 1.1 reads the key as a boolean
         steps = workflow["jobs"]["judge"]["steps"]
         steps[-1]["id"] = "gate"
         steps[-1]["with"] |= {"model": "openai/test", **self.inputs}
         shown = {"OUTPUTS": "${{ toJSON(steps.gate.outputs) }}"}
         shown |= {name.upper(): f"${{{{ steps.gate.outputs.{name}-file }}}}" for name in ("outcome", "sarif")}
-        script = (
-            'cd "$STAND_IN_ARTIFACTS"; echo "$OUTPUTS" > outputs; cp "$OUTCOME" outcome; cp "$SARIF" sarif'
-        )
+        script = 'cd "$STAND_IN_ARTIFACTS"; echo "$OUTPUTS" > outputs; cp "$OUTCOME" outcome && cp "$SARIF" sarif || true'
         steps.append({"if": "always()", "env": shown, "run": script})
         return yaml.safe_dump(workflow)
 
@@ -70,7 +71,7 @@ class ActSite(Site):
             "PIP_FIND_LINKS": OUTER_ENVIRONMENT["JUDGE_TEST_WHEELS"],
         }
         given = {"GITHUB_TOKEN": token}
-        given |= {"JUDGE_API_KEY": KEY, "JUDGE_BASE_URL": os.environ["OPENAI_BASE_URL"]} if secrets else {}
+        given |= self.secrets if secrets else {}
         files = (PROJECT / "action.yml").read_text() + self.workflow()
         actions = {"org/judge@v1": self.machine / "judge"}
         for action, commit in re.findall(r"uses: actions/([\w-]+)\S*@(\w+)", files):
@@ -91,7 +92,11 @@ class ActSite(Site):
         return SimpleNamespace(
             code=done.returncode,
             output=output,
-            **{name: json.loads((runner / "artifacts" / name).read_text()) for name in _SHOWN},
+            **{
+                path.name: json.loads(path.read_text())
+                for path in runner.glob("artifacts/*")
+                if path.name in _SHOWN
+            },
             log=[json.loads(line) for path in logs for line in path.read_text().splitlines()],
         )
 
@@ -102,6 +107,7 @@ def site(site, machine):
         shutil.rmtree(entry)
     site = ActSite(site.repo, site.server, site.folder)
     site.machine = machine
+    site.secrets = {"JUDGE_API_KEY": KEY, "JUDGE_BASE_URL": os.environ["OPENAI_BASE_URL"]}
     return site
 
 
@@ -144,7 +150,8 @@ def test_a_fork(site):
     number = site.open_pull(author="stranger", fork=True)
     run = site.judge(number)
     assert (run.code, run.outputs["reasons"], site.status(number)) == (1, "no_model", None)
-    assert (site.say(number, "reviewer", "/judge run").code, site.status(number)) == (0, "success")
+    run = site.say(number, "reviewer", "/judge run")
+    assert (run.code, site.status(number), "Main Save the" in run.output) == (0, "success", False)
 
 
 def test_dependabot_and_the_merge_queue(site, model):
@@ -153,3 +160,38 @@ def test_dependabot_and_the_merge_queue(site, model):
     event = site.queue_event(number)
     assert site.run("merge_group", event).outputs["reasons"] == "taken_over"
     assert (site.status(event["merge_group"]["head_sha"]), model.requests) == ("success", [])
+
+
+def test_the_scheduled_workflow_ends_an_outage_and_calibrates(site, model):
+    model.says(error(400, "out of credit"))
+    number = site.open_pull()
+    site.judge(number)
+    assert site.labels(number) == ["judge:retry"]
+    model.says(ACCEPT)
+    site.text = workflow_files()[SCHEDULED_WORKFLOW]
+    assert site.run("schedule", {"schedule": "23 */6 * * *"}).code == 0
+    assert (site.status(number), site.own_issues()) == ("success", [])
+    assert site.run("schedule", {"schedule": "47 4 * * 1"}).code == 1
+    assert [issue["title"] for issue in site.own_issues()] == ["Judge: a model fails its calibration"]
+    for entry in (site.machine / "cache").glob("judge-calibration-*"):
+        shutil.rmtree(entry)
+
+
+def test_the_released_workflow_still_works(site, model):
+    site.text = Path(__file__).with_name("released").joinpath("workflow.yml").read_text()
+    site.inputs["base-url"] = model.url
+    model.says(error(400, "out of credit"))
+    number = site.open_pull({"stats.py": BAD})
+    site.judge(number)
+    model.says(finds_the_bug)
+    site.run("schedule", {"schedule": "23 */6 * * *"})
+    assert site.status(number) == "failure"
+    site.say(number, "reviewer", "/judge accept lists have two items")
+    assert site.status(number) == "success"
+
+
+def test_a_gateways_key_goes_nowhere_until_its_endpoint_is_set(site, model):
+    site.text = workflow_files(own_endpoint=True)[GATING_WORKFLOW]
+    del site.secrets["JUDGE_BASE_URL"]
+    run = site.judge(site.open_pull())
+    assert run.outputs["reasons"] == "no_model" and "JUDGE_BASE_URL is not set" in run.output

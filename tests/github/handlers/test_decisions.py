@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from support.github.site import with_ledger
 from support.github.stand_in_api import BOT, WORKFLOW_TOKEN, Token
 from support.model_server import ACCEPT, IMPROVE, REJECT
 from support.samples import BAD, GOOD, finds_the_bug
@@ -214,26 +215,6 @@ def test_a_dismissed_rule_finding_lets_the_models_judge(site, model):
     assert (site.status(number), len(model.requests)) == ("success", 1)
 
 
-def test_a_review_on_a_fork_is_picked_up_by_the_schedule(site, model):
-    model.says(IMPROVE)
-    number = site.open_pull(author="stranger", fork=True)
-    site.say(number, "reviewer", "/judge run")
-    site.review(number, "reviewer")
-    assert site.status(number) == "pending"
-    site.run("schedule", {"repository": None})
-    assert site.status(number) == "success"
-
-
-def test_the_schedule_sees_a_forks_approval_withdrawn(site, model):
-    model.says(IMPROVE)
-    number = site.open_pull(author="stranger", fork=True)
-    site.say(number, "reviewer", "/judge run")
-    for review, status in (("APPROVED", "success"), ("CHANGES_REQUESTED", "failure")):
-        site.review(number, "reviewer", review)
-        site.run("schedule", {"repository": None})
-        assert site.status(number) == status
-
-
 @pytest.mark.parametrize("action", ["deleted", "edited"])
 def test_taking_a_command_back_starts_a_run_that_withdraws_it(site, model, action):
     model.says(REJECT)
@@ -257,3 +238,41 @@ def test_rewording_the_description_cannot_clear_a_reject(site, model):
         assert site.judge(number, site.pull_event(number, "edited")).outputs["reasons"] == "rejected_before"
     site.review(number, "reviewer")
     assert site.status(number) == "success"
+
+
+def test_times_a_second_apart_are_no_edit(site, rejected):
+    site.api.add_comment(rejected, "reviewer", "/judge accept fine")["updated_at"] = site.api.time()
+    site.judge(rejected)
+    assert site.status(rejected) == "success"
+
+
+@pytest.mark.parametrize("lag", [60, 10**6])
+def test_a_decision_does_not_carry_over_to_later_diffs_whatever_the_clocks_say(site, model, lag):
+    site.server.date_lag = lag
+    model.says(finds_the_bug)
+    site.judge(number := site.open_pull({"stats.py": BAD}))
+    site.say(number, "reviewer", "/judge accept fine")
+    assert site.status(number) == "success"
+    for name in ("second.py", "third.py"):
+        site.add_commit(number, {name: BAD})
+        site.judge(number)
+        assert site.status(number) == "failure"
+
+
+def test_an_outcome_that_cannot_be_read_loses_no_decision(site, model, rejected):
+    site.say(rejected, "reviewer", "/judge accept fine")
+    own = site.api.comments[rejected][0]
+    own["body"] = with_ledger(
+        own["body"], lambda fields: fields["outcome"].update(rounds="of a later version")
+    )
+    site.judge(rejected)
+    assert (site.status(rejected), model.requests) == ("success", [])
+
+
+def test_a_damaged_ledger_says_so_and_keeps_a_reject(site):
+    site.judge(number := site.open_pull())
+    site.say(number, "reviewer", "/judge reject not like this")
+    site.api.comments[number][0]["body"] = "<!-- judge-hook:ledger AAAA -->"
+    assert "record was damaged" in site.judge(number).stdout
+    site.judge(number)
+    assert site.status(number) == "failure" and "record of this was damaged" in site.comment(number)

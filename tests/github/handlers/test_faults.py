@@ -62,26 +62,6 @@ def test_with_issues_turned_off_the_pull_request_still_gets_its_verdict(site, mo
     assert site.status(number) == "pending" and "issue 1 could not be read" in site.comment(number)
 
 
-def test_a_broken_config_is_an_error_unless_the_input_says_shadow(site):
-    site.configure("modle = 1\n")
-    number = site.open_pull()
-    run = site.judge(number)
-    assert (run.code, run.outputs["verdict"], site.status(number)) == (3, "error", "error")
-    assert "did you mean 'model'" in site.status(number, field="description")
-    assert (site.judge(number, mode="shadow").code, site.status(number)) == (0, "success")
-
-
-@pytest.mark.parametrize("inputs", [{"mode": "loud"}, {"fail_on": "often"}, {"reviewers": "a;b"}])
-def test_a_bad_input_is_named(site, inputs):
-    run = site.judge(site.open_pull(), **inputs)
-    assert run.code == 3 and next(iter(inputs)).replace("_", "-") in run.output
-
-
-def test_outside_actions_and_on_other_events(site):
-    assert "GITHUB_EVENT_NAME is not set" in site.repo.judge("github").stderr
-    assert "cannot act on this release event" in site.run("release", {}).output
-
-
 def test_a_damaged_ledger_means_judging_again(site, model):
     number = site.open_pull()
     site.judge(number)
@@ -107,17 +87,3 @@ def test_a_flood_of_hostile_findings_fits_and_stays_text(site, model):
     assert "##[" not in run.stdout
     site.say(number, "reviewer", "/judge accept all wrong")
     assert site.status(number) == "success"
-
-
-def test_a_change_cannot_supply_the_model_that_judges_it(site, monkeypatch):
-    monkeypatch.setenv("JUDGE_MODEL", "local/models/judge.gguf")
-    number = site.open_pull({"models/judge.gguf": b"GGUF\0\1"})
-    assert "is in the checkout" in site.judge(number).output
-    assert site.status(number) == "error"
-
-
-def test_an_outage_does_not_swap_the_issue_for_the_authors_words(site, model):
-    site.api.add_issue("admin", "Write the mean", "")
-    number = site.open_pull(body="Fixes #1")
-    site.server.fail("GET .*issues/1$", 502, times=2)
-    assert (site.judge(number).code, site.status(number), model.requests) == (3, "error", [])

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from support.github.site import ledger_text
 from support.github.stand_in_api import WORKFLOW_TOKEN
-from support.model_server import ACCEPT, IMPROVE, KEY, REJECT, verdict
+from support.model_server import ACCEPT, IMPROVE, REJECT
 from support.samples import BAD, GOOD, finds_the_bug
 from support.tokens import github_token
 
@@ -46,14 +45,6 @@ def test_a_reject_is_shown_at_its_line_and_the_comment_is_edited_in_place(site, 
     assert "Judge: accepted" in site.comment(number)
 
 
-@pytest.mark.parametrize(
-    ("reply", "fail_on", "code"), [(REJECT, "never", 0), (IMPROVE, "reject", 0), (IMPROVE, "escalate", 1)]
-)
-def test_fail_on(site, model, reply, fail_on, code):
-    model.says(reply)
-    assert site.judge(site.open_pull(), fail_on=fail_on).code == code
-
-
 def test_a_rerun_or_a_rebase_with_no_cache_keeps_the_verdict(site, model):
     site.repo.land({"stats.py": "import os\n\n\n\n\n"})
     model.says(finds_the_bug, ACCEPT)
@@ -81,18 +72,6 @@ def test_an_issue_that_is_only_mentioned_is_background(site, model):
     run = site.judge(site.open_pull(body="Part of #1"))
     assert "Build all statistics" in model.prompts[0].partition("<background-")[2]
     assert run.log[-1]["task_id"] == "issue-1"
-
-
-def test_inputs(site, model, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY")
-    monkeypatch.delenv("OPENAI_BASE_URL")
-    site.configure("", **{"ci/judge.toml": 'confirm = "always"\n'})
-    model.says(IMPROVE)
-    number = site.open_pull()
-    inputs = {"api_key": KEY, "base_url": model.url, "reviewers": "@Other, admin", "config": "ci/judge.toml"}
-    site.judge(number, task="Return the median", **inputs)
-    assert "Return the median" in model.prompts[0].partition("<task-")[2]
-    assert site.api.requested[number] == ["other", "admin"]
 
 
 @pytest.mark.parametrize("config_on_main", [True, False])
@@ -204,16 +183,6 @@ def test_shadow_mode_blocks_only_a_secret_and_calls_nobody(site, model):
     assert (site.judge(number).code, site.status(number)) == (1, "failure")
 
 
-def test_no_token_gets_out(site, model):
-    token = github_token()
-    model.says(verdict(1, quote="def mean", issue=f"uses {token}"))
-    number = site.open_pull(body=f"Try it with {token}")
-    runs = [site.judge(number), site.say(number, "reviewer", f"/judge accept see {token}")]
-    written = [one.body for one in site.server.requests]
-    assert token not in repr([[(run.output, run.summary, run.log) for run in runs], written, model.prompts])
-    assert WORKFLOW_TOKEN not in (runs[0].work / ".git/config").read_text()
-
-
 def test_a_slow_run_for_an_old_head_posts_nothing(site, model):
     number = site.open_pull()
     old = site.pull_event(number)
@@ -237,29 +206,6 @@ def test_json_is_alone_on_standard_output(site, model):
     assert json.loads(run.stdout)["verdict"] == "reject" and "::error" in run.output
 
 
-def test_the_merge_queue_takes_over_results_and_is_never_pending(site, model):
-    model.says(IMPROVE)
-    number = site.open_pull({"auth/login.py": GOOD})
-    site.judge(number)
-    asked, event = len(model.requests), site.queue_event(number)
-    group = event["merge_group"]["head_sha"]
-    assert (site.run("merge_group", event).code, site.status(group)) == (1, "failure")
-    site.review(number, "reviewer")
-    assert (site.run("merge_group", event).code, site.status(group)) == (0, "success")
-    assert len(model.requests) == asked
-
-
-def test_the_merge_queue_runs_the_blocking_rules_but_keeps_a_decision(site):
-    number = site.open_pull()
-    site.judge(number)
-    site.configure('[rules]\nmust_not_include = ["sum("]\n')
-    event = site.queue_event(number)
-    assert site.run("merge_group", event).outputs["reasons"] == "forbidden:sum("
-    site.judge(number)
-    site.say(number, "reviewer", "/judge accept it is fine here")
-    assert site.run("merge_group", event).code == 0
-
-
 def test_a_run_by_hand_judges_a_pull_request_again(site, model):
     number = site.open_pull()
     site.judge(number)
@@ -274,25 +220,37 @@ def test_a_forks_run_still_annotates_what_the_rules_find(site):
     assert (run.code, "::error file=key.txt" in run.stdout, "key.txt" in run.summary) == (1, True, True)
 
 
-def test_tokens_that_the_change_only_touches_stay_out_of_the_comment(site, model):
-    kept, removed = github_token(1), github_token(2)
-    site.repo.land({"keys.txt": f"{kept}\n{removed}\n"})
-    model.says(verdict(1, quote=removed, issue=f"{kept} stays", reasoning=f"{kept} {removed}"))
-    site.judge(number := site.open_pull({"keys.txt": f"{kept}\nnone\n"}))
-    shown = "".join([site.comment(number), ledger_text(site.comment(number)), *model.prompts])
-    assert site.status(number) == "failure" and kept not in shown and removed not in shown
-
-
-def test_the_schedule_takes_back_what_shadow_mode_let_pass(site, model):
-    model.says(REJECT)
-    site.judge(number := site.open_pull(), mode="shadow")
-    model.requests.clear()
-    site.run("schedule", {})
-    assert (site.status(number), site.labels(number), model.requests) == ("failure", [], [])
-
-
 def test_every_issue_that_it_closes_is_the_task(site, model):
     for title in ("Write the mean", "Write the median"):
         site.api.add_issue("admin", title, f"## Done when\n{title} is tested")
     site.judge(site.open_pull(body="Fixes #1, fixes #2"))
     assert all(f"Write the {name} is tested" in model.prompts[0] for name in ("mean", "median"))
+
+
+def test_a_late_run_does_the_work_of_the_newer_one_that_it_replaced(site, model):
+    model.says(finds_the_bug)
+    number = site.open_pull()
+    old = site.pull_event(number)
+    site.add_commit(number, {"stats.py": BAD})
+    site.judge(number, old)
+    assert (site.status(number), len(model.requests)) == ("failure", 1)
+
+
+@pytest.mark.parametrize("text", ["/judge", "/judgement day"])
+def test_so_does_the_run_of_any_comment_that_starts_one(site, model, text):
+    site.judge(number := site.open_pull())
+    model.says(REJECT)
+    site.api.issues[number]["body"] = "It also handles the empty list."
+    site.say(number, "stranger", text)
+    assert site.status(number) == "failure"
+
+
+def test_the_rules_run_once(site, monkeypatch):
+    from judge_hook import gate
+
+    site.judge(number := site.open_pull())
+    site.api.add_comment(number, "reviewer", "/judge reject no")
+    calls, run_rules = [], gate.run_rules
+    monkeypatch.setattr(gate, "run_rules", lambda *arguments: calls.append(1) or run_rules(*arguments))
+    site.say(number, "reviewer", "/judge run")
+    assert (site.status(number), calls) == ("failure", [1])

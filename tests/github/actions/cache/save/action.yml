@@ -1,5 +1,5 @@
 name: Stand-in for actions/cache/save
-description: Copies a folder away. Fails if it is missing or the key is taken.
+description: Copies a folder away. Fails if it is missing, the key is taken, or the event may only read the cache.
 inputs:
   path: { description: One folder }
   key: { description: The key }
@@ -10,4 +10,4 @@ runs:
       env:
         FOLDER: ${{ inputs.path }}
         KEY: ${{ inputs.key }}
-      run: mkdir "$STAND_IN_CACHE/$KEY" && cp -a "$FOLDER" "$STAND_IN_CACHE/$KEY/files"
+      run: test "$GITHUB_EVENT_NAME" != issue_comment && mkdir "$STAND_IN_CACHE/$KEY" && cp -a "$FOLDER" "$STAND_IN_CACHE/$KEY/files"
