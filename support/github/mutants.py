@@ -28,7 +28,7 @@ class Mutant(NamedTuple):
 
 
 def mutants_of(module):
-    """Yield a mutant for each condition made false, each made true, and each operand of an `and` or `or` left out."""
+    """Yield mutants: each condition made false and made true, and each operand of `and` or `or` dropped."""
     for function, tree in _functions(module, ast.parse(inspect.getsource(module))):
         for position, node in enumerate(ast.walk(tree)):
             for words, field, value in _changes(node):

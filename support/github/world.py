@@ -109,7 +109,7 @@ class World:
             self.how = how
 
     def conclude(self, history):
-        """As `gate.conclude`. Notes in `how` whether the verdict was kept, or came from a model or the rules."""
+        """As `gate.conclude`. Sets `how` to where the verdict came from: kept, a model or the rules."""
         findings = history.open_findings(self.findings)
         self.how, hearing = "rules", Hearing()
         if history.remembered:

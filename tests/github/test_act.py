@@ -52,7 +52,8 @@ class ActSite(Site):
         steps[-1]["with"] |= {"model": "openai/test", **self.inputs}
         shown = {"OUTPUTS": "${{ toJSON(steps.gate.outputs) }}"}
         shown |= {name.upper(): f"${{{{ steps.gate.outputs.{name}-file }}}}" for name in ("outcome", "sarif")}
-        script = 'cd "$STAND_IN_ARTIFACTS"; echo "$OUTPUTS" > outputs; cp "$OUTCOME" outcome && cp "$SARIF" sarif || true'
+        script = 'cd "$STAND_IN_ARTIFACTS"; echo "$OUTPUTS" > outputs\n'
+        script += 'if [ -n "$OUTCOME" ]; then cp "$OUTCOME" outcome; cp "$SARIF" sarif; fi'
         steps.append({"if": "always()", "env": shown, "run": script})
         return yaml.safe_dump(workflow)
 

@@ -13,12 +13,13 @@ from judge_hook.core.errors import JudgeError
 from judge_hook.core.reasons import Reason
 from judge_hook.decide import History
 from judge_hook.git.task import Task, case_for
+from judge_hook.github.api.pulls import set_label
 from judge_hook.github.handlers.events import PULL_REQUEST_EVENTS, push_in
 from judge_hook.github.handlers.judging import Judging
 from judge_hook.github.handlers.pulls import change_of_pull, pull_that_owns_status
 from judge_hook.github.handlers.pushes import change_of_push, report_blocked_push
 from judge_hook.github.handlers.run import Result, Run
-from judge_hook.github.state.effects import PUSH_CONTEXT, VERDICT_CONTEXT, Status, status_of
+from judge_hook.github.state.effects import PUSH_CONTEXT, SHADOW_LABEL, VERDICT_CONTEXT, Status, status_of
 from judge_hook.github.state.payloads import Pull
 
 
@@ -44,7 +45,7 @@ def report_failure(run: Run, message: str) -> Aftermath:
     target = _target_of(run)
     if not target:
         return Aftermath(passes=shadow)
-    state = _state_that_holds(run, target)
+    state = _state_that_holds(run, target, shadow)
     if state == "success":
         return Aftermath(passes=shadow)
 
@@ -59,9 +60,12 @@ def report_failure(run: Run, message: str) -> Aftermath:
             if secrets:
                 return Aftermath(passes=False, secrets=secrets)
             status = Status("success", f"Shadow mode. {status.description}")
-    if not state:
-        _post(run, target, status)
-    return Aftermath(passes=status.state == "success")
+    passes = status.state == "success"
+    posted = not state and _post(run, target, status)
+    if posted and passes and target.pull:
+        with run.trying("label the pull request"):  # for the schedule to find, once shadow mode ends
+            set_label(run.client, target.pull, SHADOW_LABEL)
+    return Aftermath(passes)
 
 
 def _is_shadow(run: Run) -> bool:
@@ -91,9 +95,11 @@ def _target_of(run: Run) -> _Target | None:
     return None
 
 
-def _state_that_holds(run: Run, target: _Target) -> str | None:
-    """The state of an earlier verdict on this commit. With a new base, that was about another diff."""
+def _state_that_holds(run: Run, target: _Target, shadow: bool) -> str | None:
+    """The state of an earlier verdict on this commit, if there is one that still holds."""
     if "base" in run.event.changes:
+        return None  # it was about another diff
+    if target.pull and target.pull.has(SHADOW_LABEL) and not shadow:
         return None
     with run.trying("read the status"):
         current = run.statuses.current(target.commit, target.context)

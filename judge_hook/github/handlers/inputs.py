@@ -43,7 +43,7 @@ class Inputs(NamedTuple):
     def warnings(self) -> list[str]:
         """What is amiss with the inputs, though the run can go on."""
         if self.api_key and self.base_url == MISSING_ENDPOINT:
-            return [f"the secret {ENDPOINT_SECRET} is not set, so the key was not used and no model is asked"]
+            return [f"{ENDPOINT_SECRET} is not set among the repository's secrets, so no model is asked"]
         return []
 
 

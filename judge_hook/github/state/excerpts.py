@@ -71,7 +71,8 @@ def for_the_public(outcome: Outcome, has_landed: bool) -> Outcome:
     public = Outcome(**outcome.model_dump(include=_OUTCOME_FIELDS))
     public.findings = _without_places(outcome.findings) if has_landed else outcome.findings
     public.rounds = [Round(**round_.model_dump(include=_ROUND_FIELDS)) for round_ in outcome.rounds]
-    public.coverage = outcome.coverage
+    if not (has_landed and outcome.secret_blocks()):
+        public.coverage = outcome.coverage
     public.notes = list(dict.fromkeys([*outcome.notes, HELD_BACK]))
     return public
 

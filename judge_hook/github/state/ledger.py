@@ -36,6 +36,8 @@ def hash_of_secrets(fingerprints: Iterable[str]) -> str:
 
 def postable_name(branch: str) -> str:
     """A branch's name without any secret in it. Branches that differ still get different names."""
+    if " " in branch:
+        return branch  # git allows no space in a name, so this one has been through here
     masked = mask(branch)
     return branch if masked == branch else f"{masked} ({short_hash(branch)[:8]})"
 

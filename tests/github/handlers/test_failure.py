@@ -1,5 +1,6 @@
 import pytest
 
+from support.model_server import REJECT
 from support.samples import BAD, GOOD
 from support.tokens import github_token
 
@@ -98,3 +99,15 @@ def test_a_failure_against_a_side_branch_does_not_pass_its_twin(site):
     site.api.pulls[large]["head"] = site.api.pulls[small]["head"]
     site.judge(small, mode="shadow", fail_on="often")
     assert site.status(large) is None
+
+
+def test_what_shadow_mode_passed_unread_is_taken_back_once_it_ends(site, model):
+    model.says(REJECT)
+    first, second = (site.open_pull({f"{name}.py": GOOD}, branch=name) for name in "ab")
+    for number in (first, second):
+        site.judge(number, mode="shadow", fail_on="often")
+        assert site.status(number) == "success"
+    site.judge(first, fail_on="often")
+    assert site.status(first) == "error"
+    site.run("schedule", {})
+    assert site.status(second) == "failure"

@@ -40,14 +40,14 @@ def test_a_change_cannot_supply_the_model_that_judges_it(site, monkeypatch):
 
 def test_a_missing_endpoint_keeps_the_key_from_the_vendor(site, model, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL")
-    monkeypatch.setattr("socket.socket.connect", refuse_all_but_loopback(socket.socket.connect))
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only(socket.getaddrinfo))
     run = site.judge(site.open_pull(), api_key=KEY, base_url="unset")
     assert run.outputs["reasons"] == "no_model" and "JUDGE_BASE_URL is not set" in run.stdout
 
 
-def refuse_all_but_loopback(connect):
-    def checked(self, address):
-        assert address[0] == "127.0.0.1"
-        return connect(self, address)
+def loopback_only(resolve):
+    def checked(host, *arguments, **options):
+        assert host == "127.0.0.1"
+        return resolve(host, *arguments, **options)
 
     return checked
