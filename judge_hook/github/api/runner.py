@@ -3,7 +3,8 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from judge_hook.core.errors import JudgeError
@@ -110,10 +111,17 @@ def write_outcome(outcome: Outcome, store: Path) -> None:
 
 def store_contents(store: Path) -> dict[str, dict[Path, int]]:
     """Each part of the store, as its files' times. A part that differs after the run has to be saved."""
-    return {
-        name: {path: path.stat().st_mtime_ns for path in store.glob(pattern) if path.stat().st_size}
-        for name, pattern in _STORE_PARTS.items()
-    }
+    return {name: _times_of(store.glob(pattern)) for name, pattern in _STORE_PARTS.items()}
+
+
+def _times_of(paths: Iterable[Path]) -> dict[Path, int]:
+    times = {}
+    for path in paths:
+        with suppress(FileNotFoundError):  # the cache is pruned in the background
+            facts = path.stat()
+            if facts.st_size:
+                times[path] = facts.st_mtime_ns
+    return times
 
 
 def write_outputs(outputs: Mapping[str, object]) -> None:
