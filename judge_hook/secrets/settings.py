@@ -39,6 +39,7 @@ _SETTING = (
     rf"|(?P<place>{'|'.join(_PLACES)})"
 )
 
+_LONGEST_CHOSEN = 80  # characters of a password that a person made up
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
 _PATH = r"[.~]{0,2}/[\w./-]*+|\w++://.*|[\w./-]+\.(?:txt|json|ya?ml|pem|env)"
 _NAME = r"[$@:*&!\\-]{0,2}[A-Za-z_][\w$.:>?\\/-]*+!?"
@@ -72,6 +73,8 @@ def _secret_value(text: str, setting: re.Match[str]) -> tuple[int, int] | None:
         return None
     if len(value) >= 10 and looks_random(value, _evidence_needed(value, is_password)):
         return word
+    if len(value) > _LONGEST_CHOSEN:
+        return None
     if value.startswith(("'", '"', "`")) or string or _is_code(value):
         return None
     if re.search(_HUMAN_TOUCH, value) and re.search("[A-Za-z]{2}", value):
