@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from judge_hook.git.policy import copy_environment
 from judge_hook.git.repository import Repository
 from judge_hook.git.runner import Git
 
@@ -49,14 +50,14 @@ def common_commits(repository: Repository, url: str, tips: Sequence[str]) -> lis
 
 
 def copy_branch(repository: Repository, url: str, branch: str, copy: Path, ref: str) -> None:
-    """Fetch a branch's newest commit into the bare repository `copy`, as `ref`.
+    """Fetch a branch's newest commit into the separate repository `copy`, as `ref`.
 
     A fetch into the user's own repository would change its refs and its shallow history.
     """
     copy.mkdir(parents=True, exist_ok=True)
-    git = Git(repository.root, {"GIT_DIR": str(copy)})
+    git = Git(repository.root, copy_environment(copy))
     if not (copy / "HEAD").exists():
-        git.run("init", "--quiet", "--bare", "--template=", f"--object-format={repository.object_format}")
+        git.run("init", "--quiet", "--template=", f"--object-format={repository.object_format}")
     settings = ("-c", f"include.path={repository.common_dir / 'config'}")  # for credentials and proxies
     options = ("--depth=1", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head")
     refspec = f"+{_BRANCHES}{branch}:{ref}"

@@ -141,6 +141,10 @@ class Destination:
         is_lacked = self._hides_commits([tracked], holdings.commits, [tracked])
         return None if is_lacked else tracked
 
+    def lacks_pushed_work(self, head: str, holdings: Holdings) -> bool:
+        """Whether the history of `head` has commits that were pushed to this remote at another URL."""
+        return self._hides_commits(self.tracking.branches.values(), holdings.commits, [head])
+
     def _doubted(self, refs: Sequence[PushedRef], tracked: set[str]) -> set[str]:
         """The commits of tracking refs that the destination may well lack."""
         if not self._has_one_place():

@@ -153,15 +153,18 @@ class Outgoing:
         A diff on which a person has decided is kept as it is, so that the outcome records their decision.
         """
         cleared = self._clearances.among(head, known, with_accepts)
+        dismissed = cleared.secrets
+        if dismissed and self._destination.lacks_pushed_work(head, self._holdings):
+            dismissed = frozenset()  # a secret that may go to one place may not go to every other
         if not cleared.heads or self._clearances.is_decided(whole.change):
-            return replace(whole, dismissed=cleared.secrets)
+            return replace(whole, dismissed=dismissed)
         earlier = [commit for commit in cleared.heads if commit != head]
         rest = commits_change(self._repository, head, [*known, *earlier])
         if head in cleared.heads and not self._clearances.is_decided(rest):
             rest = Change([])
         count = len(whole.change.commits) - len(rest.commits)
         note = f"{plural(count, 'commit')} accepted earlier: not judged again"
-        return Pushed(whole.ref, rest, [note], cleared.secrets)
+        return Pushed(whole.ref, rest, [note], dismissed)
 
     def _add_unjudged_commits(self, pushed: Pushed, head: str) -> None:
         """Have the secret rule also read the commits that the destination lacks and no judge reads."""

@@ -105,11 +105,16 @@ def branch_tree(repository: Repository, ref: str) -> GitTree | None:
     folder = copy_folder(repository)
     if not (folder / "HEAD").exists():
         return None
-    copy = Repository(folder, {"GIT_DIR": str(folder)})
+    copy = Repository(folder, copy_environment(folder))
     commit = copy.commit_id(ref)
     return GitTree(copy, commit) if commit else None
 
 
 def copy_folder(repository: Repository) -> Path:
-    """Return the bare repository in which Judge keeps a default branch that the clone does not fetch."""
+    """Return the repository in which Judge keeps a default branch that the clone does not fetch."""
     return repository.store / "default-branch.git"
+
+
+def copy_environment(folder: Path) -> dict[str, str]:
+    """Return the variables that point git at the copy. Git may have set both for a hook."""
+    return {"GIT_DIR": str(folder), "GIT_WORK_TREE": str(folder)}

@@ -41,6 +41,20 @@ def test_history_is_scanned_for_a_new_url(leaky, refspec, has_run_before):
     assert leaky.git("ls-remote", "origin") == ""
 
 
+@pytest.mark.parametrize("further", [{}, {"more.py": GOOD}])
+def test_a_secret_that_was_allowed_for_one_url_is_asked_about_again_for_another(hooked, further):
+    hooked.commit({"key.txt": github_token()})
+    assert hooked.push().returncode
+    hooked.judge("override", "accept", "--reason", "the remote is private")
+    assert hooked.push().returncode == 0
+    if further:
+        hooked.commit(further)
+    hooked.git("remote", "set-url", "origin", empty_remote(hooked, "public.git"))
+    assert "error[secret]" in hooked.push().output
+    hooked.judge("override", "accept", "--reason", "it is revoked")
+    assert hooked.push().returncode == 0
+
+
 def test_a_fetch_from_the_new_url_does_not_vouch_for_old_tracking_refs(repo):
     repo.git("switch", "-qc", "private")
     repo.land({"key.txt": github_token()})

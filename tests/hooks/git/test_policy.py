@@ -22,10 +22,13 @@ def with_default_branch(repo, name):
         repo.git("push", "-q", "--no-verify", "origin", "feature:main")
 
 
-@pytest.mark.parametrize("default", ["main", "dev"])
-@pytest.mark.parametrize("options", [["--depth=1"], ["--single-branch"]])
+@pytest.mark.parametrize(
+    ("default", "options"),
+    [("main", ["--depth=1"]), ("dev", ["--single-branch"]), ("dev", ["--depth=1", "--filter=blob:none"])],
+)
 def test_a_single_branch_clone_obeys_the_real_default_branch(repo, tmp_path, questions, default, options):
     with_default_branch(repo, default)
+    Repo(f"{repo.path}.git").git("config", "uploadpack.allowFilter", "true")
     repo.git("clone", "-q", *options, "-b", "feature", f"file://{repo.path}.git", tmp_path / "clone")
     cloned = Repo(tmp_path / "clone")
     cloned.judge("install")
@@ -36,6 +39,16 @@ def test_a_single_branch_clone_obeys_the_real_default_branch(repo, tmp_path, que
     assert "error[must-not-include]" in cloned.push().output
     assert questions() == []
     assert (cloned.git("for-each-ref"), cloned.git("rev-parse", "--is-shallow-repository")) == before
+
+
+def test_a_bare_clone_with_a_work_tree_elsewhere_obeys_the_default_branch(repo, tmp_path, monkeypatch):
+    with_default_branch(repo, "dev")
+    repo.git("clone", "-q", "--bare", "-b", "feature", f"{repo.path}.git", tmp_path / "bare.git")
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "bare.git"))
+    monkeypatch.setenv("GIT_WORK_TREE", str(repo.path))
+    repo.judge("install")
+    repo.commit({"notes.txt": "forbidden\n"})
+    assert "error[must-not-include]" in repo.push().output
 
 
 def test_a_default_branch_with_an_unusual_name_needs_no_remote_head(hooked):
