@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 
 from judge_hook.core.errors import JudgeError
 
@@ -90,3 +91,9 @@ def shorten(text: str, limit: int) -> str:
 def plural(count: int, noun: str) -> str:
     """Write a count with its noun, as in "1 file" and "2,000 files"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_of(items: Sequence[str], most: int) -> list[str]:
+    """Take the first items of a list, and then say how many more there are."""
+    more = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return [*items[:most], *more]

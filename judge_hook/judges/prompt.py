@@ -11,7 +11,7 @@ from judge_hook.core.change import Change, Files
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.fence import fenced
 from judge_hook.core.records import ChangeCase, Defect, Finding, Mode, Round
-from judge_hook.core.text import decode, printable
+from judge_hook.core.text import decode, first_of, printable
 from judge_hook.judges.brief import Brief, has_task, is_whole_task
 from judge_hook.judges.chunks import Excerpt, title_of
 from judge_hook.judges.protocol import WHOLE
@@ -167,8 +167,7 @@ def _rendered(excerpts: Sequence[Excerpt]) -> str:
 
 
 def _listed(lines: list[str]) -> str:
-    more = [f"and {len(lines) - MAX_LISTED:,} more"] if len(lines) > MAX_LISTED else []
-    return "\n".join(lines[:MAX_LISTED] + more)
+    return "\n".join(first_of(lines, MAX_LISTED))
 
 
 def _file_list(change: Change) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from judge_hook.core.change import Line, Tree
 from judge_hook.core.languages import is_test
-from judge_hook.core.text import decode, printable, shorten
+from judge_hook.core.text import decode, first_of, printable, shorten
 from judge_hook.judges.chunks import Excerpt
 from judge_hook.judges.context.outline import Outline, family
 from judge_hook.judges.context.overview import runs_of
@@ -20,7 +20,8 @@ from judge_hook.secrets.masking import mask
 _MAX_FILE_BYTES = 2 * 2**20
 _MAX_LINE_CHARS = 400
 _USUAL_LINES = 200  # of a read that names no end
-_MAX_SEARCHED_FILES = 40
+_MAX_MASKED_FILES = 16  # for one request, since masking is most of its time
+_MAX_OUTLINED_FILES = 500
 _MAX_HITS = 30
 _MAX_HITS_IN_A_FILE = 8
 _LINES_AROUND_A_HIT = 2
@@ -60,20 +61,22 @@ class Reader:
             raise BadRequest("`text` is matched literally within one line; give one line of it")
         text = text.strip("\r\n")
         paths = self._files_holding(text, folder, whole=False)
+        most_in_a_file = _MAX_HITS_IN_A_FILE if len(paths) > 1 else _MAX_HITS
         excerpts, further = [], []
         room = _MAX_HITS
-        for outline in self._readable(paths[:_MAX_SEARCHED_FILES]):
-            hits = [number for number, line in enumerate(outline.lines, 1) if text in line]
-            shown = hits[: min(room, _MAX_HITS_IN_A_FILE)] if len(paths) > 1 else hits[:room]
-            room -= len(shown)
-            if shown:
-                excerpts.append(_excerpt(outline, _surroundings(outline, shown)))
-            if len(hits) > len(shown):
-                further.append(f"{outline.path} ({len(hits) - len(shown)})")
-        if not excerpts and len(paths) <= _MAX_SEARCHED_FILES:
+        unread = list(paths)
+        while unread and room and len(paths) - len(unread) < _MAX_MASKED_FILES:
+            for outline in self._readable([unread.pop(0)]):
+                hits = [number for number, line in enumerate(outline.lines, 1) if text in line]
+                shown = hits[: min(room, most_in_a_file)]
+                room -= len(shown)
+                if shown:
+                    excerpts.append(_excerpt(outline, _surroundings(outline, shown)))
+                if len(hits) > len(shown):
+                    further.append(f"{outline.path} ({len(hits) - len(shown)})")
+        if not excerpts:
             return Found(remark="No line holds this text. It is matched literally, and letter case counts.")
-        if len(paths) > _MAX_SEARCHED_FILES:
-            further.append("further files")
+        further += first_of(unread, _MAX_HITS)
         remark = f"More, which a `path` would show: {', '.join(further)}" if further else ""
         return Found(excerpts, remark)
 
@@ -81,12 +84,10 @@ class Reader:
         """Show the functions, types and constants of this name, whole."""
         *owners, own_name = re.findall(r"[\w$]+", name) or [""]
         paths = [path for path in self._files_holding(own_name, folder, whole=True) if family(path)]
-        # The file that defines a name can stand far down among those that use it.
-        likely = set(self._tree.grep(_openings(own_name))) if len(paths) > _MAX_SEARCHED_FILES else set()
-        paths.sort(key=lambda path: path not in likely)
+        defining = [path for path in paths[:_MAX_OUTLINED_FILES] if self._defines(path, own_name)]
         places = [
             (outline, lines)
-            for outline in self._readable(paths[:_MAX_SEARCHED_FILES])
+            for outline in self._readable(defining[:_MAX_MASKED_FILES])
             for lines in _definitions_in(outline, own_name)
         ]
         places = [place for place in places if _lies_in(*place, owners)] or places
@@ -107,9 +108,11 @@ class Reader:
         if not entries:
             raise BadRequest(f"there is no folder {folder}")
         names = [f"{name} ({count})" if name.endswith("/") else name for name, count in entries.items()]
-        if len(names) > _MAX_LISTED:
-            names[_MAX_LISTED:] = [f"and {len(names) - _MAX_LISTED:,} more"]
-        return Found(remark="\n".join(map(printable, names)))
+        return Found(remark="\n".join(map(printable, first_of(names, _MAX_LISTED))))
+
+    def _defines(self, path: str, name: str) -> bool:
+        data = self._tree.read(path) or b""
+        return len(data) <= _MAX_FILE_BYTES and bool(_definitions_in(Outline(path, decode(data)), name))
 
     def _files_holding(self, text: str, folder: str, whole: bool) -> list[str]:
         """Source comes before tests and prose, and what is near the change before the rest."""
@@ -145,10 +148,6 @@ class Reader:
         namesakes = [other for other in self._tree.paths() if posixpath.basename(other) == name]
         hint = f"did you mean {' or '.join(namesakes[:3])}?" if namesakes else "`list` shows a folder's files"
         return f"there is no file {path} that you may read; {hint}"
-
-
-def _openings(name: str) -> list[str]:
-    return [f"{keyword} {name}" for keyword in "class def fn func fun function interface struct type".split()]
 
 
 def _definitions_in(outline: Outline, name: str) -> list[range]:
