@@ -101,7 +101,8 @@ def _bounded(schema: dict[str, Any], field: str = "") -> dict[str, Any]:
     if "properties" in schema:
         limits["properties"] = {name: _bounded(part, name) for name, part in schema["properties"].items()}
     if "items" in schema:
-        limits |= {"items": _bounded(schema["items"], field), "maxItems": 3}
+        limits["items"] = _bounded(schema["items"], field)
+        limits["maxItems"] = 12 if field == "requirements" else 3
     if "string" in kinds:
         limits["maxLength"] = 1500 if field in ("script", "reproducer") else 300
     if "integer" in kinds:

@@ -21,7 +21,8 @@ from support.judges import (
     store,
     write_lines,
 )
-from support.model_server import ACCEPT, completion, prompt_of
+from support.model_server import ACCEPT, IMPROVE, completion, prompt_of
+from support.samples import GOOD
 from support.tokens import github_token
 
 EXPORT = (
@@ -57,6 +58,29 @@ def test_a_batch_gives_the_report_of_a_live_run(cli, judge_model, rubric):
     exported = [json.dumps(request["body"] | {"stream": False}) for requests in files for request in requests]
     assert sorted(exported) == sorted(map(json.dumps, judge_model.requests))
     assert not (store() / "cache").exists()
+
+
+def test_a_judge_that_looks_things_up_takes_a_pass_for_each_turn(cli, repo, monkeypatch):
+    repo.commit({"one.py": "first_marker = 1\n", "two.py": "second_marker = 2\n"})
+    repo.commit({"stats.py": GOOD})
+    monkeypatch.chdir(repo.path)
+    write_lines("cases.jsonl", [case("commit", "", repository=repo.path.name, range="HEAD")])
+
+    def judge(body):
+        prompt = prompt_of(body)
+        if anchor_in(body):
+            return fair(body)
+        if "requests" not in body["response_format"]["json_schema"]["schema"]["properties"]:
+            return IMPROVE
+        if "second_marker" in prompt:
+            return ACCEPT
+        path = "two.py" if "first_marker" in prompt else "one.py"
+        return json.dumps({"requests": [{"tool": "read", "path": path}]})
+
+    done, files = rounds(cli, lambda lines: batch_output(lines, judge), "--repositories", repo.path.parent)
+    longest = [max(len(request["body"]["messages"]) for request in requests) for requests in files]
+    assert longest[:4] == [2, 2, 4, 6]
+    assert (done.code, done.json["cases"][0]["outcome"]["verdict"]) == (0, "accept")
 
 
 def test_no_key_is_needed_and_a_finished_batch_is_not_paid_again(cli):

@@ -28,6 +28,7 @@ def server(monkeypatch, tmp_path):
     mark = f"touch {tmp_path}/mark"
     hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": mark}]}]}}
     with Streams() as server:
+        server.says(ACCEPT.replace('"reasoning"', '"summary"'))  # Claude Code checks it against the schema
         options = {"baseURL": server.url, "apiKey": "loopback"}
         provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
         settings = {
