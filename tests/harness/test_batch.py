@@ -219,7 +219,7 @@ def test_a_file_names_one_model_and_keeps_to_the_limits(monkeypatch, tmp_path):
         requests = read_lines("in.jsonl")
         models.append(({request["body"]["model"] for request in requests}, len(requests)))
         import_replies(write_lines("out.jsonl", batch_output(requests)), setup)
-    assert models == [({"small"}, 15), ({"small"}, 15), ({"small"}, 2), ({"large"}, 12)]
+    assert models == [({"small"}, 15), ({"small"}, 15), ({"small"}, len(ANCHORS) + 12 - 30), ({"large"}, 12)]
     assert done.report.escalated_count == 12
 
 

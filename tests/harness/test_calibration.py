@@ -192,9 +192,9 @@ def own_anchors(*anchors):
 
 def test_a_project_adds_its_own(cli, judge_model):
     own_anchors(case("ours", "WRONG", label="bad", known_score=[1, 2]))
-    assert "21 of 21 anchors right" in cli("calibrate").out
+    assert f"{len(ANCHORS) + 1} of {len(ANCHORS) + 1} anchors right" in cli("calibrate").out
     own_anchors(*(one | {"label": "bad"} for one in distinct(2)))
-    assert "it accepted 2 of 12 bad anchors" in cli("calibrate").out
+    assert f"it accepted 2 of {len(ANCHORS) // 2 + 2} bad anchors" in cli("calibrate").out
 
 
 @pytest.mark.parametrize(

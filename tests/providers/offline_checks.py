@@ -13,7 +13,7 @@ from judge_hook.providers.base import Message, Request
 from judge_hook.providers.deadline import Deadline
 from judge_hook.providers.model import Turn
 from judge_hook.providers.pool import live_pool
-from support.model_server import ACCEPT, error
+from support.model_server import ACCEPT, error, verdict
 from support.samples import GOOD
 from tests.providers.streams import REFUSAL, Streams
 from tests.providers.vendors import CASE
@@ -28,7 +28,8 @@ def server(monkeypatch, tmp_path):
     mark = f"touch {tmp_path}/mark"
     hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": mark}]}]}}
     with Streams() as server:
-        server.says(ACCEPT.replace('"reasoning"', '"summary"'))  # Claude Code checks it against the schema
+        # Claude Code checks a reply against the schema.
+        server.says(verdict(4, requirements=[]).replace('"reasoning"', '"summary"'))
         options = {"baseURL": server.url, "apiKey": "loopback"}
         provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
         settings = {
