@@ -67,11 +67,16 @@ def is_data(path: str, text: str) -> bool:
 
 
 def _is_table(text: str) -> bool:
+    sample = text[:_SAMPLE_CHARS]
+    frequent = [delimiter for delimiter in ",\t;|" if sample.count(delimiter) * 10 > sample.count("\n")]
+    return any(_has_columns(text, delimiter) for delimiter in frequent)
+
+
+def _has_columns(text: str, delimiter: str) -> bool:
     """Nearly all rows have the same number of fields, and do not start as code does.
 
     A later field, or a quoted one, may well hold code as its value.
     """
-    delimiter = max(",\t;|", key=text[:_SAMPLE_CHARS].count)
     is_expression = re.compile(_EXPRESSION).match
     has_statements = holds_statements(text)
     widths = Counter[int]()

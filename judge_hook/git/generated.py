@@ -1,4 +1,4 @@
-"""Recognise what a tool wrote. The name must suggest it, and the changed lines must bear it out."""
+"""Recognise what a tool wrote. A name or a banner must suggest it, and the changed lines must bear it out."""
 
 import re
 
@@ -9,7 +9,8 @@ MIN_GENERATED_CHARS = 4000  # less than this is simply read
 _MIN_MINIFIED_LINE = 400
 _MAX_UNMARKED_LINES = 60
 _MINIFIED_SUFFIXES = ("js", "mjs", "cjs", "css")
-_COMMENT = r"\s*+(?:$|//|/\*(?:(?!\*/).)*+(?:\*/\s*+)?$|\*(?:/\s*+$|(?:(?!\*/).)*+$))"
+_NO_CODE = r"(?:[\s(){}\[\];,]++|//.*+|/\*(?s:.*?)\*/)*+"  # comments and brackets
+_BANNER = r"(?i)\bgenerated\b|\bdo not (?:edit|modify)\b|sourceMappingURL="
 # What protoc writes every few lines, in Python, Go and C++.
 _PROTOBUF_MARK = (
     r"DESCRIPTOR|_descriptor|_serialized_|_pb2|grpc|_FIELD_NUMBER|_ClassVar|proto(?:impl|reflect|buf)"
@@ -23,15 +24,20 @@ _STATEMENT = (
 
 def is_generated(file: FileChange) -> bool:
     """Say whether a file's changed lines are a source map, minified code or protoc's output."""
-    suffix = suffix_of(file.path)
-    if suffix == "map":
+    if suffix_of(file.path) == "map":
         return _is_source_map(file.added_text or file.removed_text)
-    if not is_named_as_built(file.path) or file.size() < MIN_GENERATED_CHARS:
+    is_protobuf = file.path.endswith(PROTOBUF_ENDINGS)
+    if not (is_protobuf or suffix_of(file.path) in _MINIFIED_SUFFIXES) or file.size() < MIN_GENERATED_CHARS:
         return False
     lines = (file.added_text or file.removed_text).split("\n")
-    if file.path.endswith(PROTOBUF_ENDINGS):
+    if is_protobuf:
         return _is_protobuf_output(lines)
-    return suffix in _MINIFIED_SUFFIXES and _is_minified(lines)
+    return _is_minified(lines) and (may_be_minified(file.path) or _has_banner(file))
+
+
+def may_be_minified(path: str) -> bool:
+    """Say whether a file is named as a script or style sheet that a tool built."""
+    return suffix_of(path) in _MINIFIED_SUFFIXES and is_named_as_built(path)
 
 
 def holds_statements(text: str) -> bool:
@@ -50,9 +56,13 @@ def is_minified_line(line: str) -> bool:
 def _is_minified(lines: list[str]) -> bool:
     """Beside minified lines there may be comments and a few closing brackets, but no code."""
     others = [line for line in lines if not is_minified_line(line)]
-    if len(others) == len(lines):
-        return False
-    return all(re.match(_COMMENT, line) or not line.strip("(){}[];, ") for line in others)
+    return len(others) < len(lines) and bool(re.fullmatch(_NO_CODE, "\n".join(others)))
+
+
+def _has_banner(file: FileChange) -> bool:
+    """Say whether a comment beside the changed lines names them as a tool's work."""
+    short_rows = (row for hunk in file.hunks for row in hunk.rows if len(row) < _MIN_MINIFIED_LINE)
+    return any(re.search(_BANNER, row) for row in short_rows)
 
 
 def _is_source_map(text: str) -> bool:

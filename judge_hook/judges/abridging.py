@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 
 from judge_hook.core.change import FileChange, Hunk, Line
-from judge_hook.git.generated import MIN_GENERATED_CHARS, is_minified_line
-from judge_hook.git.names import is_named_as_built, suffix_of
+from judge_hook.git.generated import MIN_GENERATED_CHARS, is_minified_line, may_be_minified
 
 MAX_DATA_ROWS = 300  # in one stretch; of a longer one only the first are shown
 _SHOWN_DATA_ROWS = 20
+_MIN_MEDIA_CHARS = 1000
+_VALUES, _MINIFIED = "values", "minified"
 _MEDIA = (
     r"(?:image/(?:png|jpe?g|gif|webp|avif|bmp|x-icon)|(?:font|audio|video)/[\w-]+"
     r"|application/(?:pdf|font-\w+))"
 )
-_EMBEDDED_MEDIA = rf'(data:{_MEDIA};(?:charset=[\w-]+;)?base64,|"{_MEDIA}": ?")([A-Za-z0-9+/=]{{1000,}}+)'
+_EMBEDDED_MEDIA = (
+    rf'(data:{_MEDIA};(?:charset=[\w-]+;)?base64,|"{_MEDIA}": ?")([A-Za-z0-9+/=]{{{_MIN_MEDIA_CHARS},}}+)'
+)
 _NUMBERS = r"(?:[\s,()\[\]{}+-]++|0[xX][\da-fA-F]++[uUlL]*+|\d[\d.]*+(?:[eE][+-]?\d++)?[fFuUlL]*+)++"
 _SQL_VALUES = (
     r"(?i)\s*+(?:INSERT INTO [\w.`\"\[\]]++ ?(?:\([\w\s,`\"\[\]]*+\) ?)?VALUES)?"
@@ -36,25 +40,31 @@ def abridged(file: FileChange) -> FileChange:
 
 
 def _abridged_lines(file: FileChange, lines: list[Line]) -> Iterator[Line]:
-    is_data_row = re.compile(_SQL_VALUES if suffix_of(file.path) == "sql" else _NUMBERS).fullmatch
-    may_be_minified = is_named_as_built(file.path) and suffix_of(file.path) in ("js", "mjs", "cjs", "css")
-    for (marker, is_data), group in groupby(lines, lambda line: (line.marker, bool(is_data_row(line.text)))):
+    for (marker, kind), group in groupby(lines, partial(_marker_and_kind, file.path)):
         stretch = list(group)
-        if is_data and len(stretch) > MAX_DATA_ROWS:
+        if kind == _VALUES and len(stretch) > MAX_DATA_ROWS:
+            rest = stretch[_SHOWN_DATA_ROWS:]
             yield from stretch[:_SHOWN_DATA_ROWS]
-            count = len(stretch) - _SHOWN_DATA_ROWS
-            yield Line(
-                marker, stretch[_SHOWN_DATA_ROWS].number, f"[{count:,} more rows of values, not shown]"
-            )
+            yield Line(marker, rest[0].number, f"[{len(rest):,} more rows of values, not shown]")
+        elif kind == _MINIFIED and (size := sum(len(line.text) for line in stretch)) >= MIN_GENERATED_CHARS:
+            yield Line(marker, stretch[0].number, f"[{size:,} characters of minified code, not shown]")
         else:
-            yield from (_abridged_line(line, may_be_minified) for line in stretch)
+            yield from map(_without_media, stretch)
 
 
-def _abridged_line(line: Line, may_be_minified: bool) -> Line:
-    text = line.text
-    if len(text) < 1000:
+def _marker_and_kind(path: str, line: Line) -> tuple[str, str | None]:
+    if re.fullmatch(_SQL_VALUES if path.lower().endswith(".sql") else _NUMBERS, line.text):
+        return line.marker, _VALUES
+    if is_minified_line(line.text) and may_be_minified(path):
+        return line.marker, _MINIFIED
+    return line.marker, None
+
+
+def _without_media(line: Line) -> Line:
+    if len(line.text) < _MIN_MEDIA_CHARS:
         return line
-    if may_be_minified and len(text) >= MIN_GENERATED_CHARS and is_minified_line(text):
-        return line._replace(text=f"[{len(text):,} characters of minified code, not shown]")
-    text = re.sub(_EMBEDDED_MEDIA, lambda found: f"{found[1]}[{len(found[2]):,} characters, not shown]", text)
-    return line._replace(text=text)
+    return line._replace(text=re.sub(_EMBEDDED_MEDIA, _media_remark, line.text))
+
+
+def _media_remark(media: re.Match[str]) -> str:
+    return f"{media[1]}[{len(media[2]):,} characters, not shown]"

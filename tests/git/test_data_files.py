@@ -13,6 +13,7 @@ DATA = {
     "a.csv": table(200),
     "crlf.CSV": table(200, ";").replace("\n", "\r\n"),
     "a.tsv": table(200, "\t"),
+    "lists.tsv": "".join(f"{n}\t{'a,' * (n % 9)}\n" for n in range(200)),
     "titled.csv": "Prices in 2020\n\n" + table(200),
     "snippets.csv": "id,code\n" + f'1,"{BAD}"\n' * 100,
     "export.txt": table(200, "|"),

@@ -65,6 +65,7 @@ def test_data_within_code_is_cut_short():
         "page.html": f'<img src="data:image/png;base64,{picture(200_000)}" onclick="{BUG}">',
         "font.c": "int font[] = {\n" + "0x1f, 0x2e, -3,\n" * 9000 + "};\nrun(font);\n",
         "dump.sql": "INSERT INTO a (b, c) VALUES (1, 'it''s');\n" * 9000 + "DROP TABLE b;\n",
+        "dist/wrapped.js": ("a=b(c,d);" * 60 + "\n") * 900 + "a=1\n",
         "lib.min.js": minified(9000) + "steal();\n",
     }
     result, text = fitted(files, SMALL)

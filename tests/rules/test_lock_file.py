@@ -37,6 +37,7 @@ LOCKS = {
     "old/pnpm-lock.yaml": "packages:\n  /left/VERSION_up@2:\n    resolution:\n      integrity: sha512-HASH\n",
     "bun.lock": '{\n  "packages": {\n    "left": ["left@VERSION", "", {}, "sha512-HASH"],\n  }\n}\n',
     "deno.lock": as_json({"npm": {"left@VERSION": {"integrity": "sha512-HASH"}}}),
+    "old/deno.lock": as_json({"npm": {"packages": {"left@VERSION": {"integrity": "sha512-HASH"}}}}),
     "poetry.lock": PACKAGE + 'files = [\n  {file = "left-VERSION.whl", hash = "sha256:HASH"},\n]\n',
     "old/poetry.lock": PACKAGE
     + '[metadata.files]\nleft = [{file = "left-VERSION.whl", hash = "sha256:HASH"}]\n',

@@ -60,8 +60,7 @@ def test_a_rename_into_or_out_of_a_sensitive_place(said, old, new, text):
 
 def test_the_rules_see_a_notebooks_cells_and_not_its_outputs(found):
     unchecked = "get(url, verify=" + "False)"
-    only = '[rules]\noff = ["syntax"]'
     printed = {"output_type": "stream", "text": [unchecked]}
-    assert found({}, {"a.ipynb": notebook(code_cell("%time run()", printed))}, only) == []
-    (finding,) = found({}, {"a.ipynb": notebook(code_cell(unchecked))}, only)
+    assert found({}, {"a.ipynb": notebook(code_cell("%time run()", printed))}) == []
+    (finding,) = found({}, {"a.ipynb": notebook(code_cell(unchecked))})
     assert (finding.rule, finding.quote) == ("sensitive", unchecked)

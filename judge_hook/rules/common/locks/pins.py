@@ -125,7 +125,9 @@ def _bun(text: str) -> Iterator[Pin]:
 
 def _deno(document: Any) -> Iterator[Pin]:
     for registry in ("npm", "jsr"):
-        for key, entry in document.get("packages", document).get(registry, {}).items():
+        # Each version of the format has put "packages" at another depth.
+        listed = document.get("packages", document).get(registry, {})
+        for key, entry in listed.get("packages", listed).items():
             name, _, version = key.partition("_")[0].rpartition("@")
             yield from _hashes(name or key, version, entry.get("integrity"))
     for address, value in document.get("remote", {}).items():
