@@ -20,8 +20,6 @@ LAYERS = [
 ]
 PARTS = [part for layer in LAYERS for part in layer]
 BOTTOM = ("core", "secrets")  # records mask their text, and masking needs `core.text`
-# Imports against the order above that are still to be removed.
-EXCEPTIONS = {("hooks", "cli"), ("onboarding", "cli"), ("hooks", "onboarding")}
 
 
 def part_of(module):
@@ -50,7 +48,7 @@ def test_imports_point_one_way():
         own = part_of(".".join(path.relative_to(PROJECT).with_suffix("").parts))
         others = {part_of(name) for name in imported(path) if name.startswith("judge_hook.")}
         upward |= {(own, other) for other in others if depth(other) < depth(own)}
-    assert upward <= EXCEPTIONS
+    assert not upward
 
 
 @pytest.mark.parametrize(

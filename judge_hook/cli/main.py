@@ -14,6 +14,7 @@ from judge_hook.core.errors import JudgeError
 
 COULD_NOT_RUN = 3
 INTERRUPTED = 130
+_AGENT_HOOK_FAILED = 1  # Gemini CLI takes any higher code for an order to go on
 COMMANDS = {
     "check": "judge a range of commits, the index, the work tree or files",
     "init": "set a repository up: choose a model, write the config, install the hook",
@@ -64,6 +65,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    code = _run(words)
+    if code and words[0] == "hook" and any(word.startswith("agent-") for word in words[1:2]):
+        return _AGENT_HOOK_FAILED
+    return code
+
+
+def _run(words: list[str]) -> int:
+    """Run the command, and turn any error into one message."""
     try:
         arguments = build_parser(words[0]).parse_args(words)
         code: int = arguments.run(arguments)

@@ -37,6 +37,8 @@ class GitObject(NamedTuple):
 class Repository(Git):
     """The repository that holds a folder. Commands run in its root, through GitPython."""
 
+    _options = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")  # git diffs no file above this
+
     def __init__(self, folder: str | Path = ".", environment: Environment | None = None) -> None:
         super().__init__(Path(folder).resolve(), environment)
         self._reader: _ObjectReader | None = None

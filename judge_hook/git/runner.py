@@ -14,7 +14,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
-from judge_hook.core.change import MAX_FILE_BYTES
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.programs import find_program
 
@@ -41,6 +40,8 @@ class NotARepository(JudgeError):
 
 class Git:
     """Runs git commands in one folder. A command that fails raises JudgeError with git's reason."""
+
+    _options: Sequence[str] = ()  # git's own, before the command
 
     def __init__(self, folder: str | Path, environment: Environment | None = None) -> None:
         self.folder = Path(folder)
@@ -120,7 +121,7 @@ class Git:
         self, arguments: Sequence[str], environment: Environment | None = None
     ) -> subprocess.Popen[bytes]:
         """Start git with pipes for its three streams. The caller must end the process."""
-        command = ["git", "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *arguments]
+        command = ["git", *self._options, *arguments]
         return self._spawn(command, {**self.environment, **(environment or {})})
 
     def _spawn(self, command: list[str], environment: dict[str, str]) -> subprocess.Popen[bytes]:

@@ -72,10 +72,7 @@ def _planned_files(repository: Repository, choices: Choices, model: str) -> Iter
 def _default_branch_name(repository: Repository) -> str | None:
     """The name that the remote's default branch has there, if it is known."""
     ref = policy_branch(repository)
-    if not ref:
-        return None
-    full_name = repository.text("rev-parse", "--revs-only", "--symbolic-full-name", ref) or ref
-    return full_name.split("/", 3)[-1]  # after refs/remotes/REMOTE/
+    return ref.split("/", 3)[-1] if ref else None  # after refs/remotes/REMOTE/
 
 
 def _check_before_writing(repository: Repository, choices: Choices, files: list[UserFile]) -> None:

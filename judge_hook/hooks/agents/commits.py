@@ -37,6 +37,14 @@ class Reflog(NamedTuple):
             elif _RECEIVED.match(action):
                 self.received.add(commit)
 
+    def guess_if_switched_off(self, git: Git, since: float) -> None:
+        """Where git keeps no reflog, count the user's own recent commits on remotes as made here."""
+        if git.setting("core.logAllRefUpdates").lower() not in ("false", "no", "off", "0"):
+            return
+        email = git.text("var", "GIT_COMMITTER_IDENT").partition("<")[2].partition(">")[0]
+        recent = (f"--max-age={int(since)}", "--fixed-strings", f"--committer=<{email}>")
+        self.made.update(git.text("rev-list", *recent, "--remotes").split())
+
 
 class NewCommits:
     """The agent's commits, which `take` hands out as lines of work that each have one head."""

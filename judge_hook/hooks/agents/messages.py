@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-from judge_hook.secrets.masking import mask
-
 SENT_BACK = "Judge, this repository's quality gate, did not accept your work"
 MAX_MESSAGE_CHARS = 30_000
 _CUT = "\n[the middle of this long message is left out]\n"
@@ -20,6 +18,8 @@ _INJECTED = ("isMeta", "isSidechain", "isCompactSummary")
 
 def typed_by_user(text: str) -> str:
     """The user's own words, masked and bounded. The result is empty if a program wrote the text."""
+    from judge_hook.secrets.masking import mask
+
     text = _unwrapped(text).strip()
     if text.startswith(_NOT_TYPED) or _is_notice(text):
         return ""

@@ -117,6 +117,7 @@ def _new_commits(
     git, began = session.work_tree.git, session.notes.began
     heads = [now.branches[name] for name in own_branches]
     reflog = Reflog(made=set(), received=set())
+    reflog.guess_if_switched_off(git, began)
     reflog.read(git, [f"refs/heads/{name}" for name in own_branches], began)
     for checkout in checkouts.values():
         if checkout.status.head:

@@ -13,7 +13,6 @@ from itertools import takewhile
 from pathlib import Path
 
 from judge_hook.core.errors import JudgeError
-from judge_hook.git.snapshot import WorkTree
 from judge_hook.hooks.agents.catalog import AGENTS, Agent
 from judge_hook.hooks.agents.settings import HOOK_CALL
 from judge_hook.store.user_file import UserFile
@@ -34,6 +33,8 @@ def relayed_options(name: str, hook: str) -> list[str] | None:
     folder = Path(started_in).resolve()
     if _options_in(folder, agent, hook) is not None:
         return None
+    from judge_hook.git.snapshot import WorkTree
+
     work_tree = WorkTree.find(folder)
     if not work_tree:
         return None

@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,31 +29,31 @@ class Result(NamedTuple):
     firm: bool  # a reject, which the agent cannot talk its way past
 
 
-@dataclass
 class Notes:
-    """What is saved between two calls of a hook."""
+    """What is saved between two calls of a hook. Not a dataclass, whose import would slow every stop."""
 
-    conversation: str = ""
-    root: str = ""
+    def __init__(self, conversation: str = "", root: str = "") -> None:
+        self.conversation = conversation
+        self.root = root
 
-    # Where the turn's work begins.
-    began: float = 0
-    head: str = ""
-    refs: Refs | None = None
-    starts: dict[str, Snapshot] = field(default_factory=dict)  # by root: this work tree and any judged one
-    transcript_start: int = 0
+        # Where the turn's work begins.
+        self.began = 0.0
+        self.head = ""
+        self.refs: Refs | None = None
+        self.starts: dict[str, Snapshot] = {}  # by root: this work tree, and any other that was judged
+        self.transcript_start = 0
 
-    # The user's messages.
-    earlier: list[str] = field(default_factory=list)
-    current: list[str] = field(default_factory=list)
-    undone: int = MAX_MESSAGES  # how many of the earlier ones have led to no work yet
+        # The user's messages.
+        self.earlier: list[str] = []
+        self.current: list[str] = []
+        self.undone = MAX_MESSAGES  # how many of the earlier ones have led to no work yet
 
-    # How the turn has gone so far.
-    announced: bool = False  # the start hook opened it
-    signature: str = ""  # of the last work that was dealt with
-    paused_at: str = ""  # the signature when the user broke in
-    tries: int = 0
-    sent_back: Result | None = None
+        # How the turn has gone so far.
+        self.announced = False  # the start hook opened it
+        self.signature = ""  # of the last work that was dealt with
+        self.paused_at = ""  # the signature when the user broke in
+        self.tries = 0
+        self.sent_back: Result | None = None
 
     @property
     def is_open(self) -> bool:
@@ -161,8 +160,9 @@ class Session:
 
 def _read_notes(folder: Path) -> Notes | None:
     """The saved notes, or None if there are none that can be read."""
+    notes = Notes()
     try:
-        notes = Notes(**json.loads((folder / _NOTES_FILE).read_bytes()))
+        vars(notes).update(json.loads((folder / _NOTES_FILE).read_bytes()))
         # JSON gives the named tuples back as lists.
         notes.refs = Refs(*notes.refs) if notes.refs else None
         notes.starts = {root: Snapshot(*start) for root, start in notes.starts.items()}

@@ -17,7 +17,6 @@ from judge_hook.hooks.agents.messages import read_transcript, transcript_size, t
 from judge_hook.hooks.agents.places import Survey, survey
 from judge_hook.hooks.agents.refs import read_refs
 from judge_hook.hooks.agents.session import MAX_MESSAGES, Result, Session
-from judge_hook.secrets.masking import mask
 
 MAX_TRIES = 3
 
@@ -49,11 +48,17 @@ def _serve(handle: Callable[[Event, Session], Reply]) -> tuple[Event, Reply]:
     except Exception as error:
         if os.environ.get("JUDGE_DEBUG"):
             raise
-        cause = str(error) if isinstance(error, JudgeError | OSError) else f"a bug in Judge: {error!r}"
-        reply = Reply(f"judge: could not run, so the work is not judged: {printable(mask(cause))}")
+        reply = _reply_to_error(error)
     if event.from_cursor and reply.to_person:
         print(reply.to_person, file=sys.stderr)
     return event, reply
+
+
+def _reply_to_error(error: Exception) -> Reply:
+    from judge_hook.secrets.masking import mask
+
+    cause = str(error) if isinstance(error, JudgeError | OSError) else f"a bug in Judge: {error!r}"
+    return Reply(f"judge: could not run, so the work is not judged: {printable(mask(cause))}")
 
 
 def _note_message(event: Event, session: Session) -> Reply:

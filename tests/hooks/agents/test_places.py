@@ -1,6 +1,7 @@
 """The turn's work is judged wherever it is, and other people's is not."""
 
 import json
+import shutil
 import time
 
 import pytest
@@ -97,6 +98,14 @@ def test_a_pushed_commit_that_came_back_under_a_teammates(repo, agent, teammate)
     repo.git("pull", "-q", "--no-rebase", "origin", "main")
     assert "stats.py:2" in agent.stops().agent
     assert judged(repo) == ["later.py", "stats.py"]
+
+
+def test_a_pushed_commit_where_git_keeps_no_reflog(repo, agent):
+    repo.git("config", "core.logAllRefUpdates", "false")
+    shutil.rmtree(repo.path / ".git/logs")
+    agent.is_asked(TASK)
+    repo.land({"stats.py": BAD})
+    assert "stats.py:2" in agent.stops().agent
 
 
 def test_a_secret_that_was_pushed_with_no_hook(repo, agent):

@@ -193,6 +193,11 @@ def test_bad_input_lets_the_agent_stop_and_says_why(repo, payload):
     assert list(json.loads(output)) == ["systemMessage"]
 
 
+def test_a_mistyped_option_exits_with_the_code_that_sends_no_agent_back(repo):
+    code, _, errors = run_here(repo, "hook", "agent-stop", "--modle", "local")
+    assert (code, "--modle" in errors) == (1, True)
+
+
 def test_outside_a_repository_it_is_silent(repo, tmp_path):
     payload = "\ufeff\ufeff" + json.dumps({"cwd": str(tmp_path)})
     assert run_here(repo, "hook", "agent-stop", input=payload) == (0, "{}\n", "")
