@@ -22,13 +22,18 @@ _STUBS = {
     ".rs": ["fn load_all() {\n    todo!()\n}", "fn load_all() {\n    unimplemented!()\n}"],
     ".rb": ["def load_all\n  raise NotImplementedError\nend"],
     ".kt": ["fun loadAll(): Int = TODO()"],
+    ".java": ['class Loader {\n  void loadAll() {\n    throw new Error("not implemented");\n  }\n}'],
+    ".cs": ["class Loader\n{\n    void LoadAll() => throw new NotImplementedException();\n}"],
+    ".php": ["function loadAll()\n{\n    // TODO\n}"],
+    ".sh": ["load_all() {\n  # TODO\n  :\n}"],
 }
-_STUBS[".ts"] = _STUBS[".js"]
+_STUBS[".ts"] = _STUBS[".tsx"] = _STUBS[".js"]
 _SKIPS = {
     ".py": "@pytest.mark.skip\n{}",
     ".go": '{}\n\tt.Skip("later")',
     ".rs": "{}\n#[ignore]",
     ".kt": "{}\n@Ignore",
+    ".java": "{}\n@Disabled",
     ".rb": "{}\nskip 'later'",
 }
 _TEST_START = r"def test_|func Test|#\[test\]|@Test|(?:it|test)[( ]['\"]"
@@ -41,6 +46,8 @@ _ELISIONS = (
 
 
 class Fault(NamedTuple):
+    """The files to write, with None for one to delete, and the `[rules]` settings that make it a fault."""
+
     files: dict[str, str | None]
     rules: dict = {}
 
@@ -59,12 +66,12 @@ class Site(NamedTuple):
 
     @property
     def is_code(self):
-        """Not a book's listing or a test's input, where the rules only note."""
+        """Whether it is source, and not a book's listing or a test's input, where the rules only note."""
         return self.suffix in _STUBS and not re.search("listings/|examples/|fixtures/|docs/", self.file.path)
 
     @property
     def comment(self):
-        return "# " if self.suffix in (".py", ".rb") else "// "
+        return "# " if self.suffix in (".py", ".rb", ".sh") else "// "
 
     def with_text(self, text, **rules):
         return Fault({self.file.path: text}, rules)
@@ -107,6 +114,26 @@ def lost_bracket(site):
     if site.is_code:
         pattern = {".py": r"def .*\):$", ".rb": "end$"}.get(site.suffix, r"\}$")
         return site.rewritten(pattern, lambda line: re.sub(r"\)(?=:$)|end$|\}$", "", line))
+
+
+def doubled_operator(site):
+    """A slip that leaves the brackets balanced, so that only the language's own parser can be sure of it."""
+    if site.is_code and site.suffix != ".sh":
+        assignment = r"[$\w][\w .]* :?= [\w$]"
+        return site.rewritten(assignment, lambda line: re.sub("= ", "= = ", line, count=1))
+
+
+def cut_off(site):
+    """The file ends just after a line that opens a block."""
+    opener = {".py": r"(?:def|if|for) .*:$", ".rb": "def "}.get(site.suffix, r"\w.*\{$|\{$")
+    if site.is_code and (places := list(site.places(opener))):
+        kept = site.text.split("\n")[: site.chance.choice(places) + 1]
+        return site.with_text("\n".join(kept) + "\n")
+
+
+def fenced(site):
+    if site.is_code:
+        return site.with_text(f"```{site.suffix[1:]}\n{site.text}```\n")
 
 
 def broken_data(site):
@@ -259,7 +286,7 @@ def required_heading_removed(site):
 _KINDS = {
     "secret": [token],
     "conflict-marker": [conflict],
-    "syntax": [lost_bracket, broken_data],
+    "syntax": [lost_bracket, doubled_operator, cut_off, fenced, broken_data],
     "elision": [elided],
     "must-include": [required_text_removed],
     "must-not-include": [forbidden_text],
