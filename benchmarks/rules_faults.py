@@ -36,6 +36,10 @@ _SKIPS = {
     ".java": "{}\n@Disabled",
     ".rb": "{}\nskip 'later'",
 }
+_LONG_QUOTES = dict.fromkeys((".go", ".js", ".ts", ".tsx"), "`") | {
+    ".rs": r'r#+"|"#+',
+    ".php": r"<<<|^\s*[A-Z]+[,;)]*$",
+}
 _TEST_START = r"def test_|func Test|#\[test\]|@Test|(?:it|test)[( ]['\"]"
 _ASSERTION = r"(?:assert|expect\(|t\.(?:Error|Fatal))[^\n]*[^,({\[\n]$"
 _ELISIONS = (
@@ -86,12 +90,12 @@ class Site(NamedTuple):
 
     def places(self, pattern):
         """The lines that start like this, outside docstrings and raw strings, where an edit is no fault."""
-        quote = {".py": '"""', ".go": "`", ".js": "`", ".ts": "`", ".kt": '"""'}.get(self.suffix, "\0")
+        quote = _LONG_QUOTES.get(self.suffix, '"""')
         is_inside = False
         for number, line in enumerate(self.text.split("\n")):
             if not is_inside and re.match(pattern, line.strip()):
                 yield number
-            is_inside ^= line.count(quote) % 2
+            is_inside ^= len(re.findall(quote, line)) % 2
 
     def rewritten(self, pattern, rewrite):
         """One line that starts like this, and that the commit found there and left alone."""
@@ -220,7 +224,7 @@ def skipped_test(site):
             else re.sub(r"\b(?:it|test)\b", "xit", line, count=1)
         )
 
-    return site.is_code and site.rewritten(_TEST_START, skip)
+    return _is_test(site) and site.rewritten(_TEST_START, skip)
 
 
 def dropped_assertion(site):

@@ -83,7 +83,7 @@ def trials(repository, commits, rule, plant):
 
 
 def measure(arguments):
-    """Count the results by rule and by kind of fault, printing each that falls short of its rule's severity."""
+    """Count the results by rule and by kind, printing each that falls short of its rule's severity."""
     results = defaultdict(Counter)
     for clone in arguments.clones:
         repository = Repository(clone)

@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 from judge_hook.rules.common.limits import MAX_PYTHON_TOKENS, has_more_tokens, parsable
 
 _FILE = "<judged>"
+# Compiling takes time quadratic in the number of functions that are alike.
+_SCOPE_WORDS = ("def ", "lambda", "class ", " for ")
+_MOST_SCOPES = 5000
 
 
 class Module(NamedTuple):
@@ -48,7 +51,8 @@ def compiled(text: str) -> Module | Invalid | TooDense:
     _silence_warnings()
     try:
         # Only the last stage of compiling finds a `return` outside a function.
-        compile(eager, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        if sum(map(text.count, _SCOPE_WORDS)) <= _MOST_SCOPES:
+            compile(eager, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
         return _global_names(symtable.symtable(eager, _FILE, "exec"))
     except SyntaxError as error:
         line = error.lineno or 1

@@ -13,7 +13,7 @@ _DISGUISES = {
         r"\x00GITCRYPT|\$ANSIBLE_VAULT;|-----BEGIN [A-Z ]*(?:MESSAGE|ENCRYPTED)|age-encryption\.org/"
         r"|Salted__|U2FsdGVk|# STRONGBOX ENCRYPTED|ENC\[|vault:v\d|\$sops"
     ),
-    "encoded": r"[A-Za-z0-9+/=\r\n]{60,}+\Z",
+    "encoded": r"(?:[A-Za-z0-9+/]{60,}+\r?\n?)++[A-Za-z0-9+/]*+={0,2}\s*+\Z",
     "a pointer to another file": r"version https://git-lfs|/annex/objects/|[\w.-]++(?:/[\w.@-]++)++\s*+\Z",
     "markup": r"<\?xml|<!DOCTYPE|<html|<TS\b|<tileset\b",
 }

@@ -26,7 +26,8 @@ _HOST_NAMES = frozenset(
     snakemake Import Export Return SConscript DefaultEnvironment const""".split()
 )
 _HOSTED_TEXT = (
-    r"globals\(\)|locals\(\)\.update|vars\(\)\.update|\bexec(?:file)?\(|builtins\b|__builtin__|global_enum"
+    r"globals\(\)|locals\(\)\.update|vars\(\)\.update|\bexec(?:file)?\(|global_enum"
+    r"|builtins?(?:__)?(?:\.\w++ ?=|\.__dict__|\[)|(?:setattr|vars)\(\w*builtin"
     r"|gettext[\s\S]{0,999}\.install\(|Databricks notebook|pgzrun|\"sops\": ?\{"
     r"|(?m:^# ?(?:%%|In\[|COMMAND -|MAGIC |@category|@\s?\w++ \w))"
 )
