@@ -105,11 +105,9 @@ def _judge_refs(
             for one in pushed
         ]
         results = list(zip(pushed, _judge_all(cases, setup), strict=True))
-        past_limit = sum(one.is_past_limit for one in pushed)
-        if past_limit:
-            progress.say(
-                f"{plural(past_limit, 'ref')} past the limit of {MAX_REFS}: only scanned for secrets"
-            )
+    past_limit = sum(one.is_past_limit for one in pushed)
+    if past_limit:  # one line for them all, since no judge has read them
+        progress.say(f"{plural(past_limit, 'ref')} past the limit of {MAX_REFS}: only scanned for secrets")
     shown = [outcome for one, outcome in results if not one.is_past_limit or outcome.verdict != "accept"]
     is_blocked = report(shown, setup.config, "push", options.format)
     if not is_blocked:

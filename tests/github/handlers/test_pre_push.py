@@ -3,7 +3,6 @@
 import base64
 import os
 import re
-import shutil
 
 import pytest
 
@@ -44,9 +43,7 @@ def test_an_escalation_opens_one_issue_with_no_code_and_the_action_settles_it(si
 
 
 @pytest.mark.parametrize(("option", "issues"), [("--dry-run", 0), ("-un", 0), ("--no-thin", 1)])
-def test_a_dry_run_calls_nobody(site, model, push, monkeypatch, tmp_path, option, issues):
-    (tmp_path / "ps").symlink_to(shutil.which("ps", path=os.defpath) or pytest.skip("there is no ps"))
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+def test_a_dry_run_calls_nobody(site, model, push, option, issues):
     model.says(IMPROVE)
     assert "not accepted" in push({"a.py": GOOD}, options=[option]).output
     assert len(site.own_issues()) == issues

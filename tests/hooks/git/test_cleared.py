@@ -50,6 +50,14 @@ def test_accepted_steps_are_not_judged_again(topic, model, how):
     assert "2 commits accepted earlier" in push.output
 
 
+def test_accepted_work_does_not_have_to_meet_the_rules_a_second_time(hooked):
+    hooked.land({".judge.toml": '[rules]\nmust_include = ["def mean"]\n'})
+    hooked.git("switch", "-qc", "topic")
+    hooked.commit({"stats.py": GOOD})
+    assert hooked.push().returncode == 0
+    assert into_main(hooked).returncode == 0
+
+
 def test_an_accept_of_the_last_commit_does_not_clear_those_below(topic, model):
     model.says(IMPROVE)
     topic.commit({"stats.py": BAD})
