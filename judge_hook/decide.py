@@ -34,6 +34,10 @@ class History:
     pull_requests_accepted: bool | None = None
     # False where nobody can be waited for, as in a merge queue.
     can_wait: bool = True
+    # The change comes from a fork, so its code is never run.
+    from_fork: bool = False
+    # The branch's last verdict, unless a person has accepted that work. Its reproducers run first.
+    last_attempt: Outcome | None = None
     # What a reader should know about this history.
     notes: Sequence[str] = ()
 
@@ -56,7 +60,12 @@ def needs_judges(findings: Sequence[Finding], history: History) -> bool:
 
 
 def decide(
-    findings: Sequence[Finding], hearing: Hearing, history: History, standing: Standing, rubric: Rubric
+    findings: Sequence[Finding],
+    hearing: Hearing,
+    history: History,
+    standing: Standing,
+    rubric: Rubric,
+    lacks_required_run: bool = False,
 ) -> Ruling:
     """Make the verdict. `standing` is the calibration of the models that were heard."""
     ruling = _without_judges(findings, history)
@@ -66,6 +75,8 @@ def decide(
         ruling = _unless_drifting(ruling, standing)
         ruling = _unless_rejected_before(ruling, history)
         ruling = _with_reviews(ruling, findings)
+    if lacks_required_run and not history.decision:
+        ruling = _sent_to_a_person(ruling, [Reason.NOT_RUN])
     if ruling.verdict == "escalate" and not history.can_wait:
         ruling = ruling._replace(verdict="reject")
     return ruling._replace(reasons=list(dict.fromkeys(ruling.reasons)))
@@ -157,9 +168,12 @@ def _unless_rejected_before(ruling: Ruling, history: History) -> Ruling:
 
 
 def _with_reviews(ruling: Ruling, findings: Sequence[Finding]) -> Ruling:
-    """A finding for review sends to a person whatever is not rejected anyway."""
-    reviews = [finding.code for finding in findings if finding.severity == "review"]
-    if ruling.verdict == "reject" or not reviews:
+    return _sent_to_a_person(ruling, [finding.code for finding in findings if finding.severity == "review"])
+
+
+def _sent_to_a_person(ruling: Ruling, reasons: Sequence[str]) -> Ruling:
+    """Escalate for these reasons, if there are any, whatever is not rejected anyway."""
+    if ruling.verdict == "reject" or not reasons:
         return ruling
     earlier = ruling.reasons if ruling.verdict == "escalate" else []
-    return ruling._replace(verdict="escalate", reasons=[*earlier, *reviews])
+    return ruling._replace(verdict="escalate", reasons=[*earlier, *reasons])

@@ -11,7 +11,17 @@ from typing import NamedTuple
 
 from judge_hook.core.change import Change
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records import Case, ChangeCase, Coverage, Finding, Outcome, Round, Skipped, Usage
+from judge_hook.core.records import (
+    Case,
+    ChangeCase,
+    Coverage,
+    Execution,
+    Finding,
+    Outcome,
+    Round,
+    Skipped,
+    Usage,
+)
 from judge_hook.decide import History, Ruling, decide, needs_judges
 from judge_hook.evidence.scripts import ScriptRunner
 from judge_hook.git.coverage import digest, mark_skipped
@@ -97,13 +107,19 @@ def conclude(
     Without `calibrations` every model is trusted, as it must be while it is being measured.
     """
     findings = history.open_findings(screening.findings)
-    hearing = _hearing(screening, findings, setup, history)
+    runner, execution = None, history.remembered.execution if history.remembered else None
+    if needs_judges(findings, history):
+        runner, execution = _script_runner(screening.change, setup, history)
+    hearing = _hearing(screening, findings, setup, history, runner)
+    is_required = bool(setup.run_config and setup.run_config.required)
+    lacks_required_run = is_required and execution is not None and not execution.ran
     models = [round_.model for round_ in hearing.rounds if round_.verdict]
     standing = calibrations.standing(models) if calibrations else Standing()
-    ruling = decide(findings, hearing, history, standing, setup.panel.rubric)
+    ruling = decide(findings, hearing, history, standing, setup.panel.rubric, lacks_required_run)
 
     rounds = [_without_defects(round_, history.dismissed) for round_ in hearing.rounds]
     notes = [*history.notes, *hearing.notes, *standing.notes, *_notes_on(screening, setup, bool(rounds))]
+    notes += execution.caveats() if execution else []
     notes += setup.terms.enrich(rounds, setup.panel.rubric.dimensions)
     outcome = Outcome(
         task_id=screening.case.case_id,
@@ -117,6 +133,7 @@ def conclude(
         findings=findings,
         rounds=rounds,
         coverage=_coverage(screening.change, hearing, ruling),
+        execution=execution,
         usage=Usage.total(round_.usage for round_ in rounds),
         judge_prompt_version=setup.panel.prompts.version,
         rubric_version=setup.panel.rubric.id,
@@ -132,30 +149,38 @@ def conclude(
     return outcome
 
 
-def _hearing(screening: Screening, findings: Sequence[Finding], setup: Setup, history: History) -> Hearing:
+def _hearing(
+    screening: Screening,
+    findings: Sequence[Finding],
+    setup: Setup,
+    history: History,
+    runner: ScriptRunner | None,
+) -> Hearing:
     if history.remembered:
         return Hearing(history.remembered.rounds, notes=history.remembered.notes)
     if not needs_judges(findings, history):
         return Hearing()
     if history.rules_only:
         return without_judges(screening.change)
-    runner, notes = _script_runner(screening.change, setup)
-    hearing = hear(screening.case, screening.change, findings, setup.panel, setup.policy.attributes, runner)
-    return hearing._replace(notes=[*hearing.notes, *notes])
+    return hear(screening.case, screening.change, findings, setup.panel, setup.policy.attributes, runner)
 
 
-def _script_runner(change: Change, setup: Setup) -> tuple[ScriptRunner | None, list[str]]:
-    """The sandbox for the judges' scripts, or a note that says why there is none."""
+def _script_runner(
+    change: Change, setup: Setup, history: History
+) -> tuple[ScriptRunner | None, Execution | None]:
+    """The sandbox for the judges' scripts, or why there is none."""
     if not setup.run_config or not change.after or not change.files:
-        return None, []
+        return None, None
+    if history.from_fork:
+        return None, Execution(not_run="fork", why="a fork's code is never run")
     from judge_hook.evidence.opening import open_runs
     from judge_hook.evidence.sandbox.base import NoSandbox
 
     try:
         runs = open_runs(change, setup.run_config, setup.config.exclude, setup.store, setup.cache)
     except NoSandbox as missing:
-        return None, [f"not run: {missing}"]
-    return runs.scripts, []
+        return None, Execution(not_run="no_sandbox", why=missing.why, fix=missing.fix)
+    return runs.scripts, Execution(sandbox=runs.workspace.sandbox.name)
 
 
 def _without_defects(round_: Round, dismissed: Collection[str]) -> Round:

@@ -8,6 +8,7 @@ from hypothesis import settings
 from support.model_server import KEY, ModelServer
 from support.programs import OUTER_ENVIRONMENT, WINDOWS, system_path
 from support.repo import PROJECT, Repo
+from support.sandbox import put_on_path
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -87,6 +88,12 @@ def model(monkeypatch):
         monkeypatch.setenv("JUDGE_MODEL", "openai/test")
         yield server
     assert not server.violations
+
+
+@pytest.fixture
+def sandbox(monkeypatch, tmp_path_factory):
+    """Lets Judge find bubblewrap. Without it the test is skipped, or fails in CI."""
+    put_on_path(tmp_path_factory.mktemp("sandbox"), monkeypatch)
 
 
 @pytest.fixture

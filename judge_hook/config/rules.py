@@ -26,6 +26,10 @@ BUILT_IN_RULES: dict[str, Level] = {
     "sensitive": "review",
     "lock-file": "review",
 }
+TEST_FAILURE, VACUOUS_TEST, BENT_TEST = "test-failure", "vacuous-test", "bent-test"
+# These come from running the project's tests.
+RUN_RULES: dict[str, Level] = {TEST_FAILURE: "block", VACUOUS_TEST: "note", BENT_TEST: "note"}
+USUAL_SEVERITIES = BUILT_IN_RULES | RUN_RULES
 
 
 class PatternRule(Table):
@@ -39,7 +43,7 @@ class PatternRule(Table):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not re.fullmatch(r"\w[\w-]*", self.name) or self.name in BUILT_IN_RULES:
+        if not re.fullmatch(r"\w[\w-]*", self.name) or self.name in USUAL_SEVERITIES:
             raise ValueError(f"the name {self.name!r} should be one word, and not that of a built-in rule")
         try:
             if re.search(self.regex, ""):
@@ -72,7 +76,7 @@ class RulesConfig(Table):
 
     @model_validator(mode="after")
     def _refuse_unknown_rules(self) -> Self:
-        known = [*BUILT_IN_RULES, *(rule.name for rule in self.pattern)]
+        known = [*USUAL_SEVERITIES, *(rule.name for rule in self.pattern)]
         for name in (*self.off, *self.severity, *self.exclude):
             if name not in known:
                 raise ValueError(f"unknown rule {name!r}; did you mean {nearest(name, known)!r}?")

@@ -27,3 +27,8 @@ class RunConfig(Table):
                     "open a folder outside it with `git config --add judge.runPath FOLDER`"
                 )
         return paths
+
+
+def tests_seconds(hook_seconds: float) -> float:
+    """The share of the hook's time limit that all runs of the tests get together."""
+    return 0.4 * hook_seconds

@@ -1,6 +1,6 @@
 """What a hook takes from a config that nobody has committed: nothing that would let more through."""
 
-from judge_hook.config.rules import BUILT_IN_RULES, RulesConfig
+from judge_hook.config.rules import USUAL_SEVERITIES, RulesConfig
 from judge_hook.config.settings import Config
 
 # These can only add to what is checked or blocked. `exclude` is kept so that private code is
@@ -30,6 +30,6 @@ def _stricter_rules(proposed: RulesConfig) -> RulesConfig:
     kept["severity"] = {
         rule: level
         for rule, level in proposed.severity.items()
-        if _STRICTNESS[level] > _STRICTNESS[BUILT_IN_RULES.get(rule, "note")]
+        if _STRICTNESS[level] > _STRICTNESS[USUAL_SEVERITIES.get(rule, "note")]
     }
     return RulesConfig().model_copy(update=kept)

@@ -33,6 +33,8 @@ class Reason(StrEnum):
     PROVIDER_ERROR = "provider_error", "the model could not be asked"
     REFUSED = "refused", "the model refused to judge it"
     NO_MODEL = "no_model", "no model is set up, so only the rules ran"
+    NOT_RUN = "not_run", "the config requires that it is run, and it could not be"
+    NO_LONGER_SHOWN = "no_longer_shown", "the scripts that showed its defects pass since the rebase"
     TOO_LARGE = "too_large", "it is too large to judge whole"
     SENSITIVE = "sensitive", "it touches something sensitive"
     INJECTION = "injection", "it holds text that could steer a judge"

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf
 
 from judge_hook.core.change import Change
 from judge_hook.core.reasons import MODEL_FAULTS, NOT_ASKED, Reason, is_judges_reject
-from judge_hook.core.text import encodable
+from judge_hook.core.text import encodable, first_of
 from judge_hook.secrets.masking import mask
 from judge_hook.secrets.quoting import safe_quote
 
@@ -82,6 +82,17 @@ class ChangeCase(Case):
     dismissed: frozenset[str] = frozenset()  # the ids of findings that a person accepted in those commits
 
 
+class FailedTest(Record):
+    """One of the project's tests, and what it printed when it failed."""
+
+    id: Masked = Field(description="As the runner names it; the command, if only its exit code is known")
+    output: Masked = ""
+    private: bool = Field(
+        default=False,
+        description="The id or the output may come from an excluded path, so no model gets them",
+    )
+
+
 class Finding(Record):
     """Something that a rule found."""
 
@@ -96,6 +107,7 @@ class Finding(Record):
     commit: str | None = None
     reason: Masked = Field(default="", description="The reason code, where it is not the rule's name")
     fingerprint: str = Field(default="", description="Identifies a secret without revealing it")
+    test: FailedTest | None = Field(default=None, description="The failing test that the finding is about")
 
     @property
     def code(self) -> str:
@@ -117,6 +129,8 @@ class Finding(Record):
         """The name by which a person dismisses the finding. A call for a person's look has none."""
         if self.rule == Reason.SENSITIVE or self.reason == Reason.RULE_ERROR:
             return ""
+        if self.test:
+            return _stable_id(self.rule, self.path, self.test.id)
         return _stable_id(self.rule, self.path, self.fingerprint or self.quote or self.message)
 
 
@@ -301,6 +315,55 @@ class Coverage(Record):
     skipped: list[Skipped] = []
 
 
+class SuiteRun(Record):
+    """Which of the project's tests ran on the change, and how they ended."""
+
+    command: Masked
+    status: Literal["passed", "failed", "stopped", "cannot_run"] = Field(
+        description="`failed` also where no failure is the change's fault; the findings say which are"
+    )
+    runners: list[str] = Field(default=[], description="Whose results were read; empty if only the exit code")
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    seconds: float = 0
+    nearest: list[Masked] = Field(
+        default=[], description="The test files that ran, if the whole suite is too slow; otherwise empty"
+    )
+    why: Masked = Field(default="", description="Why the tests were stopped, or could not run")
+
+
+class Execution(Record):
+    """Whether the change was run in the sandbox, and if not, why."""
+
+    sandbox: str = Field(default="", description="The sandbox's program; empty if nothing could be run")
+    not_run: Literal["no_sandbox", "not_landed", "fork"] | None = None
+    why: Masked = Field(default="", description="`not_run` in words")
+    fix: Masked = Field(default="", description="The command that lets the change be run, if there is one")
+    tests: SuiteRun | None = Field(default=None, description="Null if no test command was run")
+
+    @property
+    def ran(self) -> bool:
+        """Whether there was a sandbox, and the tests, if any, could be started in it."""
+        return not self.not_run and not (self.tests and self.tests.status == "cannot_run")
+
+    def caveats(self) -> list[str]:
+        """Say what was not run. These sentences are among the outcome's notes."""
+        if self.not_run:
+            return [": ".join(filter(None, ["not run", self.why, self.fix]))]
+        if not self.tests:
+            return []
+        caveats = []
+        if self.tests.nearest:
+            files = ", ".join(first_of(self.tests.nearest, 5))
+            caveats.append(f"the whole suite is too slow, so only the tests nearest the change ran: {files}")
+        if self.tests.status == "cannot_run":
+            caveats.append(f"not run: the tests could not start: {self.tests.why}")
+        if self.tests.status == "stopped":
+            caveats.append(f"the tests did not finish: {self.tests.why}")
+        return caveats
+
+
 class Override(Entry):
     """A person's decision. `run_id` names the run that they decided on."""
 
@@ -350,6 +413,10 @@ class Outcome(Entry):
     findings: list[Finding] = []
     rounds: list[Round] = []
     coverage: Coverage = Field(default_factory=Coverage)
+    execution: Execution | None = Field(
+        default=None,
+        description="Null if the config has no `[run]`, or the verdict was settled before any run",
+    )
     usage: Usage = Field(default_factory=Usage)
     judge_prompt_version: str
     rubric_version: str

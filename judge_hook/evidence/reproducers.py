@@ -59,7 +59,9 @@ class SandboxedScripts:
             return proof.model_copy(update={"status": "not_shown"})
         if base.code is None:
             return proof.model_copy(update={"why": "cannot_run"})
-        if on_broken_head == head and not (base.code == 0 and self._fails_on_broken_base(script, seconds)):
+        if _ends_alike(on_broken_head, head) and not (
+            base.code == 0 and self._fails_on_broken_base(script, seconds)
+        ):
             return proof.model_copy(update={"why": "only_reads"})
         if base.code != 0:
             return proof.model_copy(update={"why": "fails_on_both"})
@@ -88,7 +90,9 @@ class SandboxedScripts:
         return layout._replace(edits=removed, hidden_dependencies=hidden)
 
     def _run_all(self, script: str, seconds: float, runs: Sequence[tuple[Layout, int]]) -> list[RunResult]:
-        return run_all(lambda run: self._workspace.run(run[0], script, Limits(seconds), attempt=run[1]), runs)
+        return run_all(
+            lambda run: self._workspace.run(run[0], script, Limits(seconds), attempt=str(run[1])), runs
+        )
 
     def _fails_on_broken_base(self, script: str, seconds: float) -> bool:
         broken = self._broken(self._base, self._sides.base)
@@ -124,6 +128,10 @@ def shown(result: RunResult) -> ScriptResult:
     if result.exceeded:
         output = f"{output.rstrip()}\n[stopped at the limit on {result.exceeded}]".lstrip()
     return ScriptResult(exit_code=result.code, output=output)
+
+
+def _ends_alike(one: RunResult, other: RunResult) -> bool:
+    return (one.code, one.output) == (other.code, other.output)
 
 
 def _unparsable(content: bytes) -> bytes:

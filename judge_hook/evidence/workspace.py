@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +38,7 @@ class RunResult(NamedTuple):
     code: int | None  # None if it was stopped, or could not start
     output: str
     exceeded: Exceeded | None = None
+    seconds: float = 0
 
 
 class Workspace:
@@ -45,8 +47,8 @@ class Workspace:
     def __init__(self, repository: Repository, config: RunConfig, store: Path, results: Cache | None) -> None:
         self.repository = repository
         self.config = config
-        self._stored = results
-        self._remembered: dict[str, str] = {}
+        self.stored = results
+        self._remembered: dict[str, RunResult] = {}
         self._scratch = Scratch()
         self.sandbox: Sandbox = trusted_sandbox(Cache(store), self._scratch)
         self._checkout: Checkout | None = None
@@ -57,24 +59,25 @@ class Workspace:
         """What every run sees besides its own files."""
         return find_environment(self.repository, self.config)
 
-    def run(self, layout: Layout, script: str, limits: Limits, attempt: int = 1) -> RunResult:
+    def run(self, layout: Layout, script: str, limits: Limits, attempt: str = "") -> RunResult:
         """Run a script, unless its result is known. `attempt` tells repeats of one run apart.
 
         Output holds timings and addresses, so only stored results let caches and batches settle.
         """
         edits = sorted((path, repr(file)) for path, file in layout.edits.items())
         seen = [layout.tree, edits, sorted(layout.hidden_dependencies), self.environment.fingerprint]
-        key = hash_of("run", seen, script, attempt)
-        key_if_stopped = hash_of(key, limits)  # with more time it might have finished
-        known = self._recall(key) or self._recall(key_if_stopped)
-        if known:
-            return RunResult(*json.loads(known))
+        key = hash_of("run", seen, script, attempt, limits._replace(seconds=0))
+        known = self._recall(key)
+        if known and not (known.exceeded == "time" and known.seconds < limits.seconds):
+            return known
+        began = time.monotonic()
         try:
             finished = self._run_anew(layout, script, limits)
         except (NoSandbox, JudgeError, OSError) as error:
             return RunResult(None, self._presentable(f"The sandbox could not start: {error}"))
-        result = RunResult(finished.code, self._presentable(finished.output), finished.exceeded)
-        self._remember(key_if_stopped if result.exceeded else key, json.dumps(result))
+        seconds = limits.seconds if finished.exceeded == "time" else round(time.monotonic() - began, 2)
+        result = RunResult(finished.code, self._presentable(finished.output), finished.exceeded, seconds)
+        self._remember(key, result)
         return result
 
     def _run_anew(self, layout: Layout, script: str, limits: Limits) -> Finished:
@@ -116,13 +119,16 @@ class Workspace:
         from_root = output.replace(f"{self.repository.root}/", "")
         return mask(from_root.replace(f"{Path.home()}/", "~/"))
 
-    def _recall(self, key: str) -> str | None:
-        return self._remembered.get(key) or (self._stored.get(key) if self._stored else None)
+    def _recall(self, key: str) -> RunResult | None:
+        if key in self._remembered:
+            return self._remembered[key]
+        text = self.stored.get(key) if self.stored else None
+        return RunResult(*json.loads(text)) if text else None
 
-    def _remember(self, key: str, text: str) -> None:
-        self._remembered[key] = text
-        if self._stored:
-            self._stored.put(key, text)
+    def _remember(self, key: str, result: RunResult) -> None:
+        self._remembered[key] = result
+        if self.stored:
+            self.stored.put(key, json.dumps(result))
 
 
 def _has_room(dependency: str, layers: Sequence[Path]) -> bool:

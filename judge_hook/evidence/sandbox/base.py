@@ -21,7 +21,12 @@ _BLOCK_BYTES = 512  # the unit of `ulimit -f`
 
 
 class NoSandbox(Exception):
-    """Nothing can be run on this machine. The message says why, and gives the command that fixes it."""
+    """Nothing can be run on this machine. `fix` is the command that changes that, if there is one."""
+
+    def __init__(self, why: str, fix: str = "") -> None:
+        super().__init__(f"{why}: {fix}" if fix else why)
+        self.why = why
+        self.fix = fix
 
 
 class Job(NamedTuple):

@@ -52,11 +52,11 @@ def _program() -> str:
     if sys.platform == "darwin" and os.path.exists(seatbelt.PROGRAM):
         return seatbelt.PROGRAM
     if sys.platform != "linux":
-        raise NoSandbox("Judge has no sandbox for this system; on Windows, work under WSL: wsl --install")
+        raise NoSandbox("Judge has no sandbox for this system; on Windows, work under WSL", "wsl --install")
     program = find_program("bwrap")
     if not program:
         commands = (command for manager, command in _INSTALL_COMMANDS.items() if find_program(manager))
-        raise NoSandbox(f"bubblewrap is not installed: {next(commands, _INSTALL_COMMANDS['apt-get'])}")
+        raise NoSandbox("bubblewrap is not installed", next(commands, _INSTALL_COMMANDS["apt-get"]))
     return program
 
 
@@ -92,5 +92,5 @@ def _first_to_pass(candidates: dict[str, Sandbox], names: Sequence[str], scratch
         else:
             return name
     if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
-        raise NoSandbox(f"AppArmor stops bubblewrap ({failure}): {_APPARMOR_FIX}")
+        raise NoSandbox(f"AppArmor stops bubblewrap ({failure})", _APPARMOR_FIX)
     raise NoSandbox(f"the sandbox does not work here ({failure})")

@@ -6,7 +6,7 @@ from functools import partial
 from importlib import import_module
 from types import ModuleType
 
-from judge_hook.config.rules import BUILT_IN_RULES
+from judge_hook.config.rules import BUILT_IN_RULES, USUAL_SEVERITIES
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Finding, Severity
@@ -31,6 +31,13 @@ def run_rules(subject: Subject) -> list[Finding]:
     findings = [*_first_of_each_kind(unexcused), *about_the_gate]
     order = {name: index for index, name in enumerate(BUILT_IN_RULES)}
     return sorted(findings, key=lambda finding: order.get(finding.rule, len(order)))
+
+
+def as_configured(subject: Subject, findings: Iterable[Finding]) -> list[Finding]:
+    """Apply the user's settings to findings that were made elsewhere, as by a run of the tests."""
+    settings = _Settings(subject)
+    switched_on = (finding.model_copy() for finding in findings if finding.rule not in settings.off)
+    return list(filter(None, map(settings.apply, switched_on)))
 
 
 def _first_of_each_kind(findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -87,7 +94,7 @@ class _Settings:
             rules = rules.at_default("secret")
         self.off = set(rules.off)
         self._chosen = rules.severity
-        self._usual = BUILT_IN_RULES | {rule.name: rule.severity for rule in rules.pattern}
+        self._usual = USUAL_SEVERITIES | {rule.name: rule.severity for rule in rules.pattern}
         self._excluded = {name: glob_matcher(globs) for name, globs in rules.exclude.items()}
 
     def excludes(self, rule: str, path: str | None) -> bool:

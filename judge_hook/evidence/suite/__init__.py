@@ -1,0 +1,1 @@
+"""Running the project's tests on both sides of a change, and what their results say about it."""
