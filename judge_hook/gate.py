@@ -210,9 +210,11 @@ def _coverage(change: Change, hearing: Hearing, ruling: Ruling) -> Coverage:
     why_none = "" if hearing.rounds else _why_no_judge(hearing, ruling)
     judged, skipped = [], []
     for file in change.files:
-        why = file.skipped or hearing.unread.get(file.path) or why_none
+        why = file.skipped or hearing.unread.get(file.path)
         if why:
             skipped.append(Skipped(path=file.path, why=why))
+        elif why_none:
+            skipped.append(Skipped(path=file.path, why=why_none, unasked=True))
         else:
             judged.append(file.path)
     return Coverage(judged=judged, skipped=skipped)

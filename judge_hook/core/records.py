@@ -306,6 +306,9 @@ class Skipped(Record):
 
     path: Masked
     why: str
+    unasked: bool = Field(
+        default=False, description="It could have been read, but no judge was asked; the reasons say why"
+    )
 
 
 class Coverage(Record):
