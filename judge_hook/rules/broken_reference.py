@@ -29,8 +29,8 @@ def check_file(source: Source) -> Iterator[Finding]:
         return
     from judge_hook.rules.common.references.python_names import undefined_names
 
-    is_loose = _is_loose(source.path, source.file.status == "added")
     for name in undefined_names(source):
+        is_loose = _is_loose(source.path, source.file.status == "added")
         severity: Severity = "block" if name.is_certain and not is_loose else "note"
         way_past = "if a host supplies the name, add `# noqa: F821` on the line"
         message = f"`{name.text}` is not defined"

@@ -217,3 +217,9 @@ def test_a_javascript_import_that_something_else_may_supply(said, before, text, 
 )
 def test_a_dead_reference_in_a_file_that_need_not_work_here_is_a_note(said, path, text):
     assert said({"site/book.toml": "", "docs/guide.md": GUIDE}, {path: text}) == NOTE
+
+
+def test_the_imports_of_a_file_in_newer_python_are_followed(found):
+    user = '"""A."""\nimport os; import re\nfrom app.tools import (\n    B,\n    f,\n)\ntype A = int\n'
+    (finding,) = found(PACKAGE | {"a.py": user}, WITHOUT_F)
+    assert (finding.severity, finding.path, finding.line) == ("block", "a.py", 5)

@@ -206,6 +206,7 @@ def test_without_the_languages_tool_an_objection_is_only_a_note(found):
         ((3, 12), "type Pair[T] = tuple[T, T]\n"),
         ((3, 12), 'a = {}\nb = f"{a["x"]}"\nc = f"{\n  a\n}"\n'),
         ((3, 12), 'print(\n    1,\n    f"{dict()["#"]}",\n)\n'),
+        ((3, 12), 'a = f"{{1: {dict()["b"]}}}"\n'),
         ((3, 13), "def f[T = int](a: T): return a\n"),
         ((3, 14), 'a = t"{1}"\n'),
         ((3, 14), "try:\n    print()\nexcept OSError, KeyError:\n    raise\n"),
@@ -218,7 +219,7 @@ def test_newer_python_is_said_to_be_unchecked_on_every_change(found, since, text
         pytest.skip("this Python reads it")
     (finding,) = found({"a.py": text}, {"a.py": text + "print(1)\n"})
     assert (finding.rule, finding.severity) == ("syntax", "note")
-    assert "names and imports were not checked" in finding.message
+    assert "were not checked" in finding.message
 
 
 def test_a_project_on_a_newer_python_is_blocked_only_for_what_no_version_allows(syntax):

@@ -36,8 +36,9 @@ _DIALECT_MARKS = {
     "javascript": r"(?m)^\.(?:pragma|import) |@flow\b|^use \w++;?\s*$|^#(?:filter|if)",  # QML, Flow, mongosh
     "go": r"(?m)^// ?(?:go:|\+)build (?:ignore|none)",
     "php": r"(?m)^[ \t]*+@(?:extends|section|php|props|foreach|if)\b",  # Blade
-    "bash": r"\bzsh\b|\bksh\b|\bsetopt\b|\bautoload -|expand_aliases|(?m:^@test )",
+    "bash": r"(?s:\A(?!#!).*?\b(?:zsh|ksh|setopt|autoload)\b)|expand_aliases|(?m:^@test )",
 }
+_F_STRING = r"""(?i)\b(?:[ft]r?|r[ft])["']"""
 _BABEL_CONFIGS = ".babelrc .babelrc.js .babelrc.json babel.config.js babel.config.cjs babel.config.json"
 _PROPOSALS = r"\b(?:using|accessor|import (?:defer|source|type))\b|export \w++ from|@\w|\|>|::|\bassert ?\{"
 
@@ -52,8 +53,10 @@ def disguise_of(text: str) -> str | None:
     return "not text" if controls > max(2, len(start) // 50) else None
 
 
-def is_template(code: Code, parses: Callable[[str], bool]) -> bool:
-    """Say whether the file is a template, which has to parse only once it is filled in."""
+def is_template(code: Code, line: int, parses: Callable[[str], bool]) -> bool:
+    """Say whether a file that fails at this line is a template, which parses once it is filled in."""
+    if code.language == "python" and re.search(_F_STRING, code.lines_between(line, line)):
+        return False  # `{{` is a plain brace there
     if code.language != "yaml" and re.match(_FRONT_MATTER, code.text):
         body = re.sub(_FRONT_MATTER, "", code.text, count=1)
         return parses(body) or bool(re.search(_TAG, body))

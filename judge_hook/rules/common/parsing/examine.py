@@ -22,7 +22,7 @@ def problem_in(code: Code) -> Problem | None:
 
     if disguise := dialects.disguise_of(code.text):
         return Problem(1, f"it is {disguise}, so its syntax was not checked", "doubtful")
-    if dialects.is_template(code, lambda text: not first_objection(code._replace(text=text))):
+    if dialects.is_template(code, objection.line, lambda text: not first_objection(code._replace(text=text))):
         return None
     problem = stray_fence(code) or _weigh(code, objection)
     if problem and dialects.may_be_dialect(code, problem):

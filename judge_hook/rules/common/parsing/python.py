@@ -11,7 +11,7 @@ from judge_hook.rules.common.parsing.versions import declared_version
 from judge_hook.rules.common.python_code import Invalid, TooDense, compiled
 
 _RUNNING = sys.version_info[:2]
-_NOT_READ = "its names and imports were not checked"
+_NOT_READ = "the names that it uses and defines were not checked"
 # Signs, on the line that the compiler stops at, that the line is for another Python.
 _OTHER_PYTHON = r"""(?mx)
     (?i:\b(?:[ft]r?|r[ft]))["']                         # 3.12's f-strings, 3.14's t-strings

@@ -77,7 +77,7 @@ def references(path: str, text: str) -> dict[Reference, int]:
 
 def _unguarded_nodes(text: str) -> Iterator[ast.AST]:
     """Walk the file, leaving out code that is prepared for a missing import."""
-    tree = syntax_tree(text)
+    tree = syntax_tree(text) or syntax_tree(_top_level_imports(text))
     pending: list[ast.AST] = [tree] if tree else []
     while pending:
         node = pending.pop()
@@ -85,6 +85,21 @@ def _unguarded_nodes(text: str) -> Iterator[ast.AST]:
             yield node
             if not (isinstance(node, ast.Attribute) and _dotted(node.value)):
                 pending += ast.iter_child_nodes(node)
+
+
+def _top_level_imports(text: str) -> str:
+    """Reduce a file that this Python cannot read to its top-level imports, each on its own line."""
+    from judge_hook.rules.common.trees import line_of, parse
+
+    data = text.encode()
+    kept = []
+    next_line = 1
+    for node in parse("python", text).root_node.children:
+        is_import = node.type in ("import_statement", "import_from_statement") and not node.has_error
+        if is_import and line_of(node) >= next_line:
+            kept += ["\n" * (line_of(node) - next_line), data[node.start_byte : node.end_byte].decode(), "\n"]
+            next_line = node.end_point[0] + 2
+    return "".join(kept)
 
 
 def _expects_failure(node: ast.AST) -> bool:
