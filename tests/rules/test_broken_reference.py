@@ -13,6 +13,7 @@ WITHOUT_F = {"src/app/tools.py": "B = 2\n"}
         ("", "def f():\n    a = 1\n    return a\ndef g():\n    return a\n", BLOCK),
         ("", "from __future__ import annotations\ndef f(a: List): return a\n", BLOCK),
         ("print(a)\n", "print(a)\nprint(a, 1)\n", CLEAN),
+        ("", "import asyncio\nasync with asyncio.a() as b:\n    -await b\n", CLEAN),
         ("", "print(a)  # noqa: F821\n", CLEAN),
         ("", "from os.path import *\nprint(join)\n", CLEAN),
         ("", "try:\n    a\nexcept NameError:\n    print(__file__, WindowsError)\n", CLEAN),

@@ -1,6 +1,7 @@
 """Read Python with Python's own compiler, which is exact and already loaded. Nothing is run."""
 
 import ast
+import re
 import symtable
 import warnings
 from collections.abc import Iterator
@@ -53,7 +54,7 @@ def compiled(text: str) -> Module | Invalid | TooDense:
         # Only the last stage of compiling finds a `return` outside a function.
         if sum(map(text.count, _SCOPE_WORDS)) <= _MOST_SCOPES:
             compile(eager, _FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-        return _global_names(symtable.symtable(eager, _FILE, "exec"))
+        return _global_names(symtable.symtable(_without_async(eager), _FILE, "exec"))
     except SyntaxError as error:
         line = error.lineno or 1
         return Invalid(line, max(line, error.end_lineno or 0), error.msg)
@@ -68,6 +69,13 @@ def syntax_tree(text: str) -> ast.Module | None:
         return ast.parse(text, _FILE)
     except (SyntaxError, ValueError):
         return None
+
+
+def _without_async(text: str) -> str:
+    """Make code synchronous, with the same names. From Python 3.14 `symtable` refuses a top-level `await`."""
+    if "await" not in text and "async" not in text:
+        return text
+    return re.sub(r"\bawait\b", "+", re.sub(r"\basync[ \t]++", "", text))
 
 
 def _silence_warnings() -> None:
