@@ -42,6 +42,7 @@ class Request(NamedTuple):
     rejudge: Rejudge
     hold: Hold | None = None  # why no model may be asked yet
     rules_only: bool = False  # the author's changes need no model
+    from_fork: bool = False  # then its code is never run, whoever asks
     serves: int = 0  # the id of the `/judge run` comment that it obeys
 
 
@@ -98,7 +99,7 @@ def request_for_pull(
     cause: Cause, discussion: Discussion[PullLedger], pull: Pull, by_rules_only_author: bool
 ) -> Request:
     """What a run is asked to do for a pull request, which may be a draft or come from a fork."""
-    request = request_for(cause, discussion)
+    request = request_for(cause, discussion)._replace(from_fork=pull.from_fork)
     if request.serves or cause == Cause.BY_HAND:
         return request
     request = request._replace(rules_only=by_rules_only_author)
@@ -134,6 +135,7 @@ def plan(request: Request, change: Screened, discussion: Discussion[VerdictLedge
         rejected_before=not may_clear_a_reject and _judges_rejected(change.digest, discussion.ledger),
         hold=_hold(request, change, earlier),
         rules_only=request.rules_only,
+        from_fork=request.from_fork,
     )
     return Plan(history, change.basis, change.time)
 

@@ -1,6 +1,8 @@
 import pytest
 
-from judge_hook.github.api.client import Client, GitHubError
+from judge_hook.core.errors import JudgeError
+from judge_hook.github.api.client import Client, GitHubError, parse
+from judge_hook.github.state.payloads import Pull
 from support.github.stand_in import StandIn
 from support.github.stand_in_api import NAME, START, WORKFLOW_TOKEN
 
@@ -70,3 +72,18 @@ def test_the_time_is_githubs_and_never_the_runners(server, client):
     assert client.time == 0
     client.get("pulls")
     assert client.time == server.api.now
+
+
+@pytest.mark.parametrize(
+    ("url", "token", "words"), [("http://127.0.0.1", "a b", "token"), ("127.0.0.1", "t", "GITHUB_API_URL")]
+)
+def test_a_bad_token_or_address_is_named(url, token, words):
+    with pytest.raises(JudgeError, match=words):
+        Client(url, NAME, token)
+
+
+def test_a_reply_of_another_shape_is_an_error(client):
+    with pytest.raises(GitHubError, match="is not a list"):
+        client.list_of(Pull, "")
+    with pytest.raises(GitHubError, match="a pull that cannot be read"):
+        parse(Pull, client.get(""))

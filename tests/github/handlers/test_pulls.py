@@ -254,3 +254,25 @@ def test_the_rules_run_once(site, monkeypatch):
     monkeypatch.setattr(gate, "run_rules", lambda *arguments: calls.append(1) or run_rules(*arguments))
     site.say(number, "reviewer", "/judge run")
     assert (site.status(number), calls) == ("failure", [1])
+
+
+def test_a_forks_code_is_not_run_even_when_a_maintainer_has_it_judged(site):
+    site.configure("[run]\n")
+    number = site.open_pull(author="stranger", fork=True)
+    assert site.say(number, "reviewer", "/judge run").log[-1]["execution"]["not_run"] == "fork"
+
+
+def test_a_pull_request_that_merged_its_base_in_gets_only_its_own_diff(site):
+    number = site.open_pull()
+    site.repo.git("switch", "-q", "main")
+    site.repo.land({"upstream.py": BAD})
+    site.repo.git("switch", "-q", "topic")
+    site.repo.git("merge", "-q", "--no-edit", "main")
+    site.publish(number)
+    assert site.judge(number).log[-1]["coverage"]["judged"] == ["stats.py"]
+
+
+def test_a_closed_pull_request_is_left_alone(site):
+    number = site.open_pull()
+    site.api.issues[number]["state"] = "closed"
+    assert "nothing to do" in site.judge(number).stdout
