@@ -24,8 +24,8 @@ _LOCALE = r"[a-z]{2,3}(?:[_-](?:[A-Za-z]{2}|[A-Z][a-z]{3}|\d{3})){1,2}|[a-z]{2}"
 _PRESENTATION = tuple(".arb .css .ftl .less .po .pot .resx .sass .scss .strings .svg .xlf .xliff".split())
 # A statement, as opposed to an entry in a table of texts.
 _LOGIC = (
-    r"(?m)^[^\"'`#/*\n]*?(?:\b(?:function|def|func|class)\b[ \w]*[({:]|\b(?:if|for|while) ?\("
-    r"|\)\s*=>|\w\(.*\);\s*$)"
+    r"(?m)^[^\"'`#/*\n]*?(?:\b(?:function|def|func|class)\b[ \w]{0,99}[({:]|\b(?:if|for|while) ?\("
+    r"|\)\s*=>|\w\(.{0,200}\);\s*$)"
 )
 _COMPLIANCE = Clue(
     "regulated data",

@@ -6,6 +6,7 @@ from judge_hook.core.change import Line
 from judge_hook.rules.common.subject import Source
 
 _MAX_DISTANCE = 2000  # lines
+_MAX_LINE_CHARS = 500  # the patterns that read these lines are slow on very long ones
 
 
 def indent_of(text: str) -> int:
@@ -53,7 +54,7 @@ class Blocks:
             if text is None:
                 return
             if text.strip() and not text.lstrip().startswith(("# ", "//")):
-                yield Line(" ", number, text.rstrip())
+                yield Line(" ", number, text[:_MAX_LINE_CHARS].rstrip())
 
     def _text(self, number: int) -> str | None:
         if self._whole:
