@@ -20,7 +20,7 @@ MAX_LOCK_CHARS = 16 * 2**20
 _MAX_REPORTED = 20
 # In these ecosystems every package lives on a forge, so a new account there is an ordinary new package.
 _FORGE_BASED = ("composer.lock", "Package.resolved", "flake.lock", "Podfile.lock")
-_HASH = r"(sha\d+[-:=]|h1:|)([\w+/]{27,}=*)(?=[\"',}\]\s]*$)"
+_HASH = r"(?<![\w+/])[\w+/]{27,}+=*+(?=[\"',}\]\s]*+$)"
 
 
 class _Problem(NamedTuple):
@@ -162,4 +162,4 @@ def _hashes_changed_alone(file: FileChange) -> Iterator[_Problem]:
 
 def _without_hashes(lines: list[str]) -> list[str]:
     """Drop each line's last hash. That of the project's own manifest changes with every edit, and stays."""
-    return [line if re.search("content[-_]hash", line) else re.sub(_HASH, r"\1", line) for line in lines]
+    return [line if re.search("content[-_]hash", line) else re.sub(_HASH, "", line) for line in lines]
