@@ -25,8 +25,8 @@ _HANDLER = Clue(
 _DEAD_BLOCK = Clue(
     "an assertion stands in a block that cannot fail the test",
     "suppress|false|if 0|if (0)|runcatching",
-    rf"^\s*+(?:with .{{0,99}}suppress\(.{{0,99}}\b(?:{_FAILURES}|Exception)\b|if\s*+\(?(?:False|false|0)\)?\s*+[:{{]?$"
-    r"|runCatching \{)",
+    rf"^\s*+(?:with .{{0,99}}suppress\(.{{0,99}}\b(?:{_FAILURES}|Exception)\b"
+    r"|if\s*+\(?(?:False|false|0)\)?\s*+[:{]?$|runCatching \{)",
 )
 _LEAVING = Clue(
     "a test ends early, before its assertions",
