@@ -1,6 +1,7 @@
 """Choose what the judges read of a change: all of it if it fits, and otherwise code first."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from judge_hook.core.change import DATA_FILE, TOO_LARGE, Change, FileChange, Hunk, Line
@@ -36,6 +37,15 @@ class Fit(NamedTuple):
     def is_too_large(self) -> bool:
         """Whether anything but data was left out, so that the change cannot be accepted."""
         return TOO_LARGE in self.unread.values()
+
+    def as_told(self, change: Change) -> Change:
+        """Return the change with the files marked that are not shown, so that no judge misses them."""
+        shown = {excerpt.path for excerpt in self.excerpts}
+        hidden = {path: why for path, why in self.unread.items() if path not in shown}
+        files = [
+            replace(file, skipped=hidden[file.path]) if file.path in hidden else file for file in change.files
+        ]
+        return replace(change, files=files)
 
 
 class _Candidate(NamedTuple):

@@ -83,7 +83,9 @@ def _hear_chunks(
     if not chunks:
         return Hearing(unread=unread, obstacle=obstacle or Reason.RULES_ONLY, notes=fitted.notes)
 
-    briefs = briefs_for(case, change, chunks, findings, panel.config, policy, max_chars, runner)
+    briefs = briefs_for(
+        case, fitted.as_told(change), chunks, findings, panel.config, policy, max_chars, runner
+    )
     hearings = [partial(hear_chunk, brief, panel) for brief in briefs]
     if len(chunks) > 1:
         hearings.append(partial(hear_whole, briefs[0], fitted.excerpts, panel, max_chars))

@@ -182,6 +182,7 @@ def test_data_beside_code_is_set_aside_but_scanned(repo, model):
     repo.commit({"stats.py": GOOD})
     outcome = repo.check()
     assert (outcome["verdict"], skipped(outcome)) == ("accept", {"towns.csv": "data"})
+    assert "towns.csv (added) not shown: data" in model.prompts[0]
     repo.commit({"towns.csv": f"{rows}0,{github_token()}\n"})
     assert repo.check()["reasons"] == ["secret"]
 
