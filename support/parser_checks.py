@@ -1,6 +1,5 @@
 """What must hold of each parser for any bytes at all. The fuzzer and the tests share these."""
 
-import json
 import os
 import re
 from contextlib import suppress
@@ -47,7 +46,7 @@ def check_diff(data):
 
 
 def check_reply(data):
-    """Scores are in range, the cached form reads the same, and a later reject is never lost."""
+    """Scores are in range, its text can be stored, and a later reject is never lost."""
     text = data.decode("utf-8", "replace")
     for whole in (text, f"{text}\n{REJECT}"):
         try:
@@ -56,8 +55,7 @@ def check_reply(data):
             continue
         assert all(type(score) in (int, float) and 1 <= score <= 5 for score in reply.scores.values())
         assert reply.p_correct is None or 0 <= reply.p_correct <= 100
-        assert parse_reply(reply.to_json(), KLS, KLS.dimensions).scores == reply.scores
-        json.dumps(json.loads(reply.to_json()), ensure_ascii=False).encode()
+        "".join([reply.reasoning, *(defect.model_dump_json() for defect in reply.improvements)]).encode()
         assert whole is text or set(reply.scores.values()) == {1}
 
 

@@ -38,6 +38,10 @@ def build(path: Path, landed: Files | None, commits: Iterable[Files], checkout: 
     if landed:
         stream.append("reset refs/remotes/origin/main\nfrom :1\n")
     repo.git("fast-import", "--quiet", input="".join(stream))
+    if landed:  # the remote borrows the objects, which is quicker than a push
+        remote = Path(repo.git("remote", "get-url", "origin"))
+        (remote / "objects/info/alternates").write_text(f"{repo.path / '.git/objects'}\n")
+        repo.git("-C", str(remote), "update-ref", "refs/heads/main", repo.git("rev-parse", "origin/main"))
     if checkout:
         repo.git("reset", "-q", "--hard")
     return repo
