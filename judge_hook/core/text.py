@@ -88,6 +88,11 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def one_line(text: str, limit: int) -> str:
+    """Join text into one line of at most `limit` characters."""
+    return shorten(" ".join(text.split()), limit)
+
+
 def plural(count: int, noun: str) -> str:
     """Write a count with its noun, as in "1 file" and "2,000 files"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 
 from judge_hook.core.text import plural, printable
 from judge_hook.render.console import wants_color
-from judge_hook.render.terminal import Terminal
+from judge_hook.render.paint import Painter, Style
 from judge_hook.secrets.masking import mask
 
 State = Literal["ok", "note", "warning", "fault"]
-_COLORS = {"ok": "green", "note": "blue", "warning": "yellow", "fault": "red"}
+_COLORS: dict[str, Style] = {"ok": "green", "note": "blue", "warning": "yellow", "fault": "red"}
 
 
 class Check(NamedTuple):
@@ -35,10 +35,10 @@ def show_checks(checks: Sequence[Check], format_name: str) -> None:
     if format_name == "json":
         print(json.dumps({"ok": not faults, "checks": [check._asdict() for check in checks]}, indent=2))
         return
-    terminal = Terminal(wants_color(sys.stdout))
+    paint = Painter(wants_color(sys.stdout))
     for check in checks:
-        state = terminal.paint(f"{check.state:<8}", _COLORS[check.state])
+        state = paint(f"{check.state:<8}", _COLORS[check.state])
         print(f"{state} {check.subject:<12} {printable(check.message)}")
         if check.fix:
-            print(f"{'':22}{terminal.paint('fix:', 'bold')} {printable(check.fix)}")
+            print(f"{'':22}{paint('fix:', 'bold')} {printable(check.fix)}")
     print(f"\njudge: {plural(faults, 'fault')}, {plural(warnings, 'warning')}")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def wants_color(stream: TextIO) -> bool:
+    """Whether to colour what is written to this stream."""
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
@@ -28,14 +29,16 @@ def show(outcomes: Sequence["Outcome"], format_name: str, endings: Sequence[str]
     if format_name != "text":
         print(render(format_name, outcomes))
         return
-    terminal = Terminal(wants_color(sys.stdout))
     for index, outcome in enumerate(outcomes):
+        command = "judge-hook" if outcome.verdict == "accept" else own_command()  # an accept names none
+        terminal = Terminal(wants_color(sys.stdout), command=command)
         print(terminal.render(outcome))
         if endings and endings[index]:
             print(f"\n{endings[index]}")
 
 
 def override_hint(outcome: "Outcome") -> str:
+    """The command with which a person accepts this outcome's change."""
     return f'{own_command()} override accept --run-id {outcome.run_id} --reason "why it is right"'
 
 
@@ -61,9 +64,11 @@ class LiveProgress(Progress):
                 self._draw("")
 
     def status(self, text: str) -> None:
+        """Show what Judge is doing now."""
         self._text = printable(text)
 
     def say(self, text: str) -> None:
+        """Print a line that stays."""
         with self._lock:
             self._draw("")
             print(f"judge: {printable(text)}", file=self._terminal or sys.stderr, flush=True)
@@ -82,6 +87,7 @@ class LiveProgress(Progress):
 
 
 def _open_terminal() -> TextIO | None:
+    """Where a status line can be drawn, if anywhere."""
     if os.environ.get("TERM") == "dumb":
         return None
     if "PRE_COMMIT" in os.environ:  # it holds a hook's output back until the end

@@ -15,18 +15,17 @@ from judge_hook.render.document import (
     Table,
     describe_rate,
 )
-from judge_hook.render.markdown import plain, prose
-from judge_hook.render.terminal import Terminal
+from judge_hook.render.markdown_text import plain, prose
+from judge_hook.render.paint import VERDICT_STYLES, Painter
 
 MAX_CELL = 60
-_COLORS = {"accept": "green", "reject": "red", "escalate": "yellow", "plain": "bold"}
 
 
 def as_text(document: Document, color: bool = False) -> str:
-    paint = Terminal(color).paint
+    paint = Painter(color)
     lines = [
         paint(f"{document.title}: {document.subtitle}", "dim"),
-        paint(document.headline, _COLORS[document.tone]),
+        paint(document.headline, VERDICT_STYLES.get(document.tone, "bold")),
         *map(printable, document.remarks),
     ]
     if document.figures:

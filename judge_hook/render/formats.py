@@ -10,7 +10,7 @@ FORMATS = ("text", "json", "markdown", "sarif")
 
 
 def render(name: str, outcomes: Sequence["Outcome"]) -> str:
-    """One document. A push of several refs has several outcomes."""
+    """Write the outcomes as one document. A push of several refs has several outcomes."""
     if name == "markdown":
         from judge_hook.render.markdown import markdown
 

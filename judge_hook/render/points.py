@@ -1,53 +1,200 @@
-"""The rules' findings and the judges' defects in one shape, for Markdown, SARIF and annotations."""
+"""The rules' findings and the judges' defects in one shape, from which every format is drawn.
 
-from typing import Literal, NamedTuple
+All text in a point may come from a change, a model or a script. The formats escape it.
+"""
 
-from judge_hook.core.records import Defect, Finding, Outcome
+from typing import Literal, NamedTuple, get_args
+
+from judge_hook.core.records import Defect, Finding, Outcome, Round, ScriptResult
 from judge_hook.core.text import shorten
 
-Level = Literal["error", "review", "unverified", "note"]
-LEVELS: tuple[Level, ...] = ("error", "review", "unverified", "note")
-_OF_SEVERITY: dict[str, Level] = {"block": "error", "review": "review", "note": "note"}
+# The gravest first. A `dropped` defect was raised in one round, and a later round did not keep it.
+Level = Literal["error", "review", "unverified", "note", "minor", "older", "dropped"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+_LEVEL_OF_FINDING: dict[str, Level] = {"block": "error", "review": "review", "note": "note"}
+_WHY_UNPROVEN = {
+    "fails_on_both": "its script also fails before the change",
+    "varies": "its script does not end the same way twice",
+    "cannot_run": "its script could not run to the end",
+    "only_reads": "its script does not run the changed code",
+}
+_MAX_DIMENSION_CHARS = 30
+
+
+class Listing(NamedTuple):
+    """A script or a program's output. The title is Judge's own."""
+
+    title: str
+    text: str
 
 
 class Point(NamedTuple):
-    id: str  # empty if it cannot be dismissed
+    """One finding or defect, as it is shown."""
+
     level: Level
     rule: str  # or judge/DIMENSION
     message: str
-    path: str | None
-    line: int | None
-    commit: str | None  # where the line is, if not in the head
-    quote: str
-    fix: str
+    id: str = ""  # empty if it cannot be dismissed
+    path: str | None = None
+    line: int | None = None
+    commit: str | None = None  # where the line is, if not in the head
+    quote: str = ""
+    fix: str = ""
+    facts: tuple[str, ...] = ()  # what Judge has checked, in its own words
+    listings: tuple[Listing, ...] = ()
+    is_reproduced: bool = False
 
     @property
     def file(self) -> str | None:
         """The path, unless it only names a place, as "(commit message)" does."""
-        return None if self.path and self.path[0] + self.path[-1] == "()" else self.path
+        if self.path and self.path.startswith("(") and self.path.endswith(")"):
+            return None
+        return self.path
+
+    @property
+    def place(self) -> str:
+        """The path with its line, as far as they are known."""
+        return place_of(self.path, self.line)
+
+    @property
+    def is_serious(self) -> bool:
+        """Whether it stands against an accept."""
+        return self.level in ("error", "review")
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether its listings show a fault. Other listings would only bury what counts."""
+        return self.is_serious and (self.is_reproduced or not self.is_defect)
+
+    @property
+    def is_remark(self) -> bool:
+        """Whether it is a small or an older defect, which never blocks."""
+        return self.level in ("minor", "older")
+
+    @property
+    def is_defect(self) -> bool:
+        """Whether a judge reported it, and not a rule."""
+        return self.rule.startswith("judge/")
+
+
+def place_of(path: str | None, line: int | None) -> str:
+    """Write a place as `path:line`, or as much of that as is known."""
+    if path and line:
+        return f"{path}:{line}"
+    return path or ""
 
 
 def points_of(outcome: Outcome) -> list[Point]:
-    """The gravest first."""
-    points = [*map(_of_finding, outcome.findings), *(_of_defect(one, outcome) for one in outcome.defects())]
+    """Return what an outcome holds against the work, each thing once and the gravest first."""
+    points = [_of_finding(finding) for finding in outcome.findings]
+    defects = outcome.defects()
+    points += [_of_defect(defect, _level_of(defect, outcome)) for defect in defects]
+
+    listed = {(defect.id, defect.issue) for defect in defects}
+    for remark in outcome.remarks():
+        if (remark.id, remark.issue) not in listed:
+            listed.add((remark.id, remark.issue))
+            points.append(_of_defect(remark, "older" if remark.severity == "older" else "minor"))
     return sorted(points, key=lambda point: LEVELS.index(point.level))
 
 
-def _of_finding(one: Finding) -> Point:
-    level = _OF_SEVERITY[one.severity]
-    return Point(one.id, level, one.rule, one.message, one.path, one.line, one.commit, one.quote, one.advice)
+def dropped_points(round_: Round, outcome: Outcome) -> list[Point]:
+    """Return the defects that this round raised and that the outcome no longer holds."""
+    kept = {defect.id for defect in [*outcome.defects(), *outcome.remarks()]}
+    return [_of_defect(defect, "dropped") for defect in round_.improvements if defect.id not in kept]
 
 
-def _of_defect(one: Defect, outcome: Outcome) -> Point:
-    level: Level = "error" if outcome.verdict == "reject" else "review"
+def as_plain_text(point: Point) -> str:
+    """Write a point without its place, for a format that has only one field of text."""
+    lines = [point.message or point.rule]
+    if point.is_remark:
+        lines.append(f"This {point.level} defect blocks nothing.")
+    if point.facts:
+        lines.append(f"({'; '.join(point.facts)})")
+    if point.fix:
+        lines.append(f"Fix: {point.fix}")
+    for listing in point.listings:
+        lines += ["", f"{listing.title.capitalize()}:"]
+        lines += [f"    {line}" for line in listing.text.splitlines()]
+    return "\n".join(lines)
+
+
+def _of_finding(finding: Finding) -> Point:
+    listings = []
+    if finding.test and finding.test.output.strip():
+        listings.append(Listing("the test's output", finding.test.output))
     return Point(
-        one.id,
-        level if one.found_in else "unverified",
-        f"judge/{shorten(one.dimension, 30) or 'other'}",
-        f"Of a removed line: {one.issue}" if one.removed else one.issue,
-        one.path,
-        one.line,
-        None,
-        one.quote,
-        one.suggestion,
+        level=_LEVEL_OF_FINDING[finding.severity],
+        rule=finding.rule,
+        message=finding.message,
+        id=finding.id,
+        path=finding.path,
+        line=finding.line,
+        commit=finding.commit,
+        quote=finding.quote,
+        fix=finding.advice,
+        listings=tuple(listings),
     )
+
+
+def _level_of(defect: Defect, outcome: Outcome) -> Level:
+    is_supported = defect.is_reproduced or (defect.found_in and defect.can_block)
+    if not is_supported:
+        return "unverified"
+    return "error" if outcome.verdict == "reject" else "review"
+
+
+def _of_defect(defect: Defect, level: Level) -> Point:
+    return Point(
+        level=level,
+        rule=f"judge/{shorten(defect.dimension, _MAX_DIMENSION_CHARS) or 'other'}",
+        message=defect.issue,
+        id=defect.id,
+        path=defect.path,
+        line=defect.line,
+        quote=defect.quote,
+        fix=defect.suggestion,
+        facts=tuple(filter(None, [_fact_of_quote(defect), _fact_of_proof(defect)])),
+        listings=_listings_of(defect),
+        is_reproduced=defect.is_reproduced,
+    )
+
+
+def _fact_of_quote(defect: Defect) -> str:
+    if defect.found_in == "task":
+        return "quoted from the task"
+    if defect.removed:
+        return "a removed line"
+    if defect.found_in:
+        return ""
+    return "the judge's quote is not in the change" if defect.quote else "the judge quoted nothing"
+
+
+def _fact_of_proof(defect: Defect) -> str:
+    proof = defect.proof
+    if not proof:
+        return ""
+    if proof.status == "reproduced":
+        return "reproduced by a script"
+    if proof.status == "not_shown":
+        return "not shown: its own script passes, so it cannot block"
+    return f"unproven: {_WHY_UNPROVEN[proof.why]}" if proof.why else "unproven"
+
+
+def _listings_of(defect: Defect) -> tuple[Listing, ...]:
+    """The script and its output on each side. A script that Judge has not run is not shown."""
+    proof = defect.proof
+    if not proof:
+        return ()
+    listings = [Listing("the script", defect.reproducer)] if defect.reproducer else []
+    for side, result in (("before", proof.base), ("after", proof.head)):
+        if result:
+            listings.append(Listing(f"{side} the change it {_ending(result)}", result.output))
+    return tuple(listings)
+
+
+def _ending(result: ScriptResult) -> str:
+    if result.exit_code is None:
+        return "does not finish"
+    return "passes" if result.exit_code == 0 else f"fails (exit {result.exit_code})"

@@ -1,157 +1,256 @@
-"""An outcome laid out like a compiler's diagnostics."""
+"""An outcome in the terminal: one line for an accept, and otherwise the defects first.
 
-from collections.abc import Iterator
+Every piece of text passes `printable`, and no line starts with text from a change or a model.
+"""
 
-from judge_hook.core.records import Defect, Finding, Outcome, Round
-from judge_hook.core.text import plural, printable, shorten
+from collections.abc import Sequence
+
+from judge_hook.core.reasons import Reason
+from judge_hook.core.records import Outcome, Round
+from judge_hook.core.text import one_line, plural, printable
+from judge_hook.render.diagnostics import Diagnostics
+from judge_hook.render.lead import VERDICT_WORDS, Lead, lead_of
+from judge_hook.render.paint import VERDICT_STYLES, Painter
+from judge_hook.render.points import Listing, Point, dropped_points, place_of, points_of
 from judge_hook.render.wording import (
+    command_to_run,
+    count_met,
+    describe_lookups,
+    describe_round,
     describe_scores,
+    describe_tests,
     describe_usage,
     explain_reasons,
-    skipped_by_reason,
+    name_of_round,
+    other_notes,
+    paths_by_cause,
+    replay_command,
     some_of,
+    why_not_run,
 )
 
 MAX_DIAGNOSTICS = 20
-_STYLES = {"red": "1;31", "green": "1;32", "yellow": "1;33", "blue": "1;34", "bold": "1", "dim": "2"}
-_HEADLINES = {
-    "accept": ("accepted", "green"),
-    "reject": ("rejected", "red"),
-    "escalate": ("not accepted", "yellow"),
-}
-_LEVELS = {"block": ("error", "red"), "review": ("review", "yellow"), "note": ("note", "blue")}
+_MAX_REMARKS = 5
+_MAX_ROUNDS = 6
+_MAX_PATHS = 8
+_MAX_ON_ACCEPT_LINE = 3
+_MAX_REMARK_CHARS_ON_ACCEPT_LINE = 80
+
+Paragraph = list[str]
 
 
 class Terminal:
-    """Every piece of text passes `printable`, and no line starts with text from a change or a model."""
+    """Draws outcomes. With `whole` it adds every round and look-up, and cuts nothing.
 
-    def __init__(self, color: bool = False) -> None:
-        self._color = color
+    `command` is how the reader runs Judge.
+    """
 
-    def paint(self, text: str, style: str) -> str:
-        return f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m" if self._color else printable(text)
+    def __init__(self, color: bool = False, whole: bool = False, command: str = "judge-hook") -> None:
+        self._paint = Painter(color)
+        self._diagnostics = Diagnostics(self._paint, whole)
+        self._whole = whole
+        self._command = command
 
     def render(self, outcome: Outcome) -> str:
-        if outcome.verdict == "accept":
-            return self._pass_line(outcome)
-        word, style = _HEADLINES[outcome.verdict]
-        blocks = [
-            [
-                f"judge: {self.paint(word, style)} {printable(f'{_subject(outcome)}: {_why(outcome)}')}",
-                *(self._round(round_, outcome) for round_ in _telling_rounds(outcome)),
-            ],
-            *self._diagnostics(outcome),
-            list(self._footer(outcome)),
+        """Return the outcome as text, with no line break at its end."""
+        points = points_of(outcome)
+        if outcome.verdict == "accept" and not self._whole:
+            line = self._accept_line(outcome, points)
+            return "\n".join([line, *self._not_run(outcome), *self._requirements(outcome)])
+        lead = lead_of(outcome, points)
+        paragraphs = [
+            self._opening(outcome, lead),
+            *self._other_points([point for point in points if point is not lead.point]),
+            self._requirements(outcome),
+            self._remarks(points),
+            *self._rounds_in_full(outcome),
+            self._closing(outcome, lead, points),
         ]
-        return "\n\n".join("\n".join(block) for block in blocks if block)
+        return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
-    def _pass_line(self, outcome: Outcome) -> str:
-        if outcome.reasons == ["no_change"]:
+    def _headline(self, outcome: Outcome, text: str) -> str:
+        word = self._paint(VERDICT_WORDS[outcome.verdict], VERDICT_STYLES[outcome.verdict])
+        commit = f" ({outcome.head[:8]})" if outcome.head else ""
+        return f"judge: {word} {printable(outcome.task_id + commit)}: {text}"
+
+    def _accept_line(self, outcome: Outcome, points: Sequence[Point]) -> str:
+        if outcome.reasons == [Reason.NO_CHANGE]:
             return printable("; ".join(["judge: nothing to judge", *outcome.notes]))
-        parts = [describe_scores(outcome.scores, outcome.average) or _why(outcome)]
+        parts = [describe_scores(outcome.scores, outcome.average) or lead_of(outcome, points).sentence]
         if outcome.coverage.judged:
             parts.append(f"{plural(len(outcome.coverage.judged), 'file')} read")
-        parts += [f"skipped {some_of(paths, 3)} ({why})" for why, paths in _skipped(outcome).items()]
-        if noted := [f"{one.rule} at {_place(one.path, one.line)}" for one in outcome.findings if one.path]:
-            parts.append(f"noted {some_of(noted, 3)}")
-        parts += [*outcome.notes, describe_usage(outcome.usage)]
-        summary = printable(f"{_subject(outcome)}: {'; '.join(parts)}")
-        return f"judge: {self.paint('accepted', 'green')} {summary}"
+        parts += [_tests(outcome), describe_lookups(outcome.rounds)]
+        for why, paths in self._skipped(outcome).items():
+            parts.append(f"skipped {some_of(paths, _MAX_ON_ACCEPT_LINE)} ({why})")
+        parts += _noted_briefly(points)
+        parts += [*other_notes(outcome), describe_usage(outcome.usage)]
+        return self._headline(outcome, printable("; ".join(filter(None, parts))))
 
-    def _round(self, round_: Round, outcome: Outcome) -> str:
-        part = f"part {round_.chunk}, " if round_.chunk else "the whole, "
-        name = (
-            f"{part if any(one.chunk != 1 for one in outcome.rounds) else ''}{round_.mode} ({round_.model})"
-        )
-        if round_.fault:
-            return printable(f"  {name}: {round_.fault.message}")
-        line = printable(f"  {name}: {round_.verdict}, {describe_scores(round_.scores, round_.average)}")
-        return (
-            f"{line}\n    {self.paint('> ' + _one_line(round_.reasoning, 600), 'dim')}"
-            if round_.reasoning
-            else line
-        )
+    def _opening(self, outcome: Outcome, lead: Lead) -> Paragraph:
+        """The headline, with the rest of its point, or else with the faults of the models."""
+        sentence = lead.sentence or describe_scores(outcome.scores, outcome.average)
+        if not lead.point:
+            return [self._headline(outcome, printable(sentence)), *_faults(outcome)]
+        headline = self._headline(outcome, self._paint(sentence, "bold"))
+        if self._diagnostics.text(lead.point.message) not in sentence:
+            return [headline, "", *self._diagnostics.lines(lead.point)]
+        return [headline, *self._diagnostics.lines_after_headline(lead.point)]
 
-    def _diagnostics(self, outcome: Outcome) -> list[list[str]]:
-        serious = [finding for finding in outcome.findings if finding.severity != "note"]
-        blocks = [self._finding(finding) for finding in sorted(serious, key=lambda one: one.severity)]
-        defects = [self._defect(defect, outcome) for defect in outcome.defects()]
-        blocks = defects + blocks if outcome.verdict == "reject" else blocks + defects
-        blocks += [self._finding(finding) for finding in outcome.findings if finding.severity == "note"]
-        if len(blocks) > MAX_DIAGNOSTICS:
-            blocks[MAX_DIAGNOSTICS:] = [
-                [f"and {len(blocks) - MAX_DIAGNOSTICS:,} more; `--format json` lists all"]
-            ]
-        return blocks
+    def _other_points(self, points: Sequence[Point]) -> list[Paragraph]:
+        if self._whole:
+            return [self._diagnostics.lines(point) for point in points]
+        drawn = [point for point in points if not point.is_remark]
+        paragraphs = [self._diagnostics.lines(point) for point in drawn[:MAX_DIAGNOSTICS]]
+        if len(drawn) > MAX_DIAGNOSTICS:
+            paragraphs.append([f"and {len(drawn) - MAX_DIAGNOSTICS:,} more; `--format json` lists all"])
+        return paragraphs
 
-    def _finding(self, finding: Finding) -> list[str]:
-        level, style = _LEVELS[finding.severity]
-        place = _place(finding.path, finding.line) + (
-            f" in commit {finding.commit[:8]}" if finding.commit else ""
-        )
-        label = self.paint(f"{level}[{finding.rule}]", style)
-        return self._diagnostic(label, finding.message, place, finding.line, finding.quote, finding.advice)
-
-    def _defect(self, defect: Defect, outcome: Outcome) -> list[str]:
-        level, style = _LEVELS["block" if outcome.verdict == "reject" else "review"]
-        place = "the task" if defect.found_in == "task" else defect.location
-        if not defect.found_in:
-            level, style, place = "unverified", "dim", "the judge's quote is not in the change"
-        label = self.paint(f"{level}[{shorten(defect.dimension, 30) or 'judge'}]", style)
-        return self._diagnostic(label, defect.issue, place, defect.line, defect.quote, defect.suggestion)
-
-    def _diagnostic(
-        self, label: str, message: str, place: str, line: int | None, quote: str, fix: str
-    ) -> list[str]:
-        number = str(line or "")
-        margin = " " * (len(number) + 1)
-        lines = [f"{label}: {self.paint(_one_line(message, 600), 'bold')}"]
-        if place:
-            lines.append(f"{margin}{self.paint('-->', 'blue')} {printable(place)}")
-        for index, text in enumerate(quote.splitlines()[:6]):
-            gutter = f"{margin} |" if index else f" {number} |"
-            lines.append(f"{self.paint(gutter, 'blue')} {printable(shorten(text, 200))}")
-        if fix:
-            lines.append(f"{margin} {self.paint('= fix:', 'blue')} {printable(_one_line(fix, 600))}")
+    def _requirements(self, outcome: Outcome) -> Paragraph:
+        requirements = outcome.requirements()
+        if not requirements:
+            return []
+        lines = [f"requirements: {count_met(requirements)}"]
+        for requirement in requirements:
+            text = self._diagnostics.text(requirement.text)
+            if not requirement.met:
+                lines.append(f"  {self._paint('not met', 'red')}  {printable(text)}")
+                continue
+            if requirement.path:
+                text += f" ({place_of(requirement.path, requirement.line)})"
+            lines.append(f"  {self._paint('met', 'green')}      {printable(text)}")
         return lines
 
-    def _footer(self, outcome: Outcome) -> Iterator[str]:
-        for why, paths in _skipped(outcome).items():
-            yield printable(f"skipped ({why}): {some_of(paths, 8)}")
-        for note in outcome.notes:
-            yield printable(f"note: {note}")
+    def _remarks(self, points: Sequence[Point]) -> Paragraph:
+        remarks = [point for point in points if point.is_remark]
+        if self._whole or not remarks:
+            return []
+        lines = ["remarks, which block nothing:", *map(self._diagnostics.remark, remarks[:_MAX_REMARKS])]
+        if len(remarks) > _MAX_REMARKS:
+            lines.append(f"  and {len(remarks) - _MAX_REMARKS:,} more")
+        return lines
+
+    def _rounds_in_full(self, outcome: Outcome) -> list[Paragraph]:
+        if not self._whole:
+            return []
+        paragraphs = []
+        for round_ in outcome.rounds:
+            paragraphs.append(self._round_in_full(round_, outcome))
+            paragraphs += map(self._diagnostics.lines, dropped_points(round_, outcome))
+        return paragraphs
+
+    def _round_in_full(self, round_: Round, outcome: Outcome) -> Paragraph:
+        name = self._paint(f"{name_of_round(round_, outcome)} ({round_.model})", "bold")
+        result = "; ".join(filter(None, [round_.verdict or "no reply", describe_round(round_)]))
+        lines = [f"{name}: {printable(result)}"]
+        for lookup in round_.lookups:
+            title = f"turn {lookup.turn}, {lookup.tool}"
+            if lookup.tool == "run" and not lookup.error:
+                lines += self._diagnostics.listing(Listing(title, lookup.subject), margin=" ")
+                continue
+            error = f" (not answered: {lookup.error})" if lookup.error else ""
+            lines.append(printable(f"  = {title}: {self._diagnostics.text(lookup.subject)}{error}"))
+        said = round_.fault.message if round_.fault else round_.reasoning
+        if said:
+            lines.append(self._said(said))
+        return lines
+
+    def _said(self, words: str) -> str:
+        return self._paint(f"  > {self._diagnostics.text(words)}", "dim")
+
+    def _closing(self, outcome: Outcome, lead: Lead, points: Sequence[Point]) -> Paragraph:
+        lines = []
+        rules = {point.rule for point in points}
+        if not lead.gives_reasons and not rules.issuperset(outcome.reasons):
+            lines.append(printable(f"why: {explain_reasons(outcome)}"))
+        if not self._whole:
+            if lead.point:
+                lines += _faults(outcome)
+            lines += self._judges(outcome, lead, points)
+        lines += self._not_run(outcome)
+        lines.append(printable(_tests(outcome)))
+        for why, paths in self._skipped(outcome).items():
+            lines.append(printable(f"skipped ({why}): {self._some_paths(paths)}"))
+        lines += [printable(f"note: {note}") for note in other_notes(outcome)]
         if outcome.rounds:
-            yield f"read {plural(len(outcome.coverage.judged), 'file')}; {describe_usage(outcome.usage)}"
+            lines.append(printable(self._effort(outcome)))
+        replay = replay_command(outcome, self._command)
+        if replay:
+            lines.append(printable(f"To try a fix, with no model: {replay}"))
+        return list(filter(None, lines))
+
+    def _not_run(self, outcome: Outcome) -> Paragraph:
+        why, command = why_not_run(outcome), command_to_run(outcome)
+        if not why:
+            return []
+        lines = [f"{self._paint('not run', 'yellow')}: {printable(why)}"]
+        if command:
+            lines.append(f"  {self._paint('= fix:', 'blue')} {printable(command)}")
+        return lines
+
+    def _judges(self, outcome: Outcome, lead: Lead, points: Sequence[Point]) -> Paragraph:
+        """Who said what, in one line. A judge's own summary follows only if no defect speaks for it."""
+        rounds = _telling_rounds(outcome)
+        if not rounds:
+            return []
+        verdicts = [f"{name_of_round(one, outcome)} ({one.model}) {one.verdict}" for one in rounds]
+        scores = describe_scores(outcome.scores, outcome.average)
+        lines = [printable(f"judges: {'; '.join(filter(None, [some_of(verdicts, _MAX_ROUNDS), scores]))}")]
+        if any(point.is_defect and point.is_serious for point in points):
+            return lines
+        last_of_each_chunk = {round_.chunk: round_ for round_ in rounds}
+        for round_ in list(last_of_each_chunk.values())[:_MAX_ROUNDS]:
+            if self._diagnostics.text(round_.reasoning) not in ("", lead.sentence):
+                lines.append(self._said(round_.reasoning))
+        return lines
+
+    def _effort(self, outcome: Outcome) -> str:
+        judged = outcome.coverage.judged
+        read = self._some_paths(judged) if self._whole and judged else plural(len(judged), "file")
+        parts = [f"read {read}", describe_lookups(outcome.rounds), describe_usage(outcome.usage)]
+        return "; ".join(filter(None, parts))
+
+    def _some_paths(self, paths: Sequence[str]) -> str:
+        return some_of(paths, len(paths) if self._whole else _MAX_PATHS)
+
+    def _skipped(self, outcome: Outcome) -> dict[str, list[str]]:
+        """The skipped files. If no judge was asked, the headline has said so for all of them."""
+        return paths_by_cause(file for file in outcome.coverage.skipped if self._whole or not file.unasked)
 
 
-def _subject(outcome: Outcome) -> str:
-    return outcome.task_id + (f" ({outcome.head[:8]})" if outcome.head else "")
+def _noted_briefly(points: Sequence[Point]) -> list[str]:
+    """The rules' notes and the judges' remarks, for the line of an accept."""
+    parts = []
+    notes = [f"{point.rule} at {point.place}" for point in points if point.place and not point.is_defect]
+    if notes:
+        parts.append(f"noted {some_of(notes, _MAX_ON_ACCEPT_LINE)}")
+    remarks = [point for point in points if point.is_remark]
+    if remarks:
+        first = remarks[0]
+        place = f" at {first.place}" if first.place else ""
+        message = one_line(first.message, _MAX_REMARK_CHARS_ON_ACCEPT_LINE)
+        more = f" and {plural(len(remarks) - 1, 'more remark')}" if len(remarks) > 1 else ""
+        parts.append(f'{first.level} defect{place}: "{message}"{more}')
+    return parts
 
 
-def _why(outcome: Outcome) -> str:
-    if decision := outcome.override:
-        return f"decided by {decision.who}: {_one_line(decision.reason, 200)}"
-    return explain_reasons(outcome)
+def _tests(outcome: Outcome) -> str:
+    results = describe_tests(outcome)
+    return f"tests: {results}" if results else ""
 
 
-def _skipped(outcome: Outcome) -> dict[str, list[str]]:
-    """Without the reasons that the headline has given."""
-    said = ("rules only", "no model", "a person decided", "a rule blocked the change")
-    return {why: paths for why, paths in skipped_by_reason(outcome).items() if why not in said}
+def _faults(outcome: Outcome) -> Paragraph:
+    """Each fault of a model once, however many chunks it struck."""
+    lines = {}
+    for round_ in outcome.rounds:
+        if round_.fault:
+            name = f"{name_of_round(round_, outcome)} ({round_.model})"
+            lines[round_.fault.message] = printable(f"  {name}: {round_.fault.message}")
+    return list(lines.values())
 
 
 def _telling_rounds(outcome: Outcome) -> list[Round]:
-    """The rounds of the chunks that were not accepted, each fault once; else the one that gave the scores."""
+    """The replies about the chunks that were in doubt; or else the one that gave the scores."""
     doubted = {round_.chunk for round_ in outcome.rounds if round_.verdict != "accept" or round_.unstable}
-    rounds = [round_ for round_ in outcome.rounds if round_.chunk in doubted]
-    if not rounds:
-        return [round_ for round_ in outcome.final_rounds() if round_.scores == outcome.scores][:1]
-    return list({round_.fault.message if round_.fault else id(round_): round_ for round_ in rounds}.values())
-
-
-def _place(path: str | None, line: int | None) -> str:
-    return f"{path}:{line}" if path and line else path or ""
-
-
-def _one_line(text: str, limit: int) -> str:
-    return shorten(" ".join(text.split()), limit)
+    if doubted:
+        return [round_ for round_ in outcome.rounds if round_.chunk in doubted and round_.verdict]
+    return [round_ for round_ in outcome.final_rounds() if round_.scores == outcome.scores][:1]

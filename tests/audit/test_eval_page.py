@@ -3,8 +3,8 @@ from pathlib import Path
 
 from judge_hook.harness.formats import page as eval_page
 from support.model_server import verdict
+from support.pages import HOSTILE, Page
 from support.samples import BAD, BUG, GOOD
-from tests.audit.pages import HOSTILE, Page
 
 
 def cases(*listed):

@@ -5,8 +5,8 @@ from cmarkgfm.cmark import Options
 from judge_hook.core.records import Defect, Finding
 from judge_hook.render.document import dollars, percent
 from support.logs import judged, log, marked
+from support.pages import HOSTILE, Page
 from support.tokens import github_token
-from tests.audit.pages import HOSTILE, Page
 
 
 @pytest.fixture

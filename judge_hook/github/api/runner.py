@@ -11,7 +11,7 @@ from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Outcome
 from judge_hook.core.text import decode, printable, shorten
 from judge_hook.render.formats import render
-from judge_hook.render.points import Point, points_of
+from judge_hook.render.points import Point, as_plain_text, points_of
 from judge_hook.secrets.masking import mask
 from judge_hook.store.files import write_atomically
 
@@ -19,7 +19,7 @@ NEW_REPLIES = "new-replies"
 _ANNOTATIONS_PER_LEVEL = 10  # the runner drops the rest
 _MAX_MESSAGE_CHARS = 3000
 _MAX_SUMMARY_BYTES = 1_000_000
-_COMMANDS = {"error": "error", "review": "warning", "note": "notice"}
+_COMMANDS = {"error": "error", "review": "warning", "note": "notice", "minor": "notice"}
 # The output that tells the Action to save a part of the store, and that part's files.
 _STORE_PARTS = {
     NEW_REPLIES: "cache/*",
@@ -78,7 +78,7 @@ def annotations(outcome: Outcome) -> Iterator[str]:
 
 
 def _annotation(name: str, point: Point, head: str | None) -> str:
-    message = f"{point.message}\nFix: {point.fix}" if point.fix else point.message
+    message = as_plain_text(point if point.is_proven else point._replace(listings=()))
     line = point.line if point.file and point.commit in (None, head) else None
     return command(name, message, file=point.file, line=line, title=f"Judge: {point.rule}")
 

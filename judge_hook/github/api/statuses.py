@@ -4,11 +4,9 @@ from contextlib import suppress
 
 from judge_hook.core.text import printable, shorten
 from judge_hook.github.api.client import Client, GitHubError, parse
-from judge_hook.github.state.effects import Status
+from judge_hook.github.state.effects import MAX_DESCRIPTION_CHARS, Status
 from judge_hook.github.state.payloads import Payload
 from judge_hook.secrets.masking import mask
-
-_MAX_DESCRIPTION_CHARS = 140
 
 
 class PostedStatus(Payload):
@@ -69,4 +67,4 @@ def _shows(posted: PostedStatus | None, status: Status, url: str) -> bool:
 def _as_github_takes_it(description: str) -> str:
     """GitHub refuses a long description, and any character beyond Unicode's first plane."""
     text = "".join(char for char in printable(mask(description)) if char <= "\uffff")
-    return shorten(text, _MAX_DESCRIPTION_CHARS)
+    return shorten(text, MAX_DESCRIPTION_CHARS)

@@ -7,7 +7,7 @@ from judge_hook.github.api.issues import OwnIssue
 from judge_hook.github.handlers.run import Run
 from judge_hook.github.state.ledger import DriftLedger
 from judge_hook.github.state.packing import DRIFT_TITLE
-from judge_hook.render.markdown import code, plain
+from judge_hook.render.markdown_text import code, plain
 from judge_hook.render.wording import describe_usage
 from judge_hook.store.calibration import Calibrations
 

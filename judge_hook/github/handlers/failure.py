@@ -19,7 +19,7 @@ from judge_hook.github.handlers.judging import Judging
 from judge_hook.github.handlers.pulls import change_of_pull, pull_that_owns_status
 from judge_hook.github.handlers.pushes import change_of_push, report_blocked_push
 from judge_hook.github.handlers.run import Result, Run
-from judge_hook.github.state.effects import PUSH_CONTEXT, SHADOW_LABEL, VERDICT_CONTEXT, Status, status_of
+from judge_hook.github.state.effects import PUSH_CONTEXT, SHADOW_LABEL, VERDICT_CONTEXT, Status
 from judge_hook.github.state.payloads import Pull
 
 
@@ -130,5 +130,5 @@ def _scan_for_secrets(run: Run, target: _Target) -> Result | None:
     if push:
         return report_blocked_push(run, push, change, judging)
     outcome = judging.conclude(History(rules_only=True))
-    posted = _post(run, target, status_of(outcome))
+    posted = _post(run, target, run.status_of(outcome))
     return run.result(outcome, outcome, posted=posted, has_landed=False)

@@ -4,7 +4,7 @@ from judge_hook.git.task import Task, case_for
 from judge_hook.github.api.pulls import Thread, read_thread
 from judge_hook.github.handlers.judging import Judging
 from judge_hook.github.handlers.run import Result, Run
-from judge_hook.github.state.effects import VERDICT_CONTEXT, status_of
+from judge_hook.github.state.effects import VERDICT_CONTEXT
 from judge_hook.github.state.merging import Merged, history_in_queue, queued_numbers
 from judge_hook.github.state.payloads import MergeGroup
 
@@ -17,7 +17,7 @@ def judge_group(run: Run, group: MergeGroup) -> Result:
 
     judging = Judging(run, case_for(change, Task(), threads[0].pull.head.ref))
     outcome = judging.conclude(history_in_queue(judging.change, pulls))
-    posted = run.post_status(group.head_sha, VERDICT_CONTEXT, status_of(outcome))
+    posted = run.post_status(group.head_sha, VERDICT_CONTEXT, run.status_of(outcome))
     return run.result(outcome, outcome, posted=posted, has_landed=False)
 
 

@@ -7,7 +7,7 @@ from judge_hook.github.handlers.run import Run
 from judge_hook.github.state.effects import RETRY_LABEL
 from judge_hook.github.state.ledger import OutageLedger, Push
 from judge_hook.github.state.packing import OUTAGE_TITLE
-from judge_hook.render.markdown import prose
+from judge_hook.render.markdown_text import prose
 
 MAX_WAITING_PUSHES = 100
 _WHAT_IT_MEANS = (

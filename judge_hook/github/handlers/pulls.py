@@ -22,7 +22,8 @@ from judge_hook.github.state.payloads import Pull
 from judge_hook.github.state.plan import Cause, hash_of_description, head_to_judge, plan, request_for_pull
 from judge_hook.github.state.reviewers import whom_to_ask
 from judge_hook.github.state.tasks import MAX_ISSUES, case_for_pull, issue_links
-from judge_hook.render.markdown import HEADLINES, plain
+from judge_hook.render.lead import VERDICT_WORDS
+from judge_hook.render.markdown_text import plain
 from judge_hook.render.wording import explain_reasons
 
 _HOW_TO_SETTLE = (
@@ -141,7 +142,7 @@ def _publish(run: Run, thread: Thread, change: Change, settled: Settled) -> Resu
         run.warnings.append(f"pull request {owner.number} has the same head, and the status is left to it")
         posted = False
     else:
-        posted = run.post_status(thread.pull.head.sha, VERDICT_CONTEXT, effects.status_of(final), url)
+        posted = run.post_status(thread.pull.head.sha, VERDICT_CONTEXT, run.status_of(final), url)
     return run.result(judged, final, posted=posted, has_landed=False, discussion=thread.discussion)
 
 
@@ -205,5 +206,5 @@ def _settle_issue(run: Run, pull: Pull, final: Outcome) -> None:
     old = run.issues.find(BranchLedger, _topic_of(pull))
     if not old or (old.ledger.pull != pull.number and pull.base.ref != run.repo.default_branch):
         return
-    fate = "awaits its reviewers" if final.verdict == "escalate" else f"is {HEADLINES[final.verdict]}"
+    fate = "awaits its reviewers" if final.verdict == "escalate" else f"is {VERDICT_WORDS[final.verdict]}"
     run.issues.close(old, f"Settled: pull request #{pull.number} {fate}.")

@@ -22,7 +22,7 @@ from judge_hook.github.state.packing import REVIEW_TITLE
 from judge_hook.github.state.plan import Cause, Plan, Screened, plan, request_for
 from judge_hook.github.state.reviewers import whom_to_ask
 from judge_hook.github.state.tasks import commit_messages, issue_task
-from judge_hook.render.markdown import code, plain
+from judge_hook.render.markdown_text import code, plain
 from judge_hook.render.wording import explain_reasons
 
 
@@ -141,7 +141,7 @@ def _publish(run: Run, push: Push, change: Change, branch: _Branch, settled: Set
     url = ""
     with run.trying("update the issue"):
         url = _keep_issue(run, push, change, branch, settled)
-    posted = run.post_status(push.head, PUSH_CONTEXT, effects.status_of(settled.final), url)
+    posted = run.post_status(push.head, PUSH_CONTEXT, run.status_of(settled.final), url)
     return run.result(settled.judged, settled.final, posted=posted, has_landed=True)
 
 

@@ -12,7 +12,7 @@ from judge_hook.github.state.ledger import BranchLedger, Entry, Push, branch_top
 from judge_hook.github.state.packing import REVIEW_TITLE
 from judge_hook.github.state.payloads import Pull
 from judge_hook.github.state.reviewers import whom_to_ask
-from judge_hook.render.markdown import code, plain
+from judge_hook.render.markdown_text import code, plain
 from judge_hook.render.wording import describe_scores, explain_reasons
 from judge_hook.setup import Setup
 

@@ -21,7 +21,7 @@ from judge_hook.github.api.statuses import Statuses
 from judge_hook.github.handlers.inputs import Inputs, github_config, setup_for, setup_without_policy
 from judge_hook.github.state.comment import report
 from judge_hook.github.state.discussion import Discussion
-from judge_hook.github.state.effects import Status
+from judge_hook.github.state.effects import Status, status_of
 from judge_hook.github.state.excerpts import for_the_public, is_confidential
 from judge_hook.github.state.ledger import VerdictLedger
 from judge_hook.github.state.payloads import Event, Pull, Repo
@@ -127,6 +127,10 @@ class Run:
             self.statuses.post(commit, context, status, url)
             return True
         return False
+
+    def status_of(self, outcome: Outcome) -> Status:
+        """The status for an outcome. Nobody can delete a status, so it tells no more than a push's issue."""
+        return status_of(self.disclosed(outcome, has_landed=True))
 
     def disclosed(self, outcome: Outcome, has_landed: bool) -> Outcome:
         """As much of an outcome as may stand in the run's log, summary, annotations, files and issues."""

@@ -9,7 +9,8 @@ from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import PullLedger, VerdictLedger
 from judge_hook.github.state.packing import MAX_CHARS
 from judge_hook.github.state.reviewers import MAX_REVIEWERS
-from judge_hook.render.markdown import code, details, headline, prose
+from judge_hook.render.markdown import details, headline
+from judge_hook.render.markdown_text import code, prose
 
 _POST_LIMIT = 65_000
 _OWN_WORDS = 12_000  # the most that stands around the details

@@ -8,11 +8,11 @@ from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Outcome
 from judge_hook.github.state.ledger import BranchLedger, Push
 from judge_hook.github.state.payloads import Pull
-from judge_hook.render.markdown import HEADLINES
-from judge_hook.render.wording import describe_scores, explain_reasons
+from judge_hook.render.lead import VERDICT_WORDS, summary_of
 
 VERDICT_CONTEXT = "judge/verdict"
 PUSH_CONTEXT = "judge/push"  # its own, so that a push cannot overwrite a pull request's status
+MAX_DESCRIPTION_CHARS = 140
 
 REVIEW_LABEL = "judge:review"
 RETRY_LABEL = "judge:retry"
@@ -50,12 +50,12 @@ def status_of(outcome: Outcome) -> Status:
     else:
         state = "pending"
 
+    opening = f"{VERDICT_WORDS[outcome.verdict].capitalize()}: "
+    if outcome.shadow:
+        opening = f"Shadow mode. {opening}"
     if outcome.override:
-        why = f"decided by {outcome.override.who}"
-    else:
-        why = explain_reasons(outcome) or describe_scores(outcome.scores, outcome.average)
-    text = f"{HEADLINES[outcome.verdict].capitalize()}: {why}"
-    return Status(state, f"Shadow mode. {text}" if outcome.shadow else text)
+        return Status(state, f"{opening}decided by {outcome.override.who}")
+    return Status(state, opening + summary_of(outcome, MAX_DESCRIPTION_CHARS - len(opening)))
 
 
 def waits_for_model(outcome: Outcome) -> bool:

@@ -5,7 +5,7 @@ somebody adds it here.
 """
 
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records import Coverage, Finding, Outcome, Round
+from judge_hook.core.records import Coverage, Defect, Execution, Finding, Outcome, Round, ScriptResult
 from judge_hook.github.state.ledger import MAX_REASONS
 
 HELD_BACK = (
@@ -13,6 +13,7 @@ HELD_BACK = (
     "`judge-hook check` shows them on your own machine"
 )
 _CHARS_PER_ITEM = 30
+_SCRIPT_CHARS_PER_ITEM = 300
 _OUTCOME_FIELDS = set(
     """run_id timestamp task_id verdict reasons scores average base head digest usage
     judge_prompt_version rubric_version shadow override""".split()
@@ -22,14 +23,18 @@ _ROUND_FIELDS = set(
     unstable p_correct previous_rounds usage fault""".split()
 )
 _FINDING_FIELDS = {"rule", "severity", "path", "message", "reason", "fingerprint"}
-_DEFECT_FIELDS = set("dimension location quote issue suggestion found_in path line removed".split())
+_DEFECT_FIELDS = set(
+    "dimension location quote issue suggestion found_in path line removed severity requirement proof".split()
+)
 
 
 def shortened(outcome: Outcome, length: int) -> Outcome:
     """The outcome with its lists cut to about this length, the gravest items first."""
     short = Outcome(**outcome.model_dump(include=_OUTCOME_FIELDS))
     short.reasons = outcome.reasons[:MAX_REASONS]
-    short.findings = sorted(outcome.findings, key=_lightness)[: max(length, 1)]
+    gravest = sorted(outcome.findings, key=_lightness)[: max(length, 1)]
+    short.findings = [_with_output_cut(finding, _CHARS_PER_ITEM * length) for finding in gravest]
+    short.execution = _with_fewer_test_files(outcome.execution, max(length, 1))
 
     doubting_first = sorted(outcome.rounds, key=lambda round_: round_.verdict == "accept")
     kept = sorted(doubting_first[:length], key=lambda round_: (round_.chunk, round_.round))
@@ -50,8 +55,48 @@ def _lightness(finding: Finding) -> tuple[bool, bool]:
 def _shortened_round(round_: Round, length: int) -> Round:
     fields = round_.model_dump(include=_ROUND_FIELDS)
     fields["reasoning"] = round_.reasoning[: _CHARS_PER_ITEM * length]
-    fields["improvements"] = [one.model_dump(include=_DEFECT_FIELDS) for one in round_.improvements[:length]]
+    surest_first = sorted(round_.improvements, key=lambda one: (not one.is_reproduced, not one.can_block))
+    fields["improvements"] = [_shortened_defect(defect, length) for defect in surest_first[:length]]
+    fields["requirements"] = sorted(round_.requirements, key=lambda one: one.met)[:length]
+    fields["lookups"] = [lookup for lookup in round_.lookups if lookup.tool != "run"][:length]
     return Round(**fields)
+
+
+def _shortened_defect(defect: Defect, length: int) -> Defect:
+    """What its script showed always stays. The script may be run again, so it stays whole or goes."""
+    short = Defect(**defect.model_dump(include=_DEFECT_FIELDS))
+    if len(defect.reproducer) <= _SCRIPT_CHARS_PER_ITEM * length:
+        short.reproducer = defect.reproducer
+    if short.proof:
+        short.proof.base = _with_end_of_output(short.proof.base, _CHARS_PER_ITEM * length)
+        short.proof.head = _with_end_of_output(short.proof.head, _CHARS_PER_ITEM * length)
+    return short
+
+
+def _with_end_of_output(result: ScriptResult | None, chars: int) -> ScriptResult | None:
+    if not result:
+        return None
+    return ScriptResult(exit_code=result.exit_code, output=_end_of(result.output, chars))
+
+
+def _with_output_cut(finding: Finding, chars: int) -> Finding:
+    if not finding.test:
+        return finding
+    test = finding.test.model_copy(update={"output": _end_of(finding.test.output, chars)})
+    return finding.model_copy(update={"test": test})
+
+
+def _end_of(output: str, chars: int) -> str:
+    if len(output) <= chars:
+        return output
+    return f"[...]\n{output[-chars:]}" if chars else ""
+
+
+def _with_fewer_test_files(execution: Execution | None, count: int) -> Execution | None:
+    if not execution or not execution.tests:
+        return execution
+    tests = execution.tests.model_copy(update={"nearest": execution.tests.nearest[:count]})
+    return execution.model_copy(update={"tests": tests})
 
 
 def is_confidential(outcome: Outcome) -> bool:
@@ -61,7 +106,7 @@ def is_confidential(outcome: Outcome) -> bool:
 
 
 def for_the_public(outcome: Outcome, has_landed: bool) -> Outcome:
-    """The outcome without what the judges found, if it is confidential.
+    """The outcome without what the judges found and what the tests printed, if it is confidential.
 
     Once the change has landed on a branch, the rules' findings and a secret's place go too.
     Before that, they are all that the author of a fork's pull request gets to see.
@@ -69,7 +114,11 @@ def for_the_public(outcome: Outcome, has_landed: bool) -> Outcome:
     if not is_confidential(outcome):
         return outcome
     public = Outcome(**outcome.model_dump(include=_OUTCOME_FIELDS))
-    public.findings = _without_places(outcome.findings) if has_landed else outcome.findings
+    if has_landed:
+        public.findings = _without_places(outcome.findings)
+    else:
+        public.findings = [_with_output_cut(finding, 0) for finding in outcome.findings]
+    public.execution = outcome.execution
     public.rounds = [Round(**round_.model_dump(include=_ROUND_FIELDS)) for round_ in outcome.rounds]
     if not (has_landed and outcome.secret_blocks()):
         public.coverage = outcome.coverage

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge_hook.core.fence import fenced
 from judge_hook.core.reasons import UNDECIDED, Reason
 from judge_hook.core.records import Defect, Finding, Outcome
-from judge_hook.core.text import printable, shorten
+from judge_hook.core.text import one_line, printable, shorten
 from judge_hook.hooks.agents.messages import SENT_BACK
 from judge_hook.hooks.agents.session import Result
 from judge_hook.render.terminal import Terminal
@@ -87,7 +87,7 @@ def _feedback(problems: Sequence[Problem]) -> str:
 
 
 def _one_line(text: str, limit: int) -> str:
-    return printable(shorten(" ".join(text.split()), limit))
+    return printable(one_line(text, limit))
 
 
 def _problems(outcome: Outcome) -> list[Problem]:

@@ -119,3 +119,13 @@ def test_a_key_in_the_endpoints_path_is_not_posted(site, model):
     posts = [site.comment(number), *(issue["body"] for issue in site.own_issues())]
     assert site.status(number) == "pending"
     assert key not in "".join([*posts, *map(ledger_text, posts), all_that_a_run_shows(run)])
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_a_public_status_tells_no_defect_of_a_sensitive_change(site, model, private):
+    site.api.repository["private"] = private
+    model.says(verdict(1, quote="def mean", issue="anybody can log in"))
+    site.push({"auth/login.py": GOOD})
+    site.judge(site.open_pull({"auth/logout.py": GOOD}))
+    posted = [one.body for one in site.server.requests if one.body and one.body.get("state") == "failure"]
+    assert ["anybody can" in status["description"] for status in posted] == [private, private]

@@ -1,8 +1,17 @@
+"""Hostile text, and a reader that checks that a page holds nothing but text."""
+
 import hashlib
 from base64 import b64encode
 from html.parser import HTMLParser
 
+from hypothesis import strategies as st
+
 HOSTILE = '::error::"><img src=x onerror=go()></style><script>`|[a](b)\x1b[2J\u202e\n::error::@all 设计'
+_MARKUP = "` `` ``` \\ | * _ ~~ <b> </details> <!-- [a](http://b.c) ![a](b) www.b.c a@b.c @all #1 &amp; $x$"
+_CONTROLS = ["\n", "\n\n# ", "\r", "\x1b[2J", "\u202e", "\x85", "\n::error::", "##[error]"]
+hostile_texts = st.lists(
+    st.sampled_from([*_MARKUP.split(), *_CONTROLS, " ", " `", "a", "é"]), max_size=10
+).map("".join)
 PAGE_TAGS = """html head meta title style body main header footer section div h1 h2 h3 p span strong b code
     pre ul li dl dt dd table thead tbody tr th td details summary label input svg g rect circle line text"""
 
