@@ -246,4 +246,4 @@ def test_a_quote_of_a_removed_line_is_shown_as_one(repo, model):
     repo.commit({"a.txt": "first\nlast\n"})
     model.says(verdict(1, quote="the guard"))
     assert "a.txt:2 (a removed line)" in repo.judge("check").output
-    assert "Of a removed line" in repo.judge("check", "--format", "markdown").output
+    assert "`a.txt:2` (a removed line)" in repo.judge("check", "--format", "markdown").output
