@@ -8,8 +8,8 @@ GRAMMARS = frozenset(
 )
 MAX_PARSED = 2**20  # characters
 MAX_JSON = 16 * 2**20
-# A syntax tree takes up to 350 bytes a token in tree-sitter, and up to 900 in Python.
-MAX_GRAMMAR_TOKENS = 500_000
+# A syntax tree takes up to 600 bytes a token in tree-sitter, and up to 900 in Python.
+MAX_GRAMMAR_TOKENS = 350_000
 MAX_PYTHON_TOKENS = 200_000
 MAX_MARKDOWN_TOKENS = 150_000
 _MAX_JSON_VALUES = 1_000_000

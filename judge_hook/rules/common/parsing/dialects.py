@@ -33,7 +33,17 @@ _DIRECTIVE = (
 )
 # By language, the marks of a dialect that the language's own parser does not read.
 _DIALECT_MARKS = {
-    "javascript": r"(?m)^\.(?:pragma|import) |@flow\b|^use \w++;?\s*$|^#(?:filter|if)",  # QML, Flow, mongosh
+    # QML, Flow, the MongoDB shell, and preprocessors.
+    "javascript": r"(?m)^\.(?:pragma|import) |@flow\b|^(?:use|show) \w++;?\s*$|^# ?\w",
+    # A script that holds the data, a request with it as the body, and MongoDB's exports.
+    "json": (
+        r"\A\s*+(?:(?:var|const|let|export|GET|PUT|POST) |[\w.$]++ ?[(=])"
+        r"|: ?(?:ObjectId|ISODate|Number[A-Z]\w++)\("
+    ),
+    "yaml": r"\A%YAML:|\Al_\w++:|--- !u!",  # OpenCV, Paradox and Unity
+    "python": r"(?m)^## ?(?:Script \(Python\)|parameters=)|^c(?:p?def|import) \w",  # Zope and Cython
+    "rust": r"(?m)^#pragma ",  # RenderScript
+    "java": r"(?m)^[ \t]*+#\w",  # preprocessors
     "go": r"(?m)^// ?(?:go:|\+)build (?:ignore|none)",
     "php": r"(?m)^[ \t]*+@(?:extends|section|php|props|foreach|if)\b",  # Blade
     "bash": r"(?s:\A(?!#!).*?\b(?:zsh|ksh|setopt|autoload)\b)|expand_aliases|(?m:^@test )",
@@ -99,6 +109,8 @@ def _tag_pattern(code: Code) -> str:
 def _has_tag_at(code: Code, line: int) -> bool:
     """Say whether a template's tag stands outside the strings on this line or the one above."""
     unquoted = re.sub(r"\"[^\"\n]*+\"|'[^'\n]*+'", "", code.lines_between(line - 1, line)[:2000])
+    if code.language in ("json", "toml") and re.search(r"\$[\w{(]", unquoted):
+        return True
     return bool(re.search(r"(?<![$=])\{\{|\{%|<%", unquoted))
 
 
