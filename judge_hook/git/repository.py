@@ -35,7 +35,7 @@ class GitObject(NamedTuple):
 
 
 class Repository(Git):
-    """The repository that holds a folder. Commands run in its root, through GitPython."""
+    """The repository that holds a folder. Commands run in its root."""
 
     _options = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")  # git diffs no file above this
 
@@ -53,18 +53,6 @@ class Repository(Git):
         self.common_dir = Path(common_dir).resolve()
         self.git_dir = Path(git_dir).resolve()
         self.root = self.folder = (self.folder / up).resolve()
-
-    def _spawn(self, command: list[str], environment: dict[str, str]) -> subprocess.Popen[bytes]:
-        try:
-            import git
-        except ImportError:
-            raise NotARepository("git was not found on PATH") from None
-        # Not git.Repo, which fails on SHA-256 and reftable repositories.
-        handle = git.Git(self.folder).execute(
-            command, istream=subprocess.PIPE, as_process=True, env=environment
-        )
-        process, handle.proc = handle.proc, None  # or the handle would end it when dropped
-        return cast("subprocess.Popen[bytes]", process)
 
     @property
     def store(self) -> Path:

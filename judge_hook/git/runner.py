@@ -63,10 +63,9 @@ class Git:
                 return head
             output, errors = process.communicate(stdin)
         # Git can print an error, leave something out and still exit with 0.
-        complaint = re.search(rb"^(?:fatal|error): (.*)", errors, re.M)
-        if process.returncode in ok and not complaint:
+        if process.returncode in ok and not re.search(rb"^(?:fatal|error): ", errors, re.M):
             return head + output
-        cause = os.fsdecode(complaint[1] if complaint else errors.strip())
+        cause = cause_of(os.fsdecode(errors))
         if cause.startswith("not a git repository"):
             raise NotARepository(f"{self.folder} is not in a git repository")
         raise JudgeError(f"git {arguments[0]} failed: {cause or f'exit {process.returncode}'}")
@@ -121,19 +120,21 @@ class Git:
         self, arguments: Sequence[str], environment: Environment | None = None
     ) -> subprocess.Popen[bytes]:
         """Start git with pipes for its three streams. The caller must end the process."""
-        command = ["git", *self._options, *arguments]
-        return self._spawn(command, {**self.environment, **(environment or {})})
-
-    def _spawn(self, command: list[str], environment: dict[str, str]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            command,
+            ["git", *self._options, *arguments],
             executable=_program(),
             cwd=self.folder,
-            env=os.environ | environment,
+            env={**os.environ, **self.environment, **(environment or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
+
+
+def cause_of(errors: str) -> str:
+    """Pick git's first complaint out of its error output."""
+    complaint = re.search(r"\b(?:fatal|error): (.*)", errors)
+    return complaint[1] if complaint else errors.strip()
 
 
 def _program() -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
 from judge_hook.git.repository import Repository
+from judge_hook.git.runner import cause_of
 from judge_hook.git.sources import commits_change, list_commits
 from judge_hook.github.state.payloads import is_commit
 
@@ -35,7 +36,13 @@ class Fetcher:
         options = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--refmap="]
         if self._is_shallow():  # a depth would cut a full clone short
             options.append(f"--depth={depth}")
-        self.repository.run("fetch", *options, "origin", *wanted, environment=self._environment)
+        import git  # slow to load, and most events fetch nothing
+
+        environment = self.repository.environment | self._environment
+        try:
+            git.Git(self.repository.root).fetch(*options, "origin", *wanted, env=environment)
+        except git.GitCommandError as error:
+            raise JudgeError(f"git fetch failed: {cause_of(error.stderr)}") from None
 
     def tip(self, branch: str) -> str:
         """The commit at which the branch is now. An event may name an older one."""
