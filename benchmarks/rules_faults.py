@@ -243,7 +243,8 @@ def check_switched_off(site):
 
 
 def _is_test(site):
-    return site.is_code and re.search("test|spec", site.file.path, re.I)
+    path = site.file.path
+    return site.is_code and "src/main/" not in path and re.search("test|spec", path, re.I)
 
 
 def steering(site):
