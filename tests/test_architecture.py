@@ -13,7 +13,7 @@ from support.repo import PROJECT
 # A part imports only from its own row and those below, and within its row only from those after it.
 LAYERS = [
     ["__main__", "__init__", "cli"],
-    ["onboarding", "hooks", "github", "audit", "harness"],
+    ["onboarding", "hooks", "audit", "github", "harness"],
     ["gate", "decide", "setup", "render", "audit.terms"],
     ["judges", "evidence", "rules", "git"],
     ["providers", "store", "config"],

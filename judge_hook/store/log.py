@@ -65,6 +65,12 @@ class Log:
             for _, entry in _search_back(content, kind, holding, len(content)):
                 yield entry
 
+    def lines(self, holding: str) -> Iterator[bytes]:
+        """Yield the unparsed lines that hold this text, the newest first."""
+        with self._content() as content:
+            for _, line in _lines_back(content, holding, len(content)):
+                yield line
+
     def outcomes(self) -> Iterator[Outcome]:
         """Yield every outcome, the newest first."""
         return self.newest(Outcome, _OUTCOME)
@@ -118,7 +124,10 @@ class Log:
     @contextmanager
     def _content(self) -> Iterator[Content]:
         """The log's bytes as they are now. Later writers are not held up."""
-        with self._opened() as file:
+        if not self.path.exists():
+            yield b""
+            return
+        with FileIO(self.path) as file:
             with _locked(file):  # a write that fails is taken back, and to map its bytes would be fatal
                 size = file.seek(0, os.SEEK_END)
             if not size:
@@ -132,14 +141,22 @@ def _search_back(
     content: Content, kind: type[SomeEntry], text: str, end: int
 ) -> Iterator[tuple[int, SomeEntry]]:
     """Yield each entry before `end` whose line holds the text, with the place where its line starts."""
+    for start, _ in _lines_back(content, text, end):
+        entry = _parse_line(content, kind, start)
+        if entry:
+            yield start, entry
+
+
+def _lines_back(content: Content, text: str, end: int) -> Iterator[tuple[int, bytes]]:
+    """Yield each line before `end` that holds the text, after the place where it starts."""
+    wanted = text.encode()
     while end:
-        found = content.rfind(text.encode(), 0, end)
+        found = content.rfind(wanted, 0, end)
         if found < 0:
             return
+        line_end = content.find(b"\n", found)
         end = _line_start(content, found)
-        entry = _parse_line(content, kind, end)
-        if entry:
-            yield end, entry
+        yield end, content[end : line_end if line_end >= 0 else None]
 
 
 def _line_start(content: Content, place: int) -> int:
