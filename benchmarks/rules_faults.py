@@ -71,7 +71,9 @@ class Site(NamedTuple):
     @property
     def is_code(self):
         """Whether it is source, and not a book's listing or a test's input, where the rules only note."""
-        return self.suffix in _STUBS and not re.search("listings/|examples/|fixtures/|docs/", self.file.path)
+        return self.suffix in _STUBS and not re.search(
+            "listings/|examples/|fixtures/|cases/|docs/", self.file.path
+        )
 
     @property
     def comment(self):
@@ -163,17 +165,25 @@ def renamed_definition(site):
         return None
     stem = splitext(basename(site.file.path))[0]
     for node in ast.parse(site.text).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and _is_used(
-            site, f"from .{stem} import {node.name}", "*.py"
-        ):
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+            continue
+        is_used_nearby = _is_used(site, f"from .{stem} import {node.name}", "*.py")
+        package = basename(dirname(site.file.path))
+        if is_used_nearby or site.change.after.grep([f"{package}.{stem} import {node.name}"], ["*.py"]):
             return site.with_text(re.sub(rf"\b{node.name}\b", f"{node.name}2", site.text))
 
 
 def deleted_module(site):
     stem = splitext(basename(site.file.path))[0]
-    uses = {".py": f"from .{stem} import", ".js": f"require('./{stem}')", ".ts": f'from "./{stem}.js"'}
-    if site.is_code and site.suffix in uses and _is_used(site, uses[site.suffix], f"*{site.suffix}"):
+    if site.is_code and _is_imported(site, stem):
         return site.with_text(None)
+
+
+def _is_imported(site, stem):
+    if site.suffix == ".py":
+        return _is_used(site, f"from .{stem} import", "*.py")
+    uses = [f"require('./{stem}')", f'require("./{stem}")', f'from "./{stem}.js"', f'from "./{stem}"']
+    return site.suffix in (".js", ".ts", ".tsx") and any(_is_used(site, use, "*.[jt]s*") for use in uses)
 
 
 def renamed_export(site):
@@ -181,6 +191,9 @@ def renamed_export(site):
     for name in re.findall(r"(?m)^exports\.(\w+) =", site.text) if site.is_code else ():
         if _is_used(site, f"require('./{stem}').{name}", "*.js"):
             return site.with_text(site.text.replace(f"exports.{name}", f"exports.{name}2"))
+    for name in re.findall(r"(?m)^export (?:const|function|class) (\w+)", site.text) if site.is_code else ():
+        if _is_used(site, f'import {{ {name} }} from "./{stem}"', "*.[jt]s*"):
+            return site.with_text(re.sub(rf"\b{name}\b", f"{name}2", site.text))
 
 
 def invented_import(site):

@@ -57,7 +57,9 @@ _TAGS_BY_SUFFIX = EXTENSIONS | {"mts": {"ts"}, "cts": {"ts"}, "jsonc": {"json"}}
 
 _TEST_FOLDERS = frozenset("test tests spec specs testing e2e cypress unittests testsuite".split())
 _TEST_NAMES = ("test", "tests", "conftest")
-_TEST_ENDINGS = tuple("_test _tests _spec .test .spec .cy -test Test Tests Spec".split())
+_TEST_ENDINGS = tuple(
+    "_test _tests _unittest _spec .test .tests .unittest .spec .cy -test Test Tests Spec".split()
+)
 
 
 def language_of(path: str, text: str = "") -> str:

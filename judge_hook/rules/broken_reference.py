@@ -9,7 +9,13 @@ from judge_hook.core.change import FileChange
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.languages import is_in_folder, is_in_test_folder, language_of
 from judge_hook.core.records import Finding, Severity
-from judge_hook.rules.common.paths import is_example, is_fixture, is_vendored, may_be_incomplete
+from judge_hook.rules.common.paths import (
+    is_deep_among_tests,
+    is_example,
+    is_fixture,
+    is_vendored,
+    may_be_incomplete,
+)
 from judge_hook.rules.common.references.search import READERS, Dead, Search
 from judge_hook.rules.common.references.side import Blocks, Side
 from judge_hook.rules.common.subject import Source, Subject, excuse_hint, guarded
@@ -103,4 +109,6 @@ def _is_loose(path: str, is_new: bool) -> bool:
     """Say whether a file may be meant to work elsewhere than where it lies, or not at all."""
     if language_of(path) == "markdown":
         return is_in_folder(path, _TEMPLATE_FOLDERS) or is_in_test_folder(path) or "template" in path.lower()
-    return may_be_incomplete(path) if is_new else is_fixture(path) or is_example(path)
+    if is_new:
+        return may_be_incomplete(path)
+    return is_fixture(path) or is_example(path) or is_deep_among_tests(path)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from judge_hook.core.change import Files
-from judge_hook.core.languages import language_of
+from judge_hook.core.languages import is_named_as_test, language_of
 from judge_hook.core.records import Finding
 from judge_hook.rules.common.encodings import readings
 from judge_hook.rules.common.limits import MAX_PARSED
 from judge_hook.rules.common.parsing.examine import LANGUAGES, first_objection, problem_in
 from judge_hook.rules.common.parsing.problem import Code, Problem
-from judge_hook.rules.common.paths import is_example, is_fixture, may_be_incomplete
+from judge_hook.rules.common.paths import is_deep_among_tests, is_example, is_fixture, may_be_incomplete
 from judge_hook.rules.common.subject import Source, quoted
 
 NAME = "syntax"
@@ -80,4 +80,6 @@ def _may_be_broken_on_purpose(source: Source, is_new: bool) -> bool:
         return True
     if is_new:
         return may_be_incomplete(source.path)
+    if is_deep_among_tests(source.path) and not is_named_as_test(source.path):
+        return True
     return is_example(source.path) and bool(re.search(r"\{\{|\{%|<%", source.new or ""))

@@ -220,6 +220,12 @@ def test_a_dead_reference_in_a_file_that_need_not_work_here_is_a_note(said, path
     assert said({"site/book.toml": "", "docs/guide.md": GUIDE}, {path: text}) == NOTE
 
 
+def test_a_sample_deep_among_tests_may_be_edited_to_fail(said):
+    path = "test/configs/errors/not-found/index.js"
+    assert said({path: "f();\n"}, {path: "require('./gone');\n"}) == NOTE
+    assert said({path: "f();\n"}, {path: "f(\n"}) == {"note syntax"}
+
+
 def test_the_imports_of_a_file_in_newer_python_are_followed(found):
     user = '"""A."""\nimport os; import re\nfrom app.tools import (\n    B,\n    f,\n)\ntype A = int\n'
     (finding,) = found(PACKAGE | {"a.py": user}, WITHOUT_F)

@@ -84,20 +84,19 @@ def is_vendored(path: str) -> bool:
     return is_in_folder(path, _VENDOR_FOLDERS)
 
 
-def _is_plainly_a_test(path: str) -> bool:
-    """Say whether a file among tests is one of them, and not part of a sample project that they load."""
-    if not is_named_as_test(path) or stem_of(path) == "test":
-        return False
+def is_deep_among_tests(path: str) -> bool:
+    """Say whether a file lies so deep in a folder of tests that it may be part of a sample project."""
     if language_of(path) not in ("python", *JAVASCRIPT):  # elsewhere, folders follow long package names
-        return True
+        return False
     folders_below_tests = sum(is_in_test_folder(f"{folder}/") for folder in folders_above(path)) - 1
-    return folders_below_tests < _DEPTH_OF_SAMPLES
+    return folders_below_tests >= _DEPTH_OF_SAMPLES
 
 
 def may_be_incomplete(path: str) -> bool:
     """Say whether a file's place suggests that it is not meant to work as it stands."""
     if is_fixture(path) or is_example(path) or is_vendored(path):
         return True
-    if is_in_test_folder(path) and not _is_plainly_a_test(path):
+    is_plainly_a_test = is_named_as_test(path) and stem_of(path) != "test" and not is_deep_among_tests(path)
+    if is_in_test_folder(path) and not is_plainly_a_test:
         return True
     return is_in_folder(path, _SCAFFOLD_FOLDERS) or bool(re.search(_PARTIAL_NAME, basename(path)))
