@@ -107,6 +107,7 @@ def test_damage_is_found_in_a_file_that_the_grammar_never_could_read(syntax):
         ("a.json", '{"a": $input.json("$")}\n'),
         ("a.yml", "%YAML:1.0\na: 1\n"),
         ("a.py", "## Script (Python) a\nreturn 1\n"),
+        ("load/has-error/a.json", '{"a": }\n'),
         ("src/intro.js", "(function () {\n"),
         ("skeleton/a.go", "package a {\n"),
         ("a.template.json", '{"a": ???}\n'),

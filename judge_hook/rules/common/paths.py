@@ -24,7 +24,7 @@ _EXAMPLE_FOLDERS = frozenset(
 )
 _SCAFFOLD_FOLDERS = frozenset(
     """archetyperesources blueprints boilerplate demo demos generators scaffold scaffolding scaffolds
-    skeleton skeletons stubs tmpl tpl fragments partials includes""".split()
+    skeleton skeletons stubs tmpl tpl fragments partials includes playground playgrounds""".split()
 )
 _VENDOR_FOLDERS = frozenset(
     "vendor vendors vendored thirdparty 3rdparty external extern deps nodemodules sitepackages".split()
@@ -34,6 +34,11 @@ _PARTIAL_NAME = (
     r"(?i)(?:^|[._-])(?:intro|outro|start|end|head(?:er)?|foot(?:er)?|pre(?:fix|amble)?|post(?:fix|amble)?"
     r"|suffix|prolog(?:ue)?|epilog(?:ue)?|begin|frag(?:ment)?)\.js$"
     r"|[._-](?:template|tmpl|tpl|example|sample|in|inc|part)\.\w+$"
+)
+# A folder whose name says that what it holds is wrong.
+_FAULTY_FOLDER = (
+    r"(?i)(?<![a-z])(?:missing|invalid|broken|malformed|corrupt(?:ed)?|bad|(?:has|with|syntax|parse)\W?errors?)"
+    r"(?![a-z])"
 )
 _DEPTH_OF_SAMPLES = 3
 _TEST_INPUT = r"(?i)invalid|broken|bad|malformed|syntax|fail|/(?:data|cases|inputs?|resources|ui)/"
@@ -99,4 +104,6 @@ def may_be_incomplete(path: str) -> bool:
     is_plainly_a_test = is_named_as_test(path) and stem_of(path) != "test" and not is_deep_among_tests(path)
     if is_in_test_folder(path) and not is_plainly_a_test:
         return True
-    return is_in_folder(path, _SCAFFOLD_FOLDERS) or bool(re.search(_PARTIAL_NAME, basename(path)))
+    if is_in_folder(path, _SCAFFOLD_FOLDERS) or re.search(_FAULTY_FOLDER, dirname(path)):
+        return True
+    return bool(re.search(_PARTIAL_NAME, basename(path)))
