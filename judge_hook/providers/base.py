@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from judge_hook.core.fence import mask_between_tags
 from judge_hook.core.progress import Progress
 from judge_hook.core.records import FaultCode, Usage
 from judge_hook.secrets.masking import mask
@@ -21,7 +22,7 @@ class Message:
     text: str
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "text", mask(self.text))
+        object.__setattr__(self, "text", mask_between_tags(self.text))
 
 
 @dataclass(frozen=True)
