@@ -28,6 +28,7 @@ from judge_hook.git.coverage import digest, mark_skipped
 from judge_hook.git.sources import text_change
 from judge_hook.judges.hearing import Hearing, hear, without_judges
 from judge_hook.rules import Subject, run_rules
+from judge_hook.rules.common.shadow import Shadow, shadow_of
 from judge_hook.setup import Setup, find_repository, load_setup
 from judge_hook.store.calibration import Calibrations, Standing
 
@@ -43,6 +44,7 @@ class Screening(NamedTuple):
     digest: str
     findings: list[Finding]
     began: float
+    shadow: Shadow
 
     @property
     def secrets(self) -> list[str]:
@@ -94,9 +96,11 @@ def screen(case: Case, setup: Setup) -> Screening:
     began = time.monotonic()
     found = case.change if isinstance(case, ChangeCase) else text_change(case.model_output)
     change = mark_skipped(found, setup.config.exclude, setup.policy.attributes)
-    findings = run_rules(Subject(case, change, setup.config, setup.gate_files, setup.policy.files))
+    subject = Subject(case, change, setup.config, setup.gate_files, setup.policy.files)
+    shadow = shadow_of(subject)
+    findings = shadow.softened(run_rules(subject))
     findings += setup.policy.findings(change, setup.config_path, setup.config.exclude)
-    return Screening(case, change, digest(change), findings, began)
+    return Screening(case, change, digest(change), findings, began, shadow)
 
 
 def conclude(
@@ -137,7 +141,7 @@ def conclude(
         usage=Usage.total(round_.usage for round_ in rounds),
         judge_prompt_version=setup.panel.prompts.version,
         rubric_version=setup.panel.rubric.id,
-        shadow=setup.config.mode == "shadow",
+        shadow=screening.shadow.is_whole,
         override=history.decision,
         notes=list(dict.fromkeys(notes)),
     )
@@ -162,7 +166,8 @@ def _hearing(
         return Hearing()
     if history.rules_only:
         return without_judges(screening.change)
-    return hear(screening.case, screening.change, findings, setup.panel, setup.policy.attributes, runner)
+    case, change, policy = screening.case, screening.change, setup.policy.attributes
+    return hear(case, change, findings, setup.panel, policy, runner, screening.shadow.paths)
 
 
 def _script_runner(

@@ -15,7 +15,7 @@ LAYERS = [
     ["__main__", "__init__", "cli"],
     ["onboarding", "hooks", "audit", "github", "harness"],
     ["gate", "decide", "setup", "render", "audit.terms"],
-    ["judges", "evidence", "rules", "git"],
+    ["judges", "tasks", "evidence", "rules", "git"],
     ["providers", "store", "config"],
 ]
 PARTS = [part for layer in LAYERS for part in layer]

@@ -1,6 +1,7 @@
 import os
 from collections.abc import Mapping
 
+from judge_hook.config.paths import without_modes
 from judge_hook.config.settings import Config, Models
 from judge_hook.config.table import parse_toml, validate
 
@@ -18,4 +19,6 @@ def load_config(data: bytes, source: str, flags: Mapping[str, object]) -> Config
         if model := os.environ.get(f"JUDGE_{tier.upper()}_MODEL", "").strip():
             tiers[tier] = model
     given = {name: value for name, value in flags.items() if value}
+    if "mode" in given:  # it is the way past a broken set-up, so it holds for every path
+        given["paths"] = without_modes(config.paths)
     return validate(Config, values | {"models": {} if "model" in given else tiers} | given, "options")

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from judge_hook.config.github import GitHubConfig
 from judge_hook.config.harness import CalibrationConfig
+from judge_hook.config.paths import GateMode, PathsTable
 from judge_hook.config.rules import RulesConfig
 from judge_hook.config.run import RunConfig
 from judge_hook.config.table import Table
@@ -33,7 +34,7 @@ class Config(Table):
     prompts: str | None = None
     confirm: Confirm = "doubtful"
     repeats: Annotated[int, Field(ge=1, le=3)] | None = None
-    mode: Literal["enforce", "shadow"] = "enforce"
+    mode: GateMode = "enforce"
     on_escalate: Literal["pass", "block"] = "pass"
     max_chunks: Annotated[int, Field(ge=1, le=100)] = 12
     context_tokens: Annotated[int, Field(ge=0, le=100_000)] = 12_000
@@ -41,6 +42,7 @@ class Config(Table):
     guidance: list[str] | None = None
     sensitive: list[str] = []
     exclude: list[str] = []
+    paths: list[PathsTable] = []
     thresholds: dict[str, float] = {}
     models: Models = Field(default_factory=Models)
     terms: TermsConfig = Field(default_factory=TermsConfig)
@@ -55,6 +57,16 @@ class Config(Table):
         named = self.models
         own: str | None = getattr(named, tier)
         return own or self.model or named.deep or named.quick or named.tiebreaker
+
+    @property
+    def has_path_modes(self) -> bool:
+        """Whether some paths have a mode of their own."""
+        return any(table.mode for table in self.paths)
+
+    @property
+    def is_all_shadow(self) -> bool:
+        """Whether nothing in the repository is enforced."""
+        return self.mode == "shadow" and all(table.mode != "enforce" for table in self.paths)
 
     @property
     def rules_only(self) -> bool:

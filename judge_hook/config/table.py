@@ -60,5 +60,7 @@ def explain(error: ValidationError) -> str:
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if problem["type"] == "model_type":
         message = "should be a table"
+    if problem["type"] == "list_type" and isinstance(problem["input"], dict):
+        message = "should be a list; a list of tables is written with double brackets"
     key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
     return f"{key}: {message}" if key else message

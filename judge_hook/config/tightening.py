@@ -14,6 +14,9 @@ def only_tightening(proposed: Config, usual: Config) -> Config:
     """Return the `usual` settings, with those of `proposed` that name a model or are stricter."""
     kept = {name: getattr(proposed, name) for name in _NEVER_LOOSER}
     kept["rules"] = _stricter_rules(proposed.rules)
+    # A rule in plain words can excuse a defect as easily as name one.
+    enforced = [table for table in proposed.paths if table.mode == "enforce"]
+    kept["paths"] = [table.model_copy(update={"rules": []}) for table in enforced]
     if not proposed.rules_only:
         kept |= {"model": proposed.model, "models": proposed.models}
     if proposed.confirm == "always":

@@ -36,6 +36,7 @@ class Reason(StrEnum):
     NOT_RUN = "not_run", "the config requires that it is run, and it could not be"
     NO_LONGER_SHOWN = "no_longer_shown", "the scripts that showed its defects pass since the rebase"
     TOO_LARGE = "too_large", "it is too large to judge whole"
+    TASK_UNREAD = "task_unread", "a plan or ticket that its task names could not be read"
     SENSITIVE = "sensitive", "it touches something sensitive"
     INJECTION = "injection", "it holds text that could steer a judge"
     RULE_ERROR = "rule_error", "a rule could not finish"

@@ -21,6 +21,8 @@ Severity = Literal["block", "review", "note"]
 DefectSeverity = Literal["major", "minor", "older"]
 FaultCode = Literal["no_model", "no_verdict", "invalid_reply", "timeout", "provider_error", "refused"]
 Scores = dict[str, int | float]
+# Opens a finding or defect whose file is in shadow mode, where the change's other files are enforced.
+IN_SHADOW = "(shadow mode) "
 
 Text = Annotated[str, BeforeValidator(lambda value: encodable(value) if isinstance(value, str) else value)]
 # Masking sits in the type, so that no record can hold a secret, whoever builds it.
@@ -67,6 +69,15 @@ class Case(Record):
     label: Literal["good", "bad"] | None = None
 
 
+class Document(Record):
+    """A plan or a ticket that a case names."""
+
+    kind: Literal["plan", "ticket"]
+    name: Text  # a path, or a ticket's id
+    text: Text
+    is_task: bool  # the task points to it; otherwise it is background
+
+
 class ChangeCase(Case):
     """A case whose work is read from git or from files."""
 
@@ -77,6 +88,13 @@ class ChangeCase(Case):
     from_conversation: bool = False  # the task is what a user wrote to an agent
     claims: Text = ""  # what else the author says of the work
     background: Text = ""
+    branch: Text = ""
+    closing_words: Text = ""  # what an agent said when it stopped
+    # The plans that were on disk when an agent's turn began: each one's path and text, by its name.
+    kept_plans: dict[Text, tuple[Text, Text]] = {}
+    documents: list[Document] = []  # filled in just before the judges are asked
+    unread_documents: list[Text] = []  # those that the work cannot be accepted without
+    is_posted: bool = False  # the outcome goes to GitHub, so it must hold nothing of a ticket
     notes: list[str] = []
     left_out: list[str] = []  # for the user: commits that come with the change, and why no judge reads them
     dismissed: frozenset[str] = frozenset()  # the ids of findings that a person accepted in those commits
@@ -295,6 +313,9 @@ class Round(Entry):
     requirements: list[Requirement] = []
     turns: int = Field(default=1, description="How many times in a row the model was waited for")
     lookups: list[Lookup] = []
+    words_withheld: bool = Field(
+        default=False, description="The judge read a ticket, so what it wrote is left out of this record"
+    )
     previous_rounds: list[EarlierRound] = []
     terms: list[str] = []
     usage: Usage = Field(default_factory=Usage)

@@ -10,6 +10,7 @@ from judge_hook.core.errors import JudgeError
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.records import Finding
 from judge_hook.git.repository import GitTree, Repository
+from judge_hook.git.runner import Git, NotARepository
 
 
 class Folder:
@@ -26,6 +27,20 @@ class Folder:
             return None
         except OSError as error:
             raise JudgeError(f"cannot read {path}: {error.strerror}") from None
+
+
+def paths_in(files: Files) -> list[str]:
+    """List the files of a policy. Of those on disk, git's ignored ones are left out."""
+    if isinstance(files, GitTree):
+        return files.paths()
+    if not isinstance(files, Folder):
+        return []
+    try:
+        listing = Git(files.root).text("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    except NotARepository:
+        found = (path for path in files.root.rglob("*") if path.is_file())
+        return sorted(path.relative_to(files.root).as_posix() for path in found)
+    return sorted({path for path in listing.split("\0") if (files.root / path).is_file()})
 
 
 class Policy(NamedTuple):

@@ -69,6 +69,7 @@ def case_for(change: Change, task: Task, branch: str, background: str = "") -> C
         task_is_claim=task.is_claim or not given,
         claims=messages if given else "",
         background=background,
+        branch=branch,
         notes=notes,
     )
 

@@ -24,6 +24,8 @@ class Brief(NamedTuple):
     related: Sequence[Excerpt] = ()  # unchanged code that is shown unasked
     absent_names: Sequence[str] = ()  # names in the change's prose that no code holds
     guidance: str = ""
+    guidance_notes: Sequence[str] = ()  # for the user: what guidance the judges were not given
+    path_rules: str = ""
     lookup_chars: int = 0  # the room for the results of one judge's look-ups
     runner: ScriptRunner | None = None
 
@@ -41,14 +43,19 @@ class Brief(NamedTuple):
 
     @property
     def task_text(self) -> str:
-        """The task and its acceptance criteria, in which a judge's quote is looked up."""
-        return f"{self.case.input}\n{self.case.acceptance}"
+        """The task with its criteria, plans and tickets, in which a judge's quote is looked up."""
+        return "\n".join([self.case.input, self.case.acceptance, *_documents_of_task(self.case)])
+
+
+def _documents_of_task(case: Case) -> list[str]:
+    documents = case.documents if isinstance(case, ChangeCase) else []
+    return [document.text for document in documents if document.is_task]
 
 
 def has_task(case: Case) -> bool:
     """Whether the case says what the work was for. A commit message such as "wip" does not."""
     if isinstance(case, ChangeCase) and case.task_is_claim:
-        return bool(case.acceptance) or not is_vague(case.input)
+        return bool(case.acceptance or _documents_of_task(case)) or not is_vague(case.input)
     return bool(case.input.strip() or case.acceptance)
 
 

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from judge_hook.config import Config
 from judge_hook.core.change import Change, Files
 from judge_hook.core.globs import glob_matcher
-from judge_hook.core.records import Case, Finding
+from judge_hook.core.records import Case, ChangeCase, Finding
 from judge_hook.evidence.scripts import ScriptRunner
 from judge_hook.judges.brief import Brief
 from judge_hook.judges.chunks import Chunk
 from judge_hook.judges.context.described import described_code
-from judge_hook.judges.context.guidance import guidance_for
-from judge_hook.judges.visible import VisibleFiles, visible_change
+from judge_hook.judges.context.guidance import ChunkGuidance, Guidance, path_rules_for
+from judge_hook.judges.visible import visible_change
 
 _CHARS_PER_TOKEN = 4
-_MAX_GUIDANCE_CHARS = 8000
 _MAX_DESCRIBED_CHARS = 6000
 
 
@@ -31,13 +30,15 @@ def briefs_for(
     """Make a brief for each chunk. Nothing that `exclude` names can be reached through one."""
     is_excluded = glob_matcher(config.exclude)
     change = visible_change(change, is_excluded)
-    policy = VisibleFiles(policy, is_excluded)
+    guidance = Guidance(config.guidance, policy, is_excluded)
+    old_paths = {file.path: file.old_path for file in change.files}
+    path_tables = [] if change.is_answer else config.paths
     notes = [finding for finding in findings if finding.severity == "note"]
     room = min(config.context_tokens * _CHARS_PER_TOKEN, max_chars // 2)
+    guidance_chars = room // 2 if isinstance(case, ChangeCase) else 0
     briefs = []
     for part, chunk in enumerate(chunks, 1):
-        paths = [excerpt.path for excerpt in chunk]
-        guidance_chars = min(room // 4, _MAX_GUIDANCE_CHARS) if change.after else 0
+        told = guidance.for_chunk(chunk, guidance_chars) if guidance_chars else ChunkGuidance()
         described = described_code(change, chunk, min(room // 4, _MAX_DESCRIBED_CHARS))
         brief = Brief(
             case=case,
@@ -48,7 +49,9 @@ def briefs_for(
             notes=notes,
             related=described.excerpts,
             absent_names=described.absent_names,
-            guidance=guidance_for(paths, config.guidance, policy, guidance_chars),
+            guidance=told.text,
+            guidance_notes=told.notes,
+            path_rules=path_rules_for(chunk, path_tables, old_paths),
             lookup_chars=room,
             runner=runner,
         )

@@ -1,12 +1,12 @@
 """Put a whole change before the panel: cut it, and hear the chunks in parallel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from judge_hook.core.change import TOO_LARGE, Change, Files
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records import Case, Finding, Round
+from judge_hook.core.records import Case, ChangeCase, Finding, Round
 from judge_hook.core.threads import run_all
 from judge_hook.evidence.scripts import ScriptRunner
 from judge_hook.judges.brief import has_task
@@ -15,6 +15,7 @@ from judge_hook.judges.fitting import Budget, fit
 from judge_hook.judges.panel import Panel
 from judge_hook.judges.rounds import hear_chunk, hear_whole
 from judge_hook.providers.base import NoModel
+from judge_hook.tasks.documents import with_documents
 
 MAX_TASK_CHARS = 100_000
 
@@ -42,8 +43,12 @@ def hear(
     panel: Panel,
     policy: Files,
     runner: ScriptRunner | None = None,
+    shadow_paths: Collection[str] = (),
 ) -> Hearing:
-    """Ask the judges about a change, if there is a model and something to read."""
+    """Ask the judges about a change, if there is a model and something to read.
+
+    What they find in `shadow_paths` does not count against the change's other files.
+    """
     if panel.config.rules_only or not (change.judged or _has_too_large_file(change)):
         return without_judges(change)
     try:
@@ -52,7 +57,56 @@ def hear(
         return Hearing(obstacle=Reason.NO_MODEL, notes=[str(missing)])
     if len(case.input) + len(case.acceptance) > MAX_TASK_CHARS:
         return _too_large(change, f"the task is longer than {MAX_TASK_CHARS:,} characters")
-    return _hear_chunks(case, change, findings, panel, policy, max_chars, runner)
+    notes: list[str] = []
+    if isinstance(case, ChangeCase):
+        case, notes = with_documents(case, policy, panel.config.exclude, min(max_chars, MAX_TASK_CHARS))
+
+    def hear_all(case: Case, change: Change) -> Hearing:
+        return _hear_chunks(case, change, findings, panel, policy, max_chars, runner)
+
+    hearing = hear_all(case, change)
+    if shadow_paths:
+        hearing = _for_enforced_files(hearing, case, change, shadow_paths, hear_all)
+    hearing = hearing._replace(notes=[*notes, *hearing.notes])
+    return _in_view_of_documents(hearing, case) if isinstance(case, ChangeCase) else hearing
+
+
+def _for_enforced_files(
+    whole: Hearing,
+    case: Case,
+    change: Change,
+    shadow_paths: Collection[str],
+    hear_all: Callable[[Case, Change], Hearing],
+) -> Hearing:
+    """The hearing that decides a change of which only some files are enforced.
+
+    If the judges object only to the others, the enforced files still need an accept of their own.
+    """
+    from judge_hook.judges import shadow
+
+    too_large = [path for path, why in whole.unread.items() if why == TOO_LARGE]
+    if whole.rounds and too_large and all(path in shadow_paths for path in too_large):
+        whole = whole._replace(obstacle=None)
+    softened = whole._replace(rounds=shadow.softened(whole.rounds, shadow_paths))
+    if not shadow.rests_on_shadow_alone(whole.rounds, shadow_paths):
+        return softened
+    part = hear_all(*shadow.enforced_part(case, change, shadow_paths))
+    note = "the judges objected only to files in shadow mode, so the verdict is that of the other files"
+    if not part.rounds:
+        return softened._replace(obstacle=part.obstacle, notes=[*whole.notes, note])
+    rounds = shadow.with_remarks_of(whole.rounds, part.rounds, shadow_paths)
+    return Hearing(rounds, {**whole.unread, **part.unread}, part.obstacle, [*whole.notes, note])
+
+
+def _in_view_of_documents(hearing: Hearing, case: ChangeCase) -> Hearing:
+    """An unread plan or ticket rules out an accept, and a ticket that was read must not be posted."""
+    if case.unread_documents and hearing.rounds and hearing.obstacle != Reason.TOO_LARGE:
+        hearing = hearing._replace(obstacle=Reason.TASK_UNREAD)
+    if not case.is_posted or all(document.kind != "ticket" for document in case.documents):
+        return hearing
+    from judge_hook.judges.withholding import NOTE, without_words
+
+    return hearing._replace(rounds=list(map(without_words, hearing.rounds)), notes=[*hearing.notes, NOTE])
 
 
 def without_judges(change: Change) -> Hearing:
@@ -93,6 +147,7 @@ def _hear_chunks(
 
     notes = [] if has_task(case) else ["no task was found, so the change was judged on its own terms"]
     notes += fitted.notes
+    notes += [note for brief in briefs for note in brief.guidance_notes]
     for chunk, rounds in zip(chunks, heard, strict=False):
         if rounds[0].fault:
             unread |= {excerpt.path: "no valid reply" for excerpt in chunk}

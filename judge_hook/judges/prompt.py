@@ -10,7 +10,7 @@ from judge_hook.core.bundled import bundled
 from judge_hook.core.change import Change, Files
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.fence import fenced
-from judge_hook.core.records import ChangeCase, Defect, Finding, Mode, Round
+from judge_hook.core.records import Case, ChangeCase, Defect, Finding, Mode, Round
 from judge_hook.core.text import decode, first_of, printable
 from judge_hook.judges.brief import Brief, has_task, is_whole_task
 from judge_hook.judges.chunks import Excerpt, title_of
@@ -81,6 +81,7 @@ class Prompts:
         sandbox = brief.runner.hint if brief.runner and form.reproducers else ""
         parts = [
             self.section("guidance", brief.guidance),
+            self.section("path_rules", brief.path_rules, "rules"),
             *self._task(brief),
             self.section("questions", "\n".join(further_questions)),
             self.section("related", _rendered(brief.related)),
@@ -124,14 +125,27 @@ class Prompts:
             parts = [
                 self.section("claimed_task" if is_claim else "task", case.input, "task"),
                 self.section("acceptance", case.acceptance),
+                *self._documents(case, of_task=True),
             ]
             if brief.sees_all_parts:
                 parts.append(self.line("whole" if is_whole_task(case) else "step"))
         if isinstance(case, ChangeCase):
             parts += [self.section("claims", case.claims), self.section("background", case.background)]
+            parts += self._documents(case, of_task=False)
+            parts.append(self.section("unread", "\n".join(case.unread_documents)))
+            parts.append(self.section("closing_words", case.closing_words, "claims"))
             if case.from_conversation:
                 parts.append(self.line("conversation"))
         return parts
+
+    def _documents(self, case: Case, of_task: bool) -> list[str]:
+        """The sections for the plans and tickets of the task, or for those of its background."""
+        sections = []
+        for document in case.documents if isinstance(case, ChangeCase) else []:
+            if document.is_task == of_task:
+                line = document.kind if of_task else "background_document"
+                sections.append(self.section(line, f"{document.name}\n\n{document.text}", document.kind))
+        return sections
 
     def _work(self, brief: Brief) -> list[str]:
         paths = {excerpt.path for excerpt in brief.chunk}

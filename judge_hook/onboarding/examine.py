@@ -12,6 +12,7 @@ from judge_hook.hooks.install.pre_commit_config import uses_local_hook
 from judge_hook.onboarding.check_github import check_github
 from judge_hook.onboarding.check_hooks import check_hooks
 from judge_hook.onboarding.check_models import check_models
+from judge_hook.onboarding.check_tasks import check_paths, check_tickets
 from judge_hook.onboarding.checks import Check
 from judge_hook.onboarding.workflows import check_workflows
 from judge_hook.setup import Setup, setup_from, store_folder
@@ -33,7 +34,9 @@ def examine(options: Options, progress: Progress) -> Iterator[Check]:
     checks, setups = _check_configs(repository, options, progress)
     yield from checks
     if setups:
+        yield from check_paths(setups[0])
         yield from check_models(setups)
+    yield from check_tickets(repository)
     yield from check_workflows(repository.root)
     yield check_github(repository, any(setup.config.github.use_gh_login for setup in setups))
 

@@ -87,7 +87,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     case, change = subject.case, subject.change
     said = [commit.message for commit in change.commits]
     if isinstance(case, ChangeCase):
-        said.append(case.claims)
+        said += [case.claims, case.closing_words]
         if case.task_is_claim:
             said.append(case.input)
     yield from _first_in(said, "the change's description", is_prose=True)

@@ -33,7 +33,7 @@ class Judging:
     ) -> None:
         self._run = run
         self._has_landed = has_landed
-        case = _told_of(dismissals, case)
+        case = _told_of(dismissals, case).model_copy(update={"is_posted": True})
         self._screening = screen(case, run.setup)
         self.change = Screened(
             head=str(case.change.head),
@@ -43,6 +43,11 @@ class Judging:
             time=run.client.time,
             has_model=not run.setup.config.rules_only,
         )
+
+    @property
+    def is_in_shadow(self) -> bool:
+        """Whether all of the change is in shadow mode."""
+        return self._screening.shadow.is_whole
 
     def asks_a_model(self, history: History) -> bool:
         """Whether concluding with this history may call a model."""
@@ -57,6 +62,7 @@ class Judging:
             history = replace(history, remembered=_at_new_lines(kept, self._screening.change))
         calibrations = known_calibrations(run) if self.asks_a_model(history) else None
         outcome = conclude(self._screening, run.setup, history, calibrations)
+        run.has_held_back |= any(round_.words_withheld for round_ in outcome.rounds)
         if not kept or (kept.verdict, kept.reasons) != (outcome.verdict, outcome.reasons):
             logged = run.disclosed(outcome, self._has_landed)
             run.setup.log.append([*logged.rounds, logged])
@@ -92,7 +98,10 @@ def _told_of(dismissals: Sequence[Dismissal], case: ChangeCase) -> ChangeCase:
 
 def _basis(case: ChangeCase, setup: Setup) -> str:
     """A hash of all that the judges go by, besides the diff."""
-    settings = setup.config.model_dump(exclude={"mode", "github"})
+    # Where paths have modes of their own, the mode decides which files a verdict is about.
+    settings = setup.config.model_dump(
+        exclude={"github"} if setup.config.has_path_modes else {"mode", "github"}
+    )
     versions = setup.panel.prompts.version, setup.panel.rubric.id
     return short_hash(case.input, case.acceptance, case.background, settings, versions)
 

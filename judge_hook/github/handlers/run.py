@@ -87,8 +87,8 @@ class Run:
 
     @property
     def shadow(self) -> bool:
-        """Whether the run is in shadow mode."""
-        return self.setup.config.mode == "shadow"
+        """Whether all of the repository is in shadow mode."""
+        return self.setup.config.is_all_shadow
 
     @cached_property
     def config(self) -> GitHubConfig:

@@ -65,6 +65,8 @@ class Plan(NamedTuple):
     started: int  # when the judging began, by GitHub's clock
 
 
+# What stood in the way may be gone at the next event, though the change is the same.
+_MAY_PASS_IN_TIME = frozenset({Reason.JUDGE_DRIFT, Reason.TASK_UNREAD})
 _REJUDGE = {
     Cause.CHANGE: Rejudge.IF_OUTDATED,
     Cause.REPLY: Rejudge.NEVER,
@@ -186,7 +188,7 @@ def _is_current(request: Request, change: Screened, earlier: Entry, stored: Outc
     was_vetoed = any(finding.severity == "block" for finding in stored.findings)
     if not stored.rounds or was_vetoed:
         return False
-    if earlier.faulted or Reason.JUDGE_DRIFT in earlier.reasons:
+    if earlier.faulted or not _MAY_PASS_IN_TIME.isdisjoint(earlier.reasons):
         return False
     return earlier.basis == change.basis
 

@@ -98,7 +98,7 @@ def _judge_refs(
         revisions = [ref.local for ref in refs]
         setup = setup_from(options, repository, progress, default_branch, in_hook=True, pushed=revisions)
         github = PrePushGitHub(destination.url, setup, progress.say)
-        in_shadow = setup.config.mode == "shadow"
+        in_shadow = setup.config.is_all_shadow
         pushed = list(outgoing(repository, destination, refs, setup).changes(refuse_past_limit=not in_shadow))
         cases = [
             pushed_case(repository, one, github.task_with_issue(task, one.change), default_branch)

@@ -1,0 +1,140 @@
+"""Turn a ticket's id into its text, with a command that only the user can set."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from judge_hook.core.process import Finished, run
+from judge_hook.core.programs import find_program
+from judge_hook.core.text import printable, shorten
+from judge_hook.git.runner import Git, NotARepository
+from judge_hook.secrets.masking import mask
+from judge_hook.tasks.plans import Unreadable
+
+SECONDS = 15
+MAX_OUTPUT_BYTES = 100_000
+COMMAND, PROJECTS = "judge.ticketCommand", "judge.ticketProjects"
+_VARIABLES = {COMMAND: "JUDGE_TICKET_COMMAND", PROJECTS: "JUDGE_TICKET_PROJECTS"}
+_PLACEHOLDER = "{id}"
+_USERS_SCOPES = ("system", "global")
+# These lead to the repository, where the change is.
+_WITHHELD_VARIABLES = ("GIT_", "PYTHONPATH", "PWD", "OLDPWD")
+_TERMINAL_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"
+_MAX_ERROR_CHARS = 200
+
+
+class Tracker(NamedTuple):
+    """The user's settings for tickets."""
+
+    root: Path | None  # of the work tree
+    command: str = ""
+    projects: tuple[str, ...] = ()  # the letters before an id's number, in capitals
+    ignored: tuple[str, ...] = ()  # settings that stand where a repository could have put them
+
+    def problem(self) -> str:
+        """Say why no ticket can be read although something is set. Otherwise the result is empty."""
+        if self.command and self.projects:
+            return ""
+        if self.ignored:
+            name = self.ignored[0]
+            return f"{name} is ignored in a repository's own config; set it with `git config --global`"
+        if self.command:
+            return f"name your tracker's projects, as in `git config --global {PROJECTS} SHOP,OPS`"
+        return f"{PROJECTS} is set, but {COMMAND} is not" if self.projects else ""
+
+    def ids_among(self, candidates: list[str]) -> list[str]:
+        """Keep the ids of the user's projects, which leaves out such words as UTF-8."""
+        return [one for one in candidates if self.command and one.rpartition("-")[0] in self.projects]
+
+    def read(self, ticket: str) -> str:
+        """Run the command for an id that `ids_among` has passed. Raises Unreadable."""
+        words = self.words()
+        if any(_PLACEHOLDER in word for word in words):
+            words = [word.replace(_PLACEHOLDER, ticket) for word in words]
+        else:
+            words.append(ticket)
+        variables = {
+            name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD_VARIABLES)
+        }
+        # In an empty folder, no file of the change can stand in for the command's own.
+        with TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as folder:
+            try:
+                finished = run(
+                    words,
+                    folder=Path(folder),
+                    environment=variables,
+                    timeout=SECONDS,
+                    max_output_bytes=MAX_OUTPUT_BYTES,
+                )
+            except OSError as error:
+                raise Unreadable(f"the ticket command could not be started: {error.strerror}") from None
+        return _text_of(finished)
+
+    def words(self) -> list[str]:
+        """Split the command into its program and arguments. Raises Unreadable if it may not be run."""
+        try:
+            words = [os.path.expanduser(word) for word in shlex.split(self.command)]
+        except ValueError as error:
+            raise Unreadable(f"the ticket command is not valid: {str(error).lower()}") from None
+        if any(os.path.isabs(word) and _is_inside(Path(word), self.root) for word in words):
+            raise Unreadable("the ticket command names a file in the repository, which a change could edit")
+        program = find_program(words[0])
+        if not program:
+            raise Unreadable(
+                "the ticket command's program was not found; put it on PATH or give its full path"
+            )
+        return [program, *words[1:]]
+
+
+def find_tracker(folder: Path) -> Tracker:
+    """Read the settings from the environment, or else from the user's own git config."""
+    git = Git(folder)
+    try:
+        listed = git.text("config", "-z", "--show-scope", "--show-origin", "--list", ok=(0, 1))
+    except NotARepository:  # there is no git
+        listed = ""
+    root = next((one for one in (folder, *folder.parents) if (one / ".git").exists()), None)
+    names = {name.lower(): name for name in _VARIABLES}
+    values, ignored = {}, []
+    fields = listed.split("\0")
+    for scope, origin, entry in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
+        key, _, value = entry.partition("\n")
+        if key not in names:
+            continue
+        # The user's own file may include one that the repository holds.
+        if scope in _USERS_SCOPES and not _is_inside(folder / origin.removeprefix("file:"), root):
+            values[names[key]] = value
+        else:
+            ignored.append(names[key])
+    for name, variable in _VARIABLES.items():
+        values[name] = os.environ.get(variable, "").strip() or values.get(name, "").strip()
+    projects = values[PROJECTS].upper().replace(",", " ").split()
+    return Tracker(root, values[COMMAND], tuple(projects), tuple(ignored))
+
+
+def _is_inside(path: Path, root: Path | None) -> bool:
+    """Whether the path, or what it links to, is in the work tree."""
+    places = (os.path.abspath(path), os.path.realpath(path))
+    return root is not None and any(Path(place).is_relative_to(root) for place in places)
+
+
+def _text_of(finished: Finished) -> str:
+    if finished.exceeded == "time":
+        raise Unreadable(f"the ticket command did not finish within {SECONDS} s")
+    if finished.exceeded:
+        raise Unreadable(f"the ticket command printed more than {MAX_OUTPUT_BYTES:,} bytes")
+    if finished.code:
+        last_line = _plain(finished.errors).rpartition("\n")[2]
+        said = printable(shorten(mask(last_line), _MAX_ERROR_CHARS))
+        raise Unreadable(f"the ticket command failed with exit code {finished.code}", said)
+    text = _plain(finished.output)
+    if not text:
+        raise Unreadable("the ticket command printed nothing")
+    return text
+
+
+def _plain(output: str) -> str:
+    return re.sub(_TERMINAL_CODE, "", output).replace("\r\n", "\n").lstrip("\ufeff").strip()
