@@ -132,7 +132,13 @@ def exports(path: str, text: str) -> Exports:
     # A declaration file exports even what it does not mark.
     is_open = (".d." in path and statements) or re.search(r"\((?:module\.)?exports,|exports\[", text)
     kind = "unknown" if file.root.has_error or is_open else found.kind
-    return Exports(found.names | assigned, found.stars, kind)
+    return Exports(found.names | assigned | _documented_types(text), found.stars, kind)
+
+
+def _documented_types(text: str) -> set[str]:
+    """Return every word of the JSDoc comments that define a type, since TypeScript exports those types."""
+    definitions = re.findall(r"@(?:typedef|callback)\b(?:[^*]|\*(?!/))*+", text)
+    return set(re.findall(r"[\w$]+", " ".join(definitions)))
 
 
 def _module_exports(file: _File, statements: list[Node]) -> Exports:

@@ -26,7 +26,7 @@ _HOST_NAMES = frozenset(
     snakemake Import Export Return SConscript DefaultEnvironment const""".split()
 )
 _HOSTED_TEXT = (
-    r"globals\(\)|locals\(\)\.update|vars\(\)\.update|\bexec(?:file)?\(|global_enum"
+    r"globals\(\)|locals\(\)\.update|vars\(\)\.update|\bexec(?:file)? ?\(|global_enum"
     r"|builtins?(?:__)?(?:\.\w++ ?=|\.__dict__|\[)|(?:setattr|vars)\(\w*builtin"
     r"|gettext[\s\S]{0,999}\.install\(|Databricks notebook|pgzrun|\"sops\": ?\{"
     r"|(?m:^# ?(?:%%|In\[|COMMAND -|MAGIC |@category|@\s?\w++ \w))"
@@ -77,10 +77,17 @@ class Hosts:
         slips = {one for one in free_names(self._new) if self._is_forgotten_import(one) or self._is_typo(one)}
         if slips == free_names(self._new):
             return True
-        # A host's names come in groups, or as objects, or are used at the top level.
+        return free_names(self._new) == {name} and self._looks_like_a_missing_helper(name, line)
+
+    def _looks_like_a_missing_helper(self, name: str, line: int) -> bool:
+        """Say whether a function uses the name as a plain function or variable of its own.
+
+        A host's names are mostly objects, short or capitalised, and are also used at the top level.
+        """
         use = self._source.line_text(line)
         is_in_function = use.startswith((" ", "\t", "def ")) and bool(re.search(r"\bdef ", self._text))
-        return free_names(self._new) == {name} and is_in_function and not re.search(rf"\b{name}[.\[]", use)
+        is_plain_name = name.islower() and ("_" in name.strip("_") or f"{name}(" in use)
+        return is_in_function and is_plain_name and not re.search(rf"\b{name}[.\[]", use)
 
     def _is_forgotten_import(self, name: str) -> bool:
         is_module = name in sys.stdlib_module_names and f"{name}." in self._text

@@ -31,7 +31,7 @@ _STANDARD_ELSEWHERE = (
 # A module that does any of this may have names that its text does not show.
 _OPEN_ENDED = (
     r"(?m)import \*|import .*\b__getattr__|^\s*+__getattr__\b|^[\w, ]*\b__getattr__\b.*=|globals\(\)"
-    r"|(?:locals|vars)\(\)(?:\.update|\[)|sys\.modules|\bexec\(|^__path__|global_enum|\.__dict__\.update"
+    r"|(?:locals|vars)\(\)(?:\.update|\[)|sys\.modules|\bexec ?\(|^__path__|global_enum|\.__dict__\.update"
 )
 
 
