@@ -37,6 +37,7 @@ def project(repo):
             "app/report.py": REPORT,
             "private/rates.py": "def mean_rate():\n    return mean([CONFIDENTIAL])\n",
             "settings.py": f"TOKEN = '{github_token()}'\n",
+            "long.py": "class Long:\n" + "    def step(self):\n        pass\n" * 200,
             "big.py": numbered(3000),
             "logo.png": b"\x89PNG\0\0",
             ".judge.toml": 'exclude = ["private/"]',
@@ -75,6 +76,7 @@ def test_several_look_ups_in_a_turn_are_answered_quotable_and_logged(project, mo
     [
         ({"tool": "definition", "text": "Report.line"}, "6          return calc.mean(rows)"),
         ({"tool": "definition", "text": "LIMIT"}, "1  LIMIT = 10"),
+        ({"tool": "definition", "text": "Long"}, "(in part; it ends at line 401)"),
         ({"tool": "definition", "text": "nothing"}, "No definition was found"),
         ({"tool": "read_base", "path": "calc.py"}, "6          return 0"),
         ({"tool": "read", "path": "./app/../calc.py", "from": "4", "to": None}, "4  def mean"),

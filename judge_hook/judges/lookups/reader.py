@@ -95,7 +95,7 @@ class Reader:
             return Found(remark="No definition was found in the repository. It may be a dependency's.")
         further = [f"{outline.path}:{lines[0]}" for outline, lines in places[_MAX_DEFINITIONS:]]
         remark = f"Also defined at: {', '.join(further[:_MAX_HITS])}" if further else ""
-        return Found([_excerpt(*place) for place in places[:_MAX_DEFINITIONS]], remark)
+        return Found([_definition_excerpt(*place) for place in places[:_MAX_DEFINITIONS]], remark)
 
     def listing(self, folder: str) -> Found:
         """List a folder's files, and how many lie in each folder below it. Raises BadRequest."""
@@ -159,9 +159,18 @@ def _definitions_in(outline: Outline, name: str) -> list[range]:
             continue
         definition = outline.at(number)
         if (definition and definition.name == name) or assignment.match(line):
-            last = min(outline.end_of_block(number), number + _MAX_DEFINITION_LINES)
-            found.append(range(number, last + 1))
+            found.append(range(number, outline.end_of_block(number) + 1))
     return found
+
+
+def _definition_excerpt(outline: Outline, lines: range) -> Excerpt:
+    """A definition whole. Of a long one, its start and then the first line of each function in it."""
+    if len(lines) <= _MAX_DEFINITION_LINES:
+        return _excerpt(outline, lines)
+    members = [number for number in lines[_MAX_DEFINITION_LINES:] if outline.at(number)]
+    return _excerpt(
+        outline, [*lines[:_MAX_DEFINITION_LINES], *members], f"in part; it ends at line {lines[-1]}"
+    )
 
 
 def _lies_in(outline: Outline, lines: range, owners: Sequence[str]) -> bool:
