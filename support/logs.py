@@ -1,9 +1,13 @@
 """Log entries, built from the records that the gate writes."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from judge_hook.core.records import Mark, Outcome, Override, Round, Usage, new_run_id
+from judge_hook.setup import find_repository, store_folder
+from judge_hook.store import BACKTEST_LOG
+from judge_hook.store.log import Log
 
 _SCORES = {"accept": 4, "reject": 1, "escalate": 3}
 _REASONS = {"accept": [], "reject": ["low_semantic"], "escalate": ["ambiguous"]}
@@ -47,6 +51,16 @@ def reviewed(verdict, right, wrong=0, **fields):
     return outcomes + [marked(one, verdict if at < right else other) for at, one in enumerate(outcomes)]
 
 
+def backtested(*outcomes):
+    """Write the log of `backtest` for the current folder."""
+    Log(store_folder(find_repository()), BACKTEST_LOG).append(outcomes)
+
+
+def logged(*entries):
+    """Add to the gate's own log for the current folder."""
+    Log(store_folder(find_repository())).append(entries)
+
+
 def log_text(*entries):
     lines = [line for entry in entries for line in (*getattr(entry, "rounds", ()), entry)]
     return "".join(line.model_dump_json() + "\n" for line in lines)
@@ -57,3 +71,14 @@ def log(*entries, name="log.jsonl"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(log_text(*entries).encode())
     return path
+
+
+def foreign(verdict, task="t", **fields):
+    """A line as Terraphim writes it."""
+    usual = {"model": "opencode/nano", "mode": "quick", "round": 1, "timestamp": ago(0), "reasoning": "seen"}
+    return json.dumps({"task_id": task, "verdict": verdict} | usual | fields) + "\n"
+
+
+def write_text(*lines):
+    Path("log.jsonl").write_text("".join(lines))
+    return "log.jsonl"

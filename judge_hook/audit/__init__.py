@@ -1,1 +1,1 @@
-"""Reading what was judged: reports, marks and terms."""
+"""What was judged in the past: `log`, `show`, `mark` and `report`, and the terms that reports group by."""

@@ -26,6 +26,8 @@ COMMANDS = {
     "eval": "judge a set of cases and report how the judges did",
     "calibrate": "check the judges against cases with known verdicts",
     "report": "summarise verdict logs",
+    "log": "list past verdicts, with their commits and first defects",
+    "show": "print one past verdict whole, with its evidence",
     "kg": "look up the terms that reports group by",
     "schema": "print the JSON Schema of the log",
     "hook": "what git, pre-commit and coding agents call",

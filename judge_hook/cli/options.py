@@ -1,6 +1,7 @@
 """The options that commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
 
 from judge_hook.core.options import Options
 from judge_hook.render.formats import FORMATS
@@ -35,6 +36,39 @@ def add_gate_options(parser: ArgumentParser) -> None:
     add_task_options(parser)
     add_judge_options(parser)
     parser.add_argument("--format", choices=FORMATS, default="text")
+
+
+def add_named_logs_option(parser: ArgumentParser) -> None:
+    """Declare the option that names logs to read in place of this repository's."""
+    parser.add_argument(
+        "--log",
+        dest="logs",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a log, or a folder of them, instead of this repository's; may be repeated",
+    )
+
+
+def add_github_option(parser: ArgumentParser) -> None:
+    """Declare the option that adds the Action's logs."""
+    parser.add_argument(
+        "--github", action="store_true", help="also gather the logs that the Action left as artifacts"
+    )
+
+
+def add_log_options(parser: ArgumentParser) -> None:
+    """Declare the options of a command that reads many runs."""
+    add_github_option(parser)
+    parser.add_argument("--since", metavar="WHEN", help="only runs since then: 30d, 2w, 12h or 2027-01-31")
+
+
+def count(text: str) -> int:
+    """Read an argument that counts something."""
+    if not (text.isascii() and text.isdecimal() and len(text) < 10):
+        raise ArgumentTypeError(f"{text!r} is not a number from 0 to 999,999,999")
+    return int(text)
 
 
 def options_from(arguments: Namespace) -> Options:

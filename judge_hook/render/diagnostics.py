@@ -30,8 +30,9 @@ class Diagnostics:
 
     def lines_after_headline(self, point: Point) -> list[str]:
         """Draw a point whose message the headline has just given."""
-        label = f"{self._label(point)} {printable(_where(point))}".rstrip()
-        return [self._arrow(point, label), *self._body(point)]
+        where = _where(point)
+        line = f"{printable(where)}: {self._label(point)}" if where else self._label(point)
+        return [self._arrow(point, line), *self._body(point)]
 
     def remark(self, point: Point) -> str:
         """Draw a small or an older defect in one line, so that it does not look like a block."""

@@ -12,12 +12,16 @@ Tone = Literal["accept", "reject", "escalate", "plain"]
 
 
 class Table(NamedTuple):
+    """Rows of cells under a head."""
+
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
     words: int = 1  # this many columns hold words; the rest hold numbers
 
 
 class Bar(NamedTuple):
+    """One value in a bar chart."""
+
     label: str
     value: float
     text: str
@@ -25,12 +29,16 @@ class Bar(NamedTuple):
 
 
 class Bars(NamedTuple):
+    """A bar chart, in which a bar of the value `full` fills the width."""
+
     head: tuple[str, str]
     bars: Sequence[Bar]
     full: float
 
 
 class Stack(NamedTuple):
+    """How many of each verdict one column holds."""
+
     label: str
     accept: int
     escalate: int
@@ -45,6 +53,8 @@ class Columns(NamedTuple):
 
 
 class Rate(NamedTuple):
+    """So many hits of a total, with the ends of the 95% interval."""
+
     label: str
     hits: int
     total: int
@@ -53,17 +63,23 @@ class Rate(NamedTuple):
 
 
 class Rates(NamedTuple):
+    """Several rates, and the rate that they should reach."""
+
     rates: Sequence[Rate]
     target: float | None = None
 
 
 class Check(NamedTuple):
+    """A condition, and what was found."""
+
     met: bool
     needed: str
     found: str
 
 
 class Checks(NamedTuple):
+    """A list of conditions."""
+
     checks: Sequence[Check]
 
 
@@ -80,6 +96,8 @@ class Item(NamedTuple):
 
 
 class Items(NamedTuple):
+    """A list of cases or changes, which a page may let the reader filter by verdict."""
+
     items: Sequence[Item]
     filters: bool = False
 
@@ -88,12 +106,16 @@ Block = str | Table | Bars | Columns | Rates | Checks | Items
 
 
 class Section(NamedTuple):
+    """Some blocks under a title."""
+
     title: str
     blocks: Sequence[Block]
     half: bool = False  # may share its row on a wide page
 
 
 class Figure(NamedTuple):
+    """A number that stands at the top."""
+
     label: str
     value: str
     note: str = ""
@@ -101,6 +123,8 @@ class Figure(NamedTuple):
 
 
 class Document(NamedTuple):
+    """A whole report."""
+
     title: str
     subtitle: str
     tone: Tone
@@ -111,24 +135,34 @@ class Document(NamedTuple):
 
 
 def percent(count: float, total: float = 1) -> str:
-    """Rounded, but never up to all or down to none."""
+    """Write a share as a percentage that is never rounded up to all or down to none."""
     if not total:
         return "-"
     share = count / total
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+    if 0 < share < 0.01:
+        return "<1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
 
 
 def number(value: float | None, digits: int = 2) -> str:
+    """Write a number, or a dash if it is unknown."""
     return "-" if value is None else f"{value:,.{digits}f}"
 
 
 def dollars(value: float | None) -> str:
+    """Write a price, with four decimals if it is under a dollar."""
     if value is None:
         return "-"
-    return "<$0.0001" if 0 < value < 0.0001 else f"${number(value, 4 if 0 < value < 1 else 2)}"
+    if 0 < value < 0.0001:
+        return "<$0.0001"
+    digits = 4 if 0 < value < 1 else 2
+    return f"${number(value, digits)}"
 
 
 def describe_rate(rate: Rate) -> tuple[str, str, str]:
+    """Write a rate's percentage, its counts and its interval."""
     interval = f"{rate.low:.1%} to {rate.high:.1%}" if rate.total else "-"
     share = f"{rate.hits / rate.total:.1%}" if rate.total else "-"
     return share, f"{rate.hits:,} of {rate.total:,}", interval

@@ -23,3 +23,20 @@ def cli(capsys):
 @pytest.fixture
 def summary(cli):
     return lambda *arguments: json.loads(cli("report", *arguments, "--format", "json").out)
+
+
+@pytest.fixture
+def listed(cli):
+    return lambda *arguments: json.loads(cli("log", *arguments, "--format", "json").out)
+
+
+@pytest.fixture
+def shown(cli):
+    return lambda *arguments: json.loads(cli("show", *arguments, "--format", "json").out)
+
+
+@pytest.fixture
+def here(repo, monkeypatch):
+    """A repository that is the current folder."""
+    monkeypatch.chdir(repo.path)
+    return repo

@@ -24,7 +24,7 @@ from support.pages import hostile_texts
 
 EVERYTHING = f"""\
 judge: rejected paging (60e56aa9): {ISSUE}
-  --> error[judge/semantic] paging.py:7 (reproduced by a script)
+  --> paging.py:7 (reproduced by a script): error[judge/semantic]
  7 | return len(items) // size
    = the script:
    |   python - <<'END'

@@ -16,31 +16,39 @@ NEEDED_EACH = 5
 
 
 class Pair(NamedTuple):
+    """A verdict, and what a person said about the same change."""
+
     run: Run
     decision: Decision
 
     @property
     def agreed(self) -> bool:
+        """Whether the person upheld the verdict."""
         return self.run.verdict == self.decision.verdict
 
 
 def pair_up(runs: Iterable[Run], last_word: Mapping[str, Decision]) -> list[Pair]:
-    """One pair a change: a person's last word, and the verdict that they saw, else the gate's last."""
+    """Pair a person's last decision on each change with the verdict that they saw, or else the last."""
     pairs: dict[str, Pair] = {}
     for run in runs:
-        if run.verdict != "escalate" and (decision := last_word.get(run.digest)):
-            held = pairs.get(run.digest)
-            if not held or held.run.run_id != decision.run_id:
-                pairs[run.digest] = Pair(run, decision)
+        decision = last_word.get(run.digest)
+        if not decision or run.verdict == "escalate":
+            continue
+        earlier = pairs.get(run.digest)
+        if not earlier or earlier.run.run_id != decision.run_id:
+            pairs[run.digest] = Pair(run, decision)
     return list(pairs.values())
 
 
 def share_agreed(pairs: Iterable[Pair], verdict: str | None = None) -> Share:
+    """Return the share of the verdicts, or of those of one kind, that people upheld."""
     agreed = [pair.agreed for pair in pairs if verdict in (None, pair.run.verdict)]
     return Share.of(sum(agreed), len(agreed))
 
 
 class Agreement(Record):
+    """How often people upheld the verdicts."""
+
     overall: Share
     on_accepts: Share
     on_rejects: Share
@@ -49,6 +57,7 @@ class Agreement(Record):
 
     @classmethod
     def of(cls, pairs: Sequence[Pair]) -> Self:
+        """Count these pairs."""
         marks = sum(pair.decision.kind == "mark" for pair in pairs)
         return cls(
             overall=share_agreed(pairs),
@@ -60,12 +69,16 @@ class Agreement(Record):
 
 
 class Condition(Record):
+    """One thing that enforcement needs."""
+
     needed: str
     found: str
     met: bool
 
 
 class Enforcement(Record):
+    """Whether the current judges have earned the right to block."""
+
     earned: bool
     judges: Masked = Field(description="Those last in use")
     agreement: Share = Field(description="With these judges, and with the rules' blocks")
@@ -73,18 +86,28 @@ class Enforcement(Record):
 
 
 def current_judges(runs: Sequence[Run]) -> Judges:
-    """Those of the last run in which a model answered."""
-    answered = (run for run in reversed(runs) if any(one.verdict for one in run.rounds))
-    return next((run.judges for run in answered), RULES)
+    """Return the judges of the last run in which a model answered."""
+    for run in reversed(runs):
+        if run.judges != RULES and any(round_.verdict for round_ in run.rounds):
+            return run.judges
+    return RULES
 
 
 def counted_for_enforcement(runs: Sequence[Run]) -> list[Run]:
+    """Keep the runs of the current judges, and the rules' blocks."""
     judges = current_judges(runs)
-    return [run for run in runs if run.judges == judges or (run.judges, run.verdict) == (RULES, "reject")]
+    return [run for run in runs if run.judges == judges or _is_block_by_rule(run)]
+
+
+def _is_block_by_rule(run: Run) -> bool:
+    return run.judges == RULES and run.verdict == "reject"
 
 
 def enforcement(runs: Sequence[Run], last_word: Mapping[str, Decision]) -> Enforcement:
-    """Another model's record earns nothing for this one, and neither do the rules' easy catches alone."""
+    """Check each condition for enforcement.
+
+    Another model's record earns nothing for this one, and neither do the rules' easy catches alone.
+    """
     judges = current_judges(runs)
     pairs = pair_up(counted_for_enforcement(runs), last_word)
     share = share_agreed(pairs)

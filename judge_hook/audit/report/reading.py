@@ -1,149 +1,172 @@
-"""Read logs a line at a time. A line that cannot be used is counted, and costs nothing else."""
+"""Read whole logs, a line at a time. A line that cannot be used is counted, and costs nothing else."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from judge_hook.audit.report.entries import (
+    NOT_VERDICTS,
     UNDATED,
+    CountedRound,
     Decision,
     DecisionLine,
     OutcomeLine,
-    Reading,
     RoundLine,
     Run,
 )
 from judge_hook.audit.report.terraphim import TERRAPHIM, TerraphimLog, terraphim_outcome
 from judge_hook.audit.terms.thesaurus import Thesaurus
-from judge_hook.core.errors import JudgeError
 from judge_hook.core.json_lines import numbered_lines
 from judge_hook.core.records import Masked, Outcome, Record
 
 _MAX_EXAMPLES = 5
-_NOT_VERDICTS = frozenset({"no_change", "draft"})
+# pydantic's names for why a line was refused.
+_NOT_JSON = "json_invalid"
+_HAS_NO_KIND = "union_tag_not_found"
+
+Line = RoundLine | OutcomeLine | DecisionLine
 
 
 class Unread(Record):
+    """The lines that a report could not use."""
+
     torn: int = Field(default=0, description="Lines that are not JSON")
     unknown: int = Field(default=0, description="Lines that are JSON, but no entry that this version knows")
     examples: list[Masked] = []
 
 
-def log_files(paths: Iterable[Path]) -> list[Path]:
-    """Each file once. A folder stands for the .jsonl files under it."""
-    files = []
-    for path in paths:
-        if not path.exists():
-            raise JudgeError(f"there is no log {path}")
-        if not (found := sorted(filter(Path.is_file, path.rglob("*.jsonl"))) if path.is_dir() else [path]):
-            raise JudgeError(f"there is no .jsonl file under {path}")
-        files += found
-    return list({file.resolve(): file for file in files}.values())
-
-
-def _lines_of(path: Path) -> Iterator[tuple[int, str]]:
-    """Read a log's lines. An overlong one is cut short, which makes it a torn one."""
-    with open(path, "rb") as stream:
-        yield from numbered_lines(stream)
-
-
 class Logs:
-    """The runs and decisions of some logs, oldest first. A run that two logs hold is one run."""
+    """The runs and decisions of some logs, oldest first. A run that two logs hold is one run.
+
+    `thesaurus` is called only if a log is Terraphim's.
+    """
 
     def __init__(
         self, files: Iterable[Path], thesaurus: Callable[[], Thesaurus], since: datetime | None = None
     ) -> None:
-        self.files, self.since, self.unread = list(files), since, Unread()
+        self.files = list(files)
+        self.since = since
+        self.unread = Unread()
         self.lines = 0
         self._thesaurus = thesaurus
+        self._parser: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="kind")])
         self._runs: dict[str, Run] = {}
-        self._decisions: dict[Decision, None] = {}
-        self._loose: dict[str, dict[tuple[int, str], Reading]] = defaultdict(dict)
-        self._entry: TypeAdapter[RoundLine | OutcomeLine | DecisionLine] = TypeAdapter(
-            Annotated[RoundLine | OutcomeLine | DecisionLine, Field(discriminator="kind")]
-        )
+        self._decisions: dict[Decision, None] = {}  # a set that keeps its order
+        self._terraphim_logs: dict[Path, TerraphimLog] = {}
+        # By run, and then by chunk and judge.
+        self._rounds_awaiting_outcome: dict[str, dict[tuple[int, str], CountedRound]] = defaultdict(dict)
+
         for path in self.files:
-            self._read(path)
-        by_time = attrgetter("time")
-        self.runs = sorted((run for run in self._runs.values() if self.covers(run.time)), key=by_time)
-        self.decisions = sorted(self._decisions, key=by_time)
-        self.undated = sum(run.time == UNDATED for run in self._runs.values())
-        # Rounds whose outcome is torn or missing were still paid for.
-        self.loose_rounds = [
-            reading
-            for run_id, own in self._loose.items()
-            if run_id not in self._runs
-            for reading in own.values()
-        ]
+            for number, text in _lines_of(path):
+                self._read_line(text, path, number)
+
+        covered = [run for run in self._runs.values() if self.covers(run.time)]
+        self.runs = sorted(covered, key=lambda run: run.time)
+        self.decisions = sorted(self._decisions, key=lambda decision: decision.time)
+        self.undated = sum(1 for run in self._runs.values() if run.time == UNDATED)
 
     def covers(self, time: datetime) -> bool:
+        """Whether this time is within `since`."""
         return not self.since or time >= self.since
 
-    def _read(self, path: Path) -> None:
-        foreign = None
-        for number, text in _lines_of(path):
-            self.lines += 1
-            try:
-                self._take(self._entry.validate_json(text), path, number)
-            except ValidationError as error:
-                problem = error.errors(include_input=False)[0]["type"]
-                if problem != "union_tag_not_found":
-                    self._skip("torn" if problem == "json_invalid" else "unknown", path, number)
-                    continue
-                foreign = foreign or TerraphimLog(path, self._thesaurus())
-                try:
-                    found = foreign.read(text, number)
-                except ValueError:
-                    self._skip("unknown", path, number)
-                else:
-                    self._keep(found)
+    def rounds_without_outcome(self) -> list[CountedRound]:
+        """Return the rounds whose outcome is torn or missing. They were still paid for."""
+        rounds: list[CountedRound] = []
+        for run_id, of_run in self._rounds_awaiting_outcome.items():
+            if run_id not in self._runs:
+                rounds += of_run.values()
+        return rounds
 
-    def _take(self, entry: RoundLine | OutcomeLine | DecisionLine, path: Path, number: int) -> None:
-        if isinstance(entry, DecisionLine):
-            self._keep(entry.decision())
-        elif isinstance(entry, OutcomeLine):
-            self._loose.pop(entry.run_id, None)
-            if entry.override:
-                self._keep(entry.override.decision())
-            if _NOT_VERDICTS.isdisjoint(entry.reasons):
-                self._keep(entry.run(path, number))
-        elif self.covers(entry.timestamp):
-            self._loose[entry.run_id][entry.chunk, entry.mode] = entry.reading()
+    def outcomes(self, run_ids: Iterable[str]) -> dict[str, Outcome]:
+        """Read these runs again from their files, in full. A pipe cannot be read twice, so it gives none."""
+        runs_by_file: dict[Path, list[Run]] = defaultdict(list)
+        for run_id in self._runs.keys() & run_ids:
+            run = self._runs[run_id]
+            runs_by_file[run.path].append(run)
 
-    def _keep(self, found: Run | Decision) -> None:
-        if isinstance(found, Decision):
-            self._decisions[found] = None
+        outcomes = {}
+        for path in filter(Path.is_file, runs_by_file):
+            wanted = {number for run in runs_by_file[path] for number in run.lines}
+            texts = {number: text for number, text in _lines_of(path) if number in wanted}
+            for run in runs_by_file[path]:
+                with suppress(ValueError, KeyError):  # an odd field, or the file was rewritten meanwhile
+                    outcomes[run.run_id] = self._in_full(run, [texts[number] for number in run.lines])
+        return outcomes
+
+    def _in_full(self, run: Run, texts: list[str]) -> Outcome:
+        if run.judges.prompt_version == TERRAPHIM:
+            return terraphim_outcome(run, texts, self._thesaurus())
+        return Outcome.model_validate_json(texts[0])
+
+    def _read_line(self, text: str, path: Path, number: int) -> None:
+        self.lines += 1
+        try:
+            line = self._parser.validate_json(text)
+        except ValidationError as error:
+            problem = error.errors(include_input=False)[0]["type"]
+            if problem == _HAS_NO_KIND:
+                self._read_terraphim_line(text, path, number)
+            else:
+                self._skip(path, number, is_torn=problem == _NOT_JSON)
             return
-        held = self._runs.setdefault(found.run_id, found)
-        if (held.overridden, -len(held.rounds)) > (found.overridden, -len(found.rounds)):
-            self._runs[found.run_id] = found  # the fuller copy, with the gate's own verdict
 
-    def _skip(self, why: Literal["torn", "unknown"], path: Path, number: int) -> None:
-        setattr(self.unread, why, getattr(self.unread, why) + 1)
+        if isinstance(line, DecisionLine):
+            self._add_decision(line.decision())
+        elif isinstance(line, OutcomeLine):
+            self._add_outcome(line, path, number)
+        elif self.covers(line.timestamp):
+            self._rounds_awaiting_outcome[line.run_id][line.chunk, line.mode] = line.counted()
+
+    def _read_terraphim_line(self, text: str, path: Path, number: int) -> None:
+        if path not in self._terraphim_logs:
+            self._terraphim_logs[path] = TerraphimLog(path, self._thesaurus())
+        try:
+            found = self._terraphim_logs[path].read(text, number)
+        except ValueError:
+            self._skip(path, number, is_torn=False)
+            return
+        if isinstance(found, Decision):
+            self._add_decision(found)
+        else:
+            self._add_run(found)
+
+    def _add_outcome(self, line: OutcomeLine, path: Path, number: int) -> None:
+        self._rounds_awaiting_outcome.pop(line.run_id, None)
+        if line.override:
+            self._add_decision(line.override.decision())
+        if NOT_VERDICTS.isdisjoint(line.reasons):
+            self._add_run(line.run(path, number))
+
+    def _add_decision(self, decision: Decision) -> None:
+        self._decisions[decision] = None
+
+    def _add_run(self, run: Run) -> None:
+        known = self._runs.get(run.run_id)
+        if not known or _is_better_copy(run, known):
+            self._runs[run.run_id] = run
+
+    def _skip(self, path: Path, number: int, is_torn: bool) -> None:
+        if is_torn:
+            self.unread.torn += 1
+        else:
+            self.unread.unknown += 1
         if len(self.unread.examples) < _MAX_EXAMPLES:
             self.unread.examples.append(f"{path}:{number}")
 
-    def outcomes(self, run_ids: Iterable[str]) -> dict[str, Outcome]:
-        """These runs in full, read again from their files. A pipe cannot be read twice, so it gives none."""
-        wanted: dict[Path, list[Run]] = defaultdict(list)
-        for run_id in self._runs.keys() & run_ids:
-            wanted[self._runs[run_id].path].append(self._runs[run_id])
-        found = {}
-        for path in filter(Path.is_file, wanted):
-            numbers = {number for run in wanted[path] for number in run.lines}
-            texts = {number: text for number, text in _lines_of(path) if number in numbers}
-            for run in wanted[path]:
-                with suppress(ValueError, KeyError):  # an odd field, or the file was rewritten meanwhile
-                    lines = [texts[number] for number in run.lines]
-                    found[run.run_id] = (
-                        terraphim_outcome(run, lines, self._thesaurus())
-                        if run.judges.prompt_version == TERRAPHIM
-                        else Outcome.model_validate_json(lines[0])
-                    )
-        return found
+
+def _is_better_copy(run: Run, other: Run) -> bool:
+    """Of two copies of a run, prefer the one with the gate's own verdict, and then the fuller one."""
+    if run.overridden != other.overridden:
+        return other.overridden
+    return len(run.rounds) > len(other.rounds)
+
+
+def _lines_of(path: Path) -> Iterator[tuple[int, str]]:
+    """An overlong line is cut short, which makes it a torn one."""
+    with open(path, "rb") as stream:
+        yield from numbered_lines(stream)

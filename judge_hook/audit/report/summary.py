@@ -9,15 +9,16 @@ from pydantic import Field
 
 from judge_hook.audit.report import tallies
 from judge_hook.audit.report.agreement import Agreement, Enforcement, enforcement, pair_up
-from judge_hook.audit.report.entries import UNDATED, Decision, Run
+from judge_hook.audit.report.entries import UNDATED, Decision, Run, latest
 from judge_hook.audit.report.reading import Logs, Unread
+from judge_hook.audit.report.trend import Trend, trend_of
 from judge_hook.core.records import Masked, Record, Verdict
 
 RECENT = 100
 
 
-class Word(Record):
-    """What a person said."""
+class PersonsView(Record):
+    """A person's last override or mark of a change."""
 
     kind: Literal["override", "mark"]
     verdict: Literal["accept", "reject"]
@@ -26,16 +27,19 @@ class Word(Record):
 
 
 class Listed(Record):
+    """A run in one of the report's lists."""
+
     run_id: Masked
     timestamp: datetime | None
     task_id: Masked
     verdict: Verdict
     reasons: list[Masked]
     average: float | None
-    person: Word | None
+    person: PersonsView | None
 
     @classmethod
     def of(cls, run: Run, decision: Decision | None = None) -> Self:
+        """List a run, with what a person said about it."""
         return cls(
             run_id=run.run_id,
             timestamp=None if run.time == UNDATED else run.time.astimezone(UTC),
@@ -43,11 +47,13 @@ class Listed(Record):
             verdict=run.verdict,
             reasons=list(run.reasons),
             average=run.average,
-            person=Word.model_validate(decision._asdict()) if decision else None,
+            person=PersonsView.model_validate(decision._asdict()) if decision else None,
         )
 
 
 class Escalations(Record):
+    """What became of the changes that escalated."""
+
     accepted: int = Field(description="By a person")
     rejected: int
     superseded: int = Field(description="Its task was judged again from the same base")
@@ -55,6 +61,8 @@ class Escalations(Record):
 
 
 class Summary(Record):
+    """All that a report says."""
+
     schema_version: Literal[1] = 1
     logs: int
     lines: int
@@ -72,9 +80,10 @@ class Summary(Record):
     agreement: Agreement
     unmatched_decisions: int = Field(description="People's decisions on changes that these logs do not hold")
     enforcement: Enforcement
-    trend: tallies.Trend
+    trend: Trend
     judges: list[tallies.JudgesRow]
     models: list[tallies.ModelRow]
+    faults: list[tallies.FaultTally]
     failure_reasons: list[tallies.Tally]
     failure_terms: list[tallies.TermTally]
     escalations: Escalations
@@ -82,16 +91,19 @@ class Summary(Record):
     recent: list[Listed]
 
 
-def summarise(logs: Logs, notes: Sequence[str] = ()) -> Summary:
+def summarise(logs: Logs, notes: Sequence[str] = (), backtests: Sequence[Run] = ()) -> Summary:
+    """Count what the logs hold. A backtest's run counts only towards agreement, once it is reviewed."""
     own = [run for run in logs.runs if not run.overridden]
-    changes = tallies.latest(own)
+    changes = latest(own)
     failed = [run for run in changes if run.verdict != "accept"]
     last_word = {decision.digest: decision for decision in logs.decisions}
-    pairs = pair_up(own, last_word)
+    comparable = [*(run for run in backtests if run.digest in last_word), *own]
+    pairs = pair_up(comparable, last_word)
     disputed = sorted((pair for pair in pairs if not pair.agreed), key=lambda pair: pair.run.time)
-    rounds = tallies.rounds_of(own) + logs.loose_rounds
+    rounds = tallies.rounds_of(own) + logs.rounds_without_outcome()
     times = [run.time.astimezone(UTC) for run in logs.runs if run.time != UNDATED]
-    digests = {run.digest for run in changes}
+    digests = {run.digest for run in comparable}
+    unmatched = [one for one in last_word.values() if one.digest not in digests and logs.covers(one.time)]
     return Summary(
         logs=len(logs.files),
         lines=logs.lines,
@@ -107,13 +119,12 @@ def summarise(logs: Logs, notes: Sequence[str] = ()) -> Summary:
         verdicts=tallies.Verdicts.of(changes),
         cost=tallies.Cost.of(rounds),
         agreement=Agreement.of(pairs),
-        unmatched_decisions=sum(
-            logs.covers(word.time) and digest not in digests for digest, word in last_word.items()
-        ),
-        enforcement=enforcement(own, last_word),
-        trend=tallies.trend(own, changes),
+        unmatched_decisions=len(unmatched),
+        enforcement=enforcement(comparable, last_word),
+        trend=trend_of(own, changes),
         judges=tallies.by_judges(own, last_word),
         models=tallies.by_model(rounds),
+        faults=tallies.by_fault(rounds),
         failure_reasons=tallies.by_reason(failed),
         failure_terms=tallies.by_term(failed),
         escalations=_escalations(changes, last_word),
@@ -123,7 +134,10 @@ def summarise(logs: Logs, notes: Sequence[str] = ()) -> Summary:
 
 
 def _escalations(changes: Sequence[Run], last_word: Mapping[str, Decision]) -> Escalations:
-    """The next push to a branch starts from another base: it does not hold, or settle, the one before."""
+    """Sort the escalations into decided, superseded and open ones.
+
+    Only a run from the same base supersedes one. The next push to a branch does not hold the one before.
+    """
     newest = {(run.task_id, run.base): run for run in changes}
     escalated = [run for run in reversed(changes) if run.verdict == "escalate"]
     decided = Counter(last_word[run.digest].verdict for run in escalated if run.digest in last_word)

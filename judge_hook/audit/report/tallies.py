@@ -1,46 +1,24 @@
-"""Counts over runs: by period, by judges, by model, and by reason."""
+"""Counts over runs: by judges, by model, by fault, by reason and by term."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from datetime import UTC, date, timedelta
-from typing import Literal, Self, TypeVar
+from typing import Self, TypeVar
 
 from pydantic import Field
 
 from judge_hook.audit.report.agreement import pair_up, share_agreed
-from judge_hook.audit.report.entries import UNDATED, Decision, Reading, Run
+from judge_hook.audit.report.entries import CountedRound, Decision, Run, latest
 from judge_hook.audit.terms.naming import VERDICTS
 from judge_hook.core.records import Masked, Record
 from judge_hook.harness.statistics import Share
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
-Unit = Literal["day", "week", "month"]
-MAX_PERIODS = 36
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
-
-
-def latest(runs: Iterable[Run]) -> list[Run]:
-    """Each change's last run, in the order given."""
-    last: dict[str, Run] = {}
-    for run in runs:
-        last.pop(run.digest, None)
-        last[run.digest] = run
-    return list(last.values())
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(sum(known) / len(known), 3) if known else None
 
 
 class Verdicts(Record):
+    """How many changes got each verdict."""
+
     accept: int
     reject: int
     escalate: int
@@ -48,18 +26,24 @@ class Verdicts(Record):
 
     @classmethod
     def of(cls, changes: Collection[Run]) -> Self:
+        """Count these runs."""
         counts = Counter(run.verdict for run in changes)
-        mean = _mean(run.average for run in changes)
         return cls(
-            accept=counts["accept"], reject=counts["reject"], escalate=counts["escalate"], mean_score=mean
+            accept=counts["accept"],
+            reject=counts["reject"],
+            escalate=counts["escalate"],
+            mean_score=_mean(run.average for run in changes),
         )
 
     @property
     def total(self) -> int:
+        """How many changes there are."""
         return self.accept + self.reject + self.escalate
 
 
 class Cost(Record):
+    """What some rounds took in calls, tokens and money."""
+
     calls: int
     cached_calls: int
     input_tokens: int
@@ -68,58 +52,28 @@ class Cost(Record):
     unpriced_calls: int
 
     @classmethod
-    def of(cls, rounds: Collection[Reading]) -> Self:
-        prices = [one.cost for one in rounds if one.cost is not None]
+    def of(cls, rounds: Collection[CountedRound]) -> Self:
+        """Add these rounds up."""
+        prices = [round_.cost for round_ in rounds if round_.cost is not None]
+        unpriced = [round_ for round_ in rounds if round_.cost is None and round_.input_tokens]
         return cls(
-            calls=sum(one.calls for one in rounds),
-            cached_calls=sum(one.cached_calls for one in rounds),
-            input_tokens=sum(one.input_tokens for one in rounds),
-            output_tokens=sum(one.output_tokens for one in rounds),
+            calls=sum(round_.calls for round_ in rounds),
+            cached_calls=sum(round_.cached_calls for round_ in rounds),
+            input_tokens=sum(round_.input_tokens for round_ in rounds),
+            output_tokens=sum(round_.output_tokens for round_ in rounds),
             dollars=round(sum(prices), 6) if prices else None,
-            unpriced_calls=sum(one.calls for one in rounds if one.cost is None and one.input_tokens),
+            unpriced_calls=sum(round_.calls for round_ in unpriced),
         )
 
-
-def rounds_of(runs: Iterable[Run]) -> list[Reading]:
-    return [one for run in runs for one in run.rounds]
-
-
-class Period(Record):
-    start: date
-    verdicts: Verdicts
-    cost: Cost
-
-
-class Trend(Record):
-    unit: Unit
-    periods: list[Period]
-
-
-def trend(runs: Sequence[Run], changes: Sequence[Run]) -> Trend:
-    """The last periods, with the empty ones between them. Days are UTC's, and weeks start on Monday."""
-    if not (dated := [run for run in runs if run.time != UNDATED]):
-        return Trend(unit="day", periods=[])
-    days = (dated[-1].time - dated[0].time).days
-    unit: Unit = "day" if days < 32 else "week" if days < 7 * 32 else "month"
-
-    def start_of(day: date) -> date:
-        return day - timedelta(0 if unit == "day" else day.weekday() if unit == "week" else day.day - 1)
-
-    def period_of(run: Run) -> date:
-        return start_of(run.time.astimezone(UTC).date())
-
-    paid, judged = grouped(dated, period_of), grouped(changes, period_of)
-    starts, first = [period_of(dated[-1])], period_of(dated[0])
-    while starts[-1] > first and len(starts) < MAX_PERIODS:
-        starts.append(start_of(starts[-1] - timedelta(1)))
-    periods = [
-        Period(start=start, verdicts=Verdicts.of(judged[start]), cost=Cost.of(rounds_of(paid[start])))
-        for start in reversed(starts)
-    ]
-    return Trend(unit=unit, periods=periods)
+    @property
+    def tokens(self) -> int:
+        """The tokens in both directions."""
+        return self.input_tokens + self.output_tokens
 
 
 class JudgesRow(Record):
+    """The record of one set of judges."""
+
     model: Masked = Field(description="The first round's")
     prompt_version: Masked
     rubric_version: Masked
@@ -128,20 +82,9 @@ class JudgesRow(Record):
     cost: Cost
 
 
-def by_judges(runs: Sequence[Run], last_word: Mapping[str, Decision]) -> list[JudgesRow]:
-    """The last used first. A change that two of them judged counts once for each."""
-    return [
-        JudgesRow(
-            **judges._asdict(),
-            verdicts=Verdicts.of(latest(own[::-1])),
-            agreement=share_agreed(pair_up(own[::-1], last_word)),
-            cost=Cost.of(rounds_of(own)),
-        )
-        for judges, own in grouped(reversed(runs), lambda run: run.judges).items()
-    ]
-
-
 class ModelRow(Record):
+    """The rounds of one model in one role."""
+
     model: Masked
     mode: Masked
     accept: int
@@ -153,58 +96,113 @@ class ModelRow(Record):
     cost: Cost
 
 
-def by_model(rounds: Iterable[Reading]) -> list[ModelRow]:
-    """A round answered from the cache repeats an earlier one, so it shows only under `cost`."""
-    rows = []
-    for (model, mode), own in sorted(grouped(rounds, lambda one: (one.model, one.mode)).items()):
-        fresh = [one for one in own if one.calls or not one.cached_calls]
-        counts = Counter(one.verdict for one in fresh)
-        rows.append(
-            ModelRow(
-                model=model,
-                mode=mode,
-                accept=counts["accept"],
-                improve=counts["improve"],
-                reject=counts["reject"],
-                faults=counts[None],
-                mean_score=_mean(one.average for one in fresh),
-                mean_seconds=_mean(one.seconds for one in fresh if one.calls),
-                cost=Cost.of(own),
-            )
-        )
-    return rows
+class FaultTally(Record):
+    """How many rounds ended in one kind of fault."""
+
+    code: Masked
+    rounds: int
 
 
 class Tally(Record):
+    """How many changes have a reason or a term."""
+
     name: Masked
     changes: int
 
 
 class TermTally(Tally):
+    """A concept's tally, with those of its topics."""
+
     topics: list[Tally]
 
 
-def _ranked(names: Iterable[str]) -> list[tuple[str, int]]:
-    return sorted(Counter(names).items(), key=lambda counted: (-counted[1], counted[0]))
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Group items by a key, in their order. A key that no item has gives an empty list."""
+    groups: dict[Key, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+def rounds_of(runs: Iterable[Run]) -> list[CountedRound]:
+    """List the rounds of all these runs."""
+    return [round_ for run in runs for round_ in run.rounds]
+
+
+def by_judges(runs: Sequence[Run], last_word: Mapping[str, Decision]) -> list[JudgesRow]:
+    """Count for each set of judges, the last used first. A change that two judged counts for each."""
+    rows = []
+    for judges, newest_first in grouped(reversed(runs), lambda run: run.judges).items():
+        own = newest_first[::-1]
+        row = JudgesRow(
+            model=judges.model,
+            prompt_version=judges.prompt_version,
+            rubric_version=judges.rubric_version,
+            verdicts=Verdicts.of(latest(own)),
+            agreement=share_agreed(pair_up(own, last_word)),
+            cost=Cost.of(rounds_of(own)),
+        )
+        rows.append(row)
+    return rows
+
+
+def by_model(rounds: Iterable[CountedRound]) -> list[ModelRow]:
+    """Count for each model and role. A round from the cache repeats one, so it shows only under `cost`."""
+    groups = grouped(rounds, lambda round_: (round_.model, round_.mode))
+    rows = []
+    for (model, mode), own in sorted(groups.items()):
+        fresh = [round_ for round_ in own if round_.calls or not round_.cached_calls]
+        counts = Counter(round_.verdict for round_ in fresh)
+        row = ModelRow(
+            model=model,
+            mode=mode,
+            accept=counts["accept"],
+            improve=counts["improve"],
+            reject=counts["reject"],
+            faults=counts[None],
+            mean_score=_mean(round_.average for round_ in fresh),
+            mean_seconds=_mean(round_.seconds for round_ in fresh if round_.calls),
+            cost=Cost.of(own),
+        )
+        rows.append(row)
+    return rows
+
+
+def by_fault(rounds: Iterable[CountedRound]) -> list[FaultTally]:
+    """Count the rounds that gave no verdict by their fault's code, the commonest first."""
+    ranked = _ranked(round_.fault for round_ in rounds if round_.fault)
+    return [FaultTally(code=code, rounds=count) for code, count in ranked]
 
 
 def by_reason(failed: Iterable[Run]) -> list[Tally]:
+    """Count changes by reason code, the commonest first."""
     ranked = _ranked(reason for run in failed for reason in set(run.reasons))
     return [Tally(name=name, changes=count) for name, count in ranked]
 
 
 def by_term(failed: Sequence[Run]) -> list[TermTally]:
-    concepts = _ranked(name for run in failed for name in {term.partition(":")[0] for term in run.terms})
-    topics = grouped(
-        _ranked(term for run in failed for term in run.terms if ":" in term),
-        lambda counted: counted[0].partition(":")[0],
-    )
-    return [
-        TermTally(
-            name=concept,
-            changes=total,
-            topics=[Tally(name=term.partition(":")[2], changes=count) for term, count in topics[concept]],
-        )
-        for concept, total in concepts
-        if concept != VERDICTS
-    ]
+    """Count changes by the concepts and topics that the judges' words fall under, the commonest first."""
+    topics: dict[str, list[Tally]] = defaultdict(list)
+    for label, count in _ranked(label for run in failed for label in run.terms):
+        concept, _, topic = label.partition(":")
+        if topic:
+            topics[concept].append(Tally(name=topic, changes=count))
+
+    concepts = _ranked(concept for run in failed for concept in _concepts_of(run))
+    return [TermTally(name=concept, changes=count, topics=topics[concept]) for concept, count in concepts]
+
+
+def _concepts_of(run: Run) -> set[str]:
+    """Without the words for verdicts, which say nothing about the work."""
+    return {label.partition(":")[0] for label in run.terms} - {VERDICTS}
+
+
+def _ranked(names: Iterable[str]) -> list[tuple[str, int]]:
+    """Each name with its count, the commonest first and then by the alphabet."""
+    counts = Counter(names)
+    return [(name, counts[name]) for name in sorted(counts, key=lambda name: (-counts[name], name))]
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return round(sum(known) / len(known), 3) if known else None

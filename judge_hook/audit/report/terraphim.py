@@ -8,12 +8,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from judge_hook.audit.report.entries import UNDATED, Amount, Decision, Judges, Moment, Reading, Run
+from judge_hook.audit.report.entries import UNDATED, Amount, CountedRound, Decision, Judges, Moment, Run
 from judge_hook.audit.terms.naming import VERDICTS, labels
 from judge_hook.audit.terms.thesaurus import Thesaurus
+from judge_hook.core.reasons import Reason, low_score
 from judge_hook.core.records import Defect, Mode, Outcome, Round, RoundVerdict, Verdict
 
 TERRAPHIM = "terraphim"  # stands for the versions of the prompts and the rubric, which it does not log
+_REJECT_BELOW = 2
 _ROUND_VERDICTS: dict[str, RoundVerdict] = {
     "accept": "accept",
     "reject": "reject",
@@ -34,6 +36,8 @@ _Lenient = WrapValidator(_or_none)
 
 
 class TerraphimLine(BaseModel):
+    """A line of Terraphim's log. An optional field that is malformed counts as missing."""
+
     model_config = ConfigDict(defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
     verdict: str
@@ -49,7 +53,7 @@ class TerraphimLine(BaseModel):
     improvements: Annotated[list[Any] | None, _Lenient] = None
 
     def as_round(self, thesaurus: Thesaurus) -> Round:
-        """Raises ValueError if no term file knows its verdict."""
+        """Make it a round. Raises ValueError if no term file knows its verdict."""
         term = thesaurus.lookup(self.verdict)
         if not term or term.concept != VERDICTS or term.topic not in _ROUND_VERDICTS:
             raise ValueError("unknown verdict")
@@ -76,44 +80,71 @@ class TerraphimLog:
     """Joins one file's lines into runs: a later round, or a person's word, belongs to its task's last run."""
 
     def __init__(self, path: Path, thesaurus: Thesaurus) -> None:
-        self._path, self._thesaurus = path, thesaurus
-        self._last: dict[str, Run] = {}
+        self._path = path
+        self._thesaurus = thesaurus
+        self._last_run_of_task: dict[str, Run] = {}
 
     def read(self, text: str, number: int) -> Run | Decision:
-        """Raises ValueError. A later round gives its run again, brought up to date."""
+        """Read a line, or raise ValueError. A later round gives its run again, brought up to date."""
         line = TerraphimLine.model_validate_json(text)
-        round_, time = line.as_round(self._thesaurus), line.timestamp or UNDATED
-        run = self._last.get(line.task_id)
+        round_ = line.as_round(self._thesaurus)
+        run = self._last_run_of_task.get(line.task_id)
         if line.mode == "override" or line.model == "human":
-            if round_.verdict != "accept" and round_.verdict != "reject":
-                raise ValueError("unknown decision")
-            name = run.run_id if run else line.task_id
-            return Decision("override", name, time, name, round_.verdict, "a person", round_.reasoning)
-        model, task = intern(round_.model), intern(line.task_id)
+            return _decision(line, round_, run)
         if not run or round_.round <= len(run.rounds):
-            name = hashlib.sha256(text.strip().encode()).hexdigest()[:12]
-            judges = Judges(model, TERRAPHIM, TERRAPHIM)
-            run = Run(name, time, task, name, None, "escalate", (), None, (), judges, (), self._path, ())
-            self._last[task] = run
+            run = self._last_run_of_task[line.task_id] = self._new_run(line, round_, text)
+        self._add_round(run, round_, number)
+        return run
+
+    def _new_run(self, line: TerraphimLine, first: Round, text: str) -> Run:
+        name = hashlib.sha256(text.strip().encode()).hexdigest()[:12]  # the same in every copy of the log
+        return Run(
+            run_id=name,
+            time=line.timestamp or UNDATED,
+            task_id=intern(line.task_id),
+            digest=name,
+            judges=Judges(intern(first.model), TERRAPHIM, TERRAPHIM),
+            verdict="escalate",
+            path=self._path,
+        )
+
+    def _add_round(self, run: Run, round_: Round, number: int) -> None:
         run.verdict, run.reasons = _conclusion(round_)
         run.average = round_.average
-        run.rounds += (Reading(model, round_.mode, round_.verdict, round_.average),)
+        run.rounds += (CountedRound(intern(round_.model), round_.mode, round_.verdict, round_.average),)
         run.lines += (number,)
         if round_.verdict != "accept":
-            run.terms = tuple(dict.fromkeys([*run.terms, *map(intern, labels(round_, self._thesaurus))]))
-        return run
+            terms = map(intern, labels(round_, self._thesaurus))
+            run.terms = tuple(dict.fromkeys([*run.terms, *terms]))
+
+
+def _decision(line: TerraphimLine, round_: Round, run: Run | None) -> Decision:
+    if round_.verdict != "accept" and round_.verdict != "reject":
+        raise ValueError("unknown decision")
+    name = run.run_id if run else line.task_id
+    return Decision(
+        kind="override",
+        run_id=name,
+        time=line.timestamp or UNDATED,
+        digest=name,
+        verdict=round_.verdict,
+        who="a person",
+        reason=round_.reasoning,
+    )
 
 
 def _conclusion(last: Round) -> tuple[Verdict, tuple[str, ...]]:
+    """The verdict and the reasons of a run that ends with this round."""
     if last.verdict == "accept":
         return "accept", ()
     if last.verdict == "reject":
-        low = tuple(intern(f"low_{name}") for name, score in last.scores.items() if score < 2)
-        return "reject", low or ("low_score",)
-    return "escalate", ("no_consensus" if last.mode == "tiebreaker" else "ambiguous",)
+        low = [name for name, score in last.scores.items() if score < _REJECT_BELOW] or ["score"]
+        return "reject", tuple(intern(low_score(name)) for name in low)
+    return "escalate", (Reason.NO_CONSENSUS if last.mode == "tiebreaker" else Reason.AMBIGUOUS,)
 
 
 def terraphim_outcome(run: Run, lines: Sequence[str], thesaurus: Thesaurus) -> Outcome:
+    """Make a run into an outcome, from the text of its lines."""
     rounds = [TerraphimLine.model_validate_json(text).as_round(thesaurus) for text in lines]
     return Outcome(
         run_id=run.run_id,

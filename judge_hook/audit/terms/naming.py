@@ -14,24 +14,30 @@ VERDICTS = "judge-verdicts"
 
 
 class Terms:
+    """The built-in terms and those of the config."""
+
     def __init__(self, config: TermsConfig, policy: Files) -> None:
-        self._config, self._policy = config, policy
+        self._config = config
+        self._policy = policy
 
     @cached_property
     def thesaurus(self) -> Thesaurus:
+        """The terms of all term files."""
         return Thesaurus([*built_in_terms(), *self._own_terms()])
 
     def _own_terms(self) -> Iterator[Term]:
         for path in self._config.files:
-            if (data := self._policy.read(posixpath.normpath(path))) is None:
+            data = self._policy.read(posixpath.normpath(path))
+            if data is None:
                 raise JudgeError(f"there is no term file {path}")
             concept = posixpath.splitext(posixpath.basename(path))[0]
-            if not (terms := list(parse_terms(concept, data))):
+            terms = list(parse_terms(concept, data))
+            if not terms:
                 raise JudgeError(f"{path} lists no terms; it needs a line such as `synonyms:: slow, laggy`")
             yield from terms
 
     def thesaurus_for(self, text: str | None) -> Thesaurus:
-        """With what terraphim-cli knows of this text (None: all that it knows), if it is switched on."""
+        """Add the terms that terraphim-cli finds in this text, or with None all its terms, if it is on."""
         if not self._config.terraphim:
             return self.thesaurus
         from judge_hook.audit.terms.terraphim_cli import terms_of
@@ -40,41 +46,49 @@ class Terms:
 
     def enrich(self, rounds: Sequence[Round], dimensions: Collection[str]) -> list[str]:
         """Fill each round's terms and name its defects' dimensions. A fault comes back as a note."""
-        notes: list[str] = []
-        if not (replied := [round_ for round_ in rounds if round_.verdict]):
-            return notes
+        replied = [round_ for round_ in rounds if round_.verdict]
+        if not replied:
+            return []
         try:
-            try:
-                thesaurus = self.thesaurus_for("\n".join(map(wording, replied)))
-            except JudgeError as error:
-                notes.append(f"only the built-in terms were matched: {error}")
-                thesaurus = Thesaurus(built_in_terms())
-            for round_ in replied:
-                for defect in round_.improvements:
-                    defect.dimension = dimension_for(defect.dimension, dimensions, thesaurus)
-                round_.terms = labels(round_, thesaurus)
-        except Exception as error:
-            notes.append(f"no terms were matched: {type(error).__name__}: {error}")
+            return self._enrich(replied, dimensions)
+        except Exception as error:  # the verdict is settled, and must not be lost over a label
+            return [f"no terms were matched: {type(error).__name__}: {error}"]
+
+    def _enrich(self, rounds: Sequence[Round], dimensions: Collection[str]) -> list[str]:
+        notes = []
+        try:
+            thesaurus = self.thesaurus_for("\n".join(map(wording, rounds)))
+        except JudgeError as error:
+            notes.append(f"only the built-in terms were matched: {error}")
+            thesaurus = Thesaurus(built_in_terms())
+        for round_ in rounds:
+            for defect in round_.improvements:
+                defect.dimension = dimension_for(defect.dimension, dimensions, thesaurus)
+            round_.terms = labels(round_, thesaurus)
         return notes
 
 
 def wording(round_: Round) -> str:
-    """The defects if there are any, since the reasoning also tells what is right with the work."""
+    """Return the words in which terms are sought: a round's defects, or else its summary.
+
+    A summary also tells what is right with the work.
+    """
     return "; ".join(f"{one.dimension}; {one.issue}" for one in round_.improvements) or round_.reasoning
 
 
 def labels(round_: Round, thesaurus: Thesaurus) -> list[str]:
-    return list(dict.fromkeys(term.label for term, _, _ in thesaurus.find(wording(round_))))
+    """List the labels of the terms in a round, each once."""
+    return list(dict.fromkeys(match.term.label for match in thesaurus.find(wording(round_))))
 
 
 def dimension_for(words: str, dimensions: Collection[str], thesaurus: Thesaurus) -> str:
-    """The rubric's name for what a model called `words`; unchanged unless exactly one fits."""
-    if (name := "_".join(words.lower().replace("-", " ").split())) in dimensions:
+    """Return the rubric's name for what a model called `words`, or the words unless exactly one fits."""
+    name = "_".join(words.lower().replace("-", " ").split())
+    if name in dimensions:
         return name
-    meant = {
-        name
-        for term, _, _ in thesaurus.find(words.replace("_", " "))
-        for name in (term.concept.removeprefix("judge-"), term.topic.replace(" ", "_"))
-        if name in dimensions
-    }
+    candidates = set()
+    for match in thesaurus.find(words.replace("_", " ")):
+        candidates.add(match.term.concept.removeprefix("judge-"))
+        candidates.add(match.term.topic.replace(" ", "_"))
+    meant = candidates.intersection(dimensions)
     return meant.pop() if len(meant) == 1 else words

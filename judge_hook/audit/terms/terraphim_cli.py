@@ -1,12 +1,11 @@
 """Terms from Terraphim's command line. Judge matches them itself, so that only whole words count."""
 
 import json
-import os
-import shutil
 import subprocess
 
 from judge_hook.audit.terms.thesaurus import Term
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.programs import find_program
 from judge_hook.core.text import shorten
 from judge_hook.secrets.masking import mask
 
@@ -17,9 +16,9 @@ _MAX_TERMS = 100_000
 
 
 def terms_of(text: str | None) -> list[Term]:
-    """The terms that it finds in the text, or with None its whole thesaurus. Empty if it is not installed."""
-    program = shutil.which(PROGRAM)
-    if not program or not os.path.isabs(program):  # a relative path is a file of the work under judgement
+    """Ask for the terms in a text, or with None for all. There are none if it is not installed."""
+    program = find_program(PROGRAM)
+    if not program:
         return []
     if text is None:
         command, key = ["thesaurus", "--limit", str(_MAX_TERMS)], "terms"

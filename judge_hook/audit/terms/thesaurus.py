@@ -3,19 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from judge_hook.core.bundled import bundled
 from judge_hook.core.text import decode
 
-# Spaces and hyphens only part words. Other punctuation is a token, so that no phrase spans a full stop.
+# Spaces and hyphens only separate words. Other punctuation is a token, so that no phrase spans a full stop.
 _TOKEN = re.compile(r"\w+|[^\w\s-]")
 
 
 class Term:
+    """A word or phrase, with the concept and the topic that it stands for."""
+
     __slots__ = ("concept", "text", "topic")
 
     def __init__(self, text: str, concept: str, topic: str = "") -> None:
-        self.text, self.concept, self.topic = text, concept, topic
+        self.text = text
+        self.concept = concept
+        self.topic = topic
 
     @property
     def label(self) -> str:
@@ -23,55 +28,74 @@ class Term:
         return f"{self.concept}:{self.topic}" if self.topic else self.concept
 
 
+class Match(NamedTuple):
+    """A term, and where it stands in a text."""
+
+    term: Term
+    start: int
+    end: int
+
+
 def parse_terms(concept: str, data: bytes) -> Iterator[Term]:
-    """The entries of the `synonyms::` lines. A `##` heading above them is their topic."""
+    """Yield the entries of the `synonyms::` lines. A `##` heading above them is their topic."""
     topic = ""
     for line in decode(data).splitlines():
         if line.startswith("## "):
             topic = line.strip("# \t").lower()
         key, found, listed = line.partition("::")
-        if found and key.strip("-* \t").lower() == "synonyms":
-            for entry in listed.replace("，", ",").replace("、", ",").split(","):
-                if text := entry.strip():
-                    yield Term(text, concept, topic)
+        if not found or key.strip("-* \t").lower() != "synonyms":
+            continue
+        for entry in listed.replace("，", ",").replace("、", ",").split(","):
+            if entry.strip():
+                yield Term(entry.strip(), concept, topic)
 
 
 def built_in_terms() -> Iterator[Term]:
+    """Yield the terms of the files in `kg/`."""
     for path in sorted(bundled("kg").iterdir()):
         if path.suffix == ".md":
             yield from parse_terms(path.stem, path.read_bytes())
 
 
 class Thesaurus:
-    """Where two terms have the same words, the later one holds."""
+    """Finds terms in a text. Where two terms have the same words, the later one holds."""
 
     def __init__(self, terms: Iterable[Term]) -> None:
-        self._terms = {words: term for term in terms if (words := _words(term.text))}
+        self._terms = {_words(term.text): term for term in terms}
+        self._terms.pop((), None)
+        # For each first word, the number of words in the longest term that starts with it.
         self._longest = {words[0]: len(words) for words in sorted(self._terms, key=len)}
 
     def __iter__(self) -> Iterator[Term]:
         return iter(self._terms.values())
 
     def lookup(self, name: str) -> Term | None:
-        """The term that is all of this name, which may be spelled LIKE_THIS."""
+        """Return the term that is all of this name, which may be spelled LIKE_THIS."""
         return self._terms.get(_words(name)) or self._terms.get(_words(name.replace("_", " ")))
 
-    def find(self, text: str) -> Iterator[tuple[Term, int, int]]:
-        """Each match with its start and end, from left to right and without overlaps."""
+    def find(self, text: str) -> Iterator[Match]:
+        """Yield the terms in a text, from left to right and without overlaps."""
         tokens = list(_tokens(text))
         words = tuple(_folded(token) for token, _ in tokens)
         at = 0
         while at < len(words):
-            for size in range(min(self._longest.get(words[at], 0), len(words) - at), 0, -1):
-                if term := self._terms.get(words[at : at + size]):
-                    last, start = tokens[at + size - 1]
-                    yield term, tokens[at][1], start + len(last)
-                    at += size - 1
-                    break
-            at += 1
+            phrase = self._longest_phrase(words, at)
+            if phrase:
+                _, start = tokens[at]
+                last_token, last_start = tokens[at + len(phrase) - 1]
+                yield Match(self._terms[phrase], start, last_start + len(last_token))
+            at += len(phrase) or 1
+
+    def _longest_phrase(self, words: tuple[str, ...], at: int) -> tuple[str, ...]:
+        """The words of the longest term that starts at this word; empty if none does."""
+        for size in range(self._longest.get(words[at], 0), 0, -1):
+            if words[at : at + size] in self._terms:
+                return words[at : at + size]
+        return ()
 
 
 def _words(text: str) -> tuple[str, ...]:
+    """Split a term into the words by which it is matched."""
     # The first two cases give what the third would. They keep the loading of the terms off a push's clock.
     if text.isascii():
         return tuple(_TOKEN.findall(text.lower()))
@@ -81,13 +105,16 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 def _tokens(text: str) -> Iterator[tuple[str, int]]:
+    """Yield each word or mark of punctuation, with the place where it starts."""
     for match in _TOKEN.finditer(text):
         start = match.start()
         if match[0].isascii():
             yield match[0], start
             continue
         for unspaced, characters in groupby(match[0], _is_unspaced):
-            for token in characters if unspaced else ["".join(characters)]:
+            run = "".join(characters)
+            tokens = list(run) if unspaced else [run]
+            for token in tokens:
                 yield token, start
                 start += len(token)
 

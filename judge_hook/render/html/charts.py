@@ -6,7 +6,11 @@ from judge_hook.render.document import Bars, Columns, Rate, Rates, Stack, descri
 from judge_hook.render.html.markup import Content, Html, tag
 
 VERDICT_WORDS = {"accept": "accepted", "escalate": "escalated", "reject": "rejected"}
-_HEIGHT, _TOP, _MOST_LABELS = 150, 8, 6
+_HEIGHT = 150  # of the tallest column, in pixels
+_TOP = 8
+_GRID_STEPS = 4
+_FEWEST_SLOTS = 7  # so that a few columns do not grow wide
+_MOST_LABELS = 6
 
 
 def _along(share: float) -> str:
@@ -14,6 +18,7 @@ def _along(share: float) -> str:
 
 
 def bars(chart: Bars) -> Html:
+    """Draw a bar for each value, between its label and its number."""
     rows = []
     for bar in chart.bars:
         width = _along(min(bar.value / chart.full, 1) if chart.full else 0)
@@ -29,6 +34,7 @@ def bars(chart: Bars) -> Html:
 
 
 def rates(chart: Rates) -> Content:
+    """Draw each rate as a dot in the band of its interval."""
     target = "" if chart.target is None else f" The dashes mark {chart.target:.0%}."
     return [
         tag("ul.rates", [_rate(rate, chart.target) for rate in chart.rates]),
@@ -53,21 +59,14 @@ def _rate(rate: Rate, target: float | None) -> Html:
 
 
 def columns(chart: Columns) -> Content:
-    step = _grid_step(max(one.accept + one.escalate + one.reject for one in chart.stacks))
-    marks: list[Content] = []
-    for line in range(5):
-        y = _TOP + _HEIGHT * (1 - line / 4)
-        marks += [
-            tag("line.grid", x1=0, x2="100%", y1=y, y2=y),
-            tag("text", f"{line * step:,}", x=-8, y=y + 4, text_anchor="end"),
-        ]
-    slot, every = 1 / max(len(chart.stacks), 7), math.ceil(len(chart.stacks) / _MOST_LABELS)
+    """Draw a column of stacked verdicts for each period or score."""
+    step = _grid_step(max(stack.accept + stack.escalate + stack.reject for stack in chart.stacks))
+    pixels_per_change = _HEIGHT / (_GRID_STEPS * step)
+    slot = 1 / max(len(chart.stacks), _FEWEST_SLOTS)
+    marks = _grid(step)
     for index, stack in enumerate(chart.stacks):
-        marks.append(_column(stack, index * slot, slot, _HEIGHT / (4 * step)))
-        if index % every == 0:
-            middle = _along((index + 0.5) * slot)
-            kind = "text.spare" if index // every % 2 else "text"
-            marks.append(tag(kind, stack.label, x=middle, y=_TOP + _HEIGHT + 18, text_anchor="middle"))
+        marks.append(_column(stack, index * slot, slot, pixels_per_change))
+    marks += _labels(chart, slot)
     legend = [tag(f"li.{verdict}", word) for verdict, word in VERDICT_WORDS.items()]
     return [
         tag("ul.legend", legend),
@@ -81,10 +80,32 @@ def columns(chart: Columns) -> Content:
     ]
 
 
+def _grid(step: int) -> list[Html]:
+    marks = []
+    for line in range(_GRID_STEPS + 1):
+        y = _TOP + _HEIGHT * (1 - line / _GRID_STEPS)
+        marks.append(tag("line.grid", x1=0, x2="100%", y1=y, y2=y))
+        marks.append(tag("text", f"{line * step:,}", x=-8, y=y + 4, text_anchor="end"))
+    return marks
+
+
+def _labels(chart: Columns, slot: float) -> list[Html]:
+    """Labels under some of the columns. A narrow screen hides every second one."""
+    stride = math.ceil(len(chart.stacks) / _MOST_LABELS)
+    labels = []
+    for number, index in enumerate(range(0, len(chart.stacks), stride)):
+        element = "text.spare" if number % 2 else "text"
+        middle = _along((index + 0.5) * slot)
+        text = chart.stacks[index].label
+        labels.append(tag(element, text, x=middle, y=_TOP + _HEIGHT + 18, text_anchor="middle"))
+    return labels
+
+
 def _column(stack: Stack, left: float, slot: float, scale: float) -> Html:
     counts = {verdict: getattr(stack, verdict) for verdict in VERDICT_WORDS}
     told = ", ".join(f"{count:,} {VERDICT_WORDS[verdict]}" for verdict, count in counts.items())
-    parts, y = [tag("title", f"{stack.label}: {told}")], float(_TOP + _HEIGHT)
+    parts = [tag("title", f"{stack.label}: {told}")]
+    y = float(_TOP + _HEIGHT)
     x, width = _along(left + slot * 0.16), _along(slot * 0.68)
     for verdict, count in counts.items():
         if count:
@@ -95,5 +116,5 @@ def _column(stack: Stack, left: float, slot: float, scale: float) -> Html:
 
 def _grid_step(highest: int) -> int:
     """The smallest round number of which four reach the highest column."""
-    power: int = 10 ** (len(str(highest // 4)) - 1)
-    return next(step * power for step in (1, 2, 3, 4, 5, 6, 8, 10) if 4 * step * power >= highest)
+    power: int = 10 ** (len(str(highest // _GRID_STEPS)) - 1)
+    return next(step * power for step in (1, 2, 3, 4, 5, 6, 8, 10) if _GRID_STEPS * step * power >= highest)

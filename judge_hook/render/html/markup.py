@@ -8,6 +8,8 @@ from judge_hook.secrets.masking import mask
 
 
 class Html:
+    """Markup that is safe to put on the page as it is."""
+
     __slots__ = ("source",)
 
     def __init__(self, source: str) -> None:
@@ -18,7 +20,10 @@ Content = Html | str | Iterable["Content"] | None
 
 
 def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Html:
-    """`name` may carry classes, as in `div.card.half`. In an attribute's name, `_` stands for `-`."""
+    """Make an element.
+
+    `name` may carry classes, as in `div.card.half`. In an attribute's name, `_` stands for `-`.
+    """
     name, *classes = name.split(".")
     given = {"class": " ".join(classes) or None} | attributes
     listed = "".join(_attribute(key, value) for key, value in given.items() if value is not None)
@@ -27,17 +32,19 @@ def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Ht
 
 
 def prose(text: str) -> list[Content]:
-    """With what stands between backticks shown as code."""
+    """Show what stands between backticks as code."""
     if text.count("`") % 2 or "``" in text:
         return [text]
-    return [tag("code", piece) if index % 2 else piece for index, piece in enumerate(mask(text).split("`"))]
+    pieces = mask(text).split("`")  # masked first, since a backtick may stand inside a secret
+    return [tag("code", piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
 
 def _source(content: Content) -> str:
     if isinstance(content, Html):
         return content.source
     if isinstance(content, str):
-        return escape("\n".join(map(printable, mask(content).replace("\r\n", "\n").split("\n"))))
+        lines = mask(content).replace("\r\n", "\n").split("\n")
+        return escape("\n".join(map(printable, lines)))
     return "".join(map(_source, content or ()))
 
 

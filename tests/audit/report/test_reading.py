@@ -7,32 +7,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge_hook.audit.report import reading
-from judge_hook.audit.report.document import describe, opened_on_a_page
+from judge_hook.audit.report.document import describe
+from judge_hook.audit.report.lists import opened_on_a_page
 from judge_hook.audit.report.summary import summarise
 from judge_hook.audit.terms.thesaurus import Thesaurus, built_in_terms
 from judge_hook.render.document_text import as_markdown, as_text
 from judge_hook.render.html import as_html
-from support.logs import ago, judged, log, log_text, marked
+from support.logs import foreign, judged, log, log_text, marked, write_text
 
 THESAURUS = Thesaurus(built_in_terms())
-
-
-def foreign(verdict, task="t", **fields):
-    """A line as Terraphim writes it."""
-    usual = {"model": "opencode/nano", "mode": "quick", "round": 1, "timestamp": ago(0), "reasoning": "seen"}
-    return json.dumps({"task_id": task, "verdict": verdict} | usual | fields) + "\n"
-
-
-def written(*lines):
-    Path("log.jsonl").write_text("".join(lines))
-    return "log.jsonl"
 
 
 def test_torn_and_unknown_lines_are_counted_and_cost_nothing_else(cli, summary):
     whole = log_text(judged("accept"))
     newer = whole.splitlines()[1].replace('"schema_version":1', '"schema_version":2')
     odd = ['{"kind": "weather"}', newer, "[1]", '{"a": 1}', "[" * 5000]
-    written(whole, "\n".join(odd), "\n\n", log_text(judged("reject")), log_text(judged("accept"))[:-40])
+    write_text(whole, "\n".join(odd), "\n\n", log_text(judged("reject")), log_text(judged("accept"))[:-40])
     found = summary("log.jsonl")
     assert (found["changes"], found["unread"]["torn"], found["unread"]["unknown"]) == (2, 2, 4)
     assert found["cost"]["dollars"] == 0.03  # the torn run's round was paid for
@@ -41,7 +31,7 @@ def test_torn_and_unknown_lines_are_counted_and_cost_nothing_else(cli, summary):
 
 def test_an_overlong_line_is_skipped(summary, monkeypatch):
     monkeypatch.setattr("judge_hook.core.json_lines.MAX_LINE_CHARS", 5000)
-    found = summary(written("x" * 20_000, "\n", log_text(judged("accept"))))
+    found = summary(write_text("x" * 20_000, "\n", log_text(judged("accept"))))
     assert (found["changes"], found["unread"]["examples"]) == (1, ["log.jsonl:1"])
 
 
@@ -70,25 +60,6 @@ def test_a_log_can_be_a_pipe(repo):
     assert "piped" in done.stdout
 
 
-@pytest.mark.parametrize(("since", "changes"), [("30d", 2), ("1W", 1), ("12h", 0), (ago(50)[:10], 3)])
-def test_since(summary, since, changes):
-    path = log(*(judged("accept", days=days) for days in (40, 20, 1)))
-    found = summary(path, "--since", since)
-    assert (found["changes"], found["cost"]["calls"]) == (changes, changes)
-
-
-@pytest.mark.parametrize("since", ["", "30", "-3d", "soon", "9" * 30 + "d", "01/02/2027"])
-def test_a_bad_since_is_named(cli, since):
-    assert "--since takes" in cli("report", f"--since={since}", code=3).err
-
-
-def test_a_missing_log_is_an_error_and_an_unused_repository_is_not(cli):
-    assert "there is no log gone.jsonl" in cli("report", "gone.jsonl", code=3).err
-    assert "no .jsonl file" in cli("report", ".", code=3).err
-    for name in ("text", "markdown", "html"):
-        assert "No verdict was found" in cli("report", "--format", name).out
-
-
 def test_long_reasoning_takes_no_memory():
     def peak(length):
         path = log(*(judged("reject", said={"reasoning": "why " * length}) for _ in range(300)))
@@ -100,42 +71,6 @@ def test_long_reasoning_takes_no_memory():
 
     peak(1)  # builds the validators
     assert peak(2500) < peak(1) + 200_000  # the reasoning is 3 MB
-
-
-def test_terraphims_rounds_join_into_runs(cli, summary):
-    written(
-        foreign("improve", "a", improvements=["The last line is truncated"]),
-        foreign("accept", "b"),
-        foreign("reject", "a", round=2, mode="deep", scores={"semantic": "1", "syntactic": 4}, average="2.5"),
-        foreign("accept", "a", model="human", mode="override", round=0, scores={"semantic": 0}, average=0),
-        foreign("improve", "c", timestamp="<now>", model=None, scores="none"),
-    )
-    found = summary("log.jsonl")
-    assert found["verdicts"] == {"accept": 1, "reject": 1, "escalate": 1, "mean_score": 2.5}
-    assert [one["name"] for one in found["failure_reasons"]] == ["ambiguous", "low_semantic"]
-    assert found["failure_terms"][0]["topics"] == [{"name": "completeness", "changes": 1}]
-    assert [(one["task_id"], one["person"]["verdict"]) for one in found["disagreements"]] == [("a", "accept")]
-    assert "human" not in [row["model"] for row in found["models"]]
-    assert found["undated_runs"] == 1
-    assert "The last line is truncated" in cli("report", "log.jsonl", "--format", "html").out
-
-
-@pytest.mark.parametrize(
-    ("word", "expected"),
-    [
-        ("SAFE_TO_COMMIT", ["accept"]),
-        ("SAFE_TO_DEPLOY_AFTER_RUNTIME_CHECK", ["accept"]),
-        ("FIX_FIRST", ["escalate"]),
-        ("INSUFFICIENT_EVIDENCE", ["escalate"]),
-        ("BLOCK", ["reject"]),
-        ("NOT_SAFE_TO_COMMIT", []),
-        ("accurate", []),
-    ],
-)
-def test_terraphims_later_verdicts(summary, word, expected):
-    found = summary(written(foreign(word)))
-    assert [one["verdict"] for one in found["recent"]] == expected
-    assert found["unread"]["unknown"] == 1 - len(expected)
 
 
 _OUTCOME = judged("reject", timestamp="2027-01-01T00:00:00Z")

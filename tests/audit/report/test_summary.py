@@ -1,7 +1,7 @@
 import pytest
 
 from judge_hook.core.records import Fault, Usage
-from support.logs import judged, log, marked, overridden, reviewed
+from support.logs import backtested, judged, log, logged, marked, overridden, reviewed
 
 CACHED = {"usage": Usage(cached_calls=1)}
 
@@ -133,3 +133,15 @@ def test_disputes_alone_do_not_condemn_the_judges(cli):
     text = cli("report", log(*rejects, *(overridden(one, "accept") for one in rejects))).out
     assert text.splitlines()[1] == "Enforcement is not earned yet"
     assert "all overrides" in text
+
+
+def test_a_marked_backtest_counts_towards_agreement_and_nothing_else(cli, summary):
+    seen, unseen = judged("reject"), judged("accept")
+    backtested(seen, unseen)
+    cli("mark", "wrong", "--run-id", seen.run_id)
+    found = summary()
+    assert counted(found["enforcement"]["agreement"]) == counted(found["agreement"]["overall"]) == (0, 1)
+    assert (found["changes"], found["cost"]["calls"], found["unmatched_decisions"]) == (0, 0, 0)
+    assert "Where people disagreed: 1" in cli("report", "--format", "html").out
+    logged(judged("accept", "openai/real", days=1))
+    assert summary()["enforcement"]["judges"].startswith("openai/real")

@@ -3,7 +3,8 @@ import json
 import jsonschema
 import pytest
 
-from support.logs import judged, log, marked
+from judge_hook.audit.history import lines, marking
+from support.logs import backtested, foreign, judged, log, marked, write_text
 from support.samples import BAD, GOOD, finds_the_bug
 from support.tokens import github_token
 
@@ -71,3 +72,34 @@ def test_what_cannot_be_marked(cli, arguments, message):
     path.with_name("wide.jsonl").write_bytes(before.decode().encode("utf-16"))
     assert message in cli("mark", "right", *arguments, code=3).err
     assert path.read_bytes() == before
+
+
+def test_a_mark_parses_only_the_lines_that_it_needs(cli, monkeypatch):
+    oldest = judged("reject")
+    path = log(oldest, *(judged("accept") for _ in range(60)))
+    parsed, parse = [], lines.parse
+    monkeypatch.setattr(lines, "parse", lambda kind, line: parsed.append(line) or parse(kind, line))
+    monkeypatch.setattr(marking, "RUNS_TO_DRAW_FROM", 20)
+    cli("mark", "right", "--log", path)
+    cli("mark", "right", "--log", path, "--run-id", oldest.run_id[:8])
+    assert len(parsed) == 2
+    assert "19 to review among the last 20 runs" in cli("mark", "--log", path).out
+    assert len(parsed) == 2 + 20 + 10
+
+
+def test_a_run_in_terraphims_log_can_be_marked(cli, summary):
+    path = write_text(foreign("reject", "a", timestamp=None), foreign("accept", "b"))
+    run_id = summary(path)["recent"][-1]["run_id"]
+    assert "the reject of a" in cli("mark", "wrong", "--log", path, "--run-id", run_id).out
+    assert summary(path)["disagreements"][0]["task_id"] == "a"
+    assert "1 to review" in cli("mark", "--log", path).out
+
+
+def test_backtests_are_drawn_but_are_never_the_last_run(cli):
+    past = judged("accept")
+    backtested(past)
+    assert "nothing was judged yet" in cli("mark", "right", code=3).err
+    assert past.run_id in cli("mark").out
+    cli("mark", "right", "--run-id", past.run_id)
+    assert "has been reviewed" in cli("mark").out
+    assert "nothing was judged in that time" in cli("mark", "--since", "2999-01-01", code=3).err

@@ -3,7 +3,6 @@ from cmarkgfm import github_flavored_markdown_to_html
 from cmarkgfm.cmark import Options
 
 from judge_hook.core.records import Defect, Finding
-from judge_hook.render.document import dollars, percent
 from support.logs import judged, log, marked
 from support.pages import HOSTILE, Page
 from support.tokens import github_token
@@ -58,8 +57,3 @@ def test_long_lists_say_what_they_leave_out(cli, summary):
     assert "And 85 more" in cli("report", path).out
     assert "And 5 more" in cli("report", path, "--format", "html").out
     assert len(summary(path)["escalations"]["open"]) == 105
-
-
-def test_rounding_hides_no_exception():
-    assert [percent(count, 1000) for count in (0, 1, 999, 1000)] == ["0%", "<1%", ">99%", "100%"]
-    assert [dollars(value) for value in (None, 0, 1e-6, 1234.5)] == ["-", "$0.00", "<$0.0001", "$1,234.50"]
