@@ -1,5 +1,6 @@
 """`python -m benchmarks.report`: how `report` grows with its log, and what the terms add to a push."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -23,12 +24,14 @@ print((time.process_time() - began) * 1000)
 """
 
 
-def write_log(path: Path, runs: int, sentences: int) -> Path:
-    """Two lines a run, over 90 days, with a mark on one run in fifty."""
+def write_log(path: Path, runs: int, sentences: int, first: str = "") -> Path:
+    """Two lines a run, over 90 days, with a mark on one run in fifty. The text `first` precedes them."""
     said = {"reasoning": _SENTENCE * sentences, "terms": ["judge-semantic", "judge-semantic:edge case"]}
     with path.open("w", encoding="utf-8") as file:
+        file.write(first)
         for number in range(runs):
-            outcome = judged(_VERDICTS[number % 10], days=90 * (1 - number / runs), said=said)
+            commits = {"base": os.urandom(20).hex(), "head": os.urandom(20).hex()}
+            outcome = judged(_VERDICTS[number % 10], days=90 * (1 - number / runs), said=said, **commits)
             file.write(log_text(outcome) if number % 50 else log_text(outcome, marked(outcome)))
     return path
 
