@@ -43,7 +43,7 @@ class Diagnostics:
         """Draw a script or an output under its title. A bar starts each of its lines."""
         lines = listing.text.strip("\r\n").rstrip().splitlines()
         if not lines:
-            return [self._paint(f"{margin} = {listing.title}, with no output", "blue")]
+            return [self._paint(f"{margin} = {listing.title}", "blue")]
         if not self._whole:
             lines = [shorten(line, _MAX_LISTING_LINE_CHARS) for line in _start_and_end(lines)]
         bar = self._paint(f"{margin} |", "blue")

@@ -160,7 +160,7 @@ def _evidence(point: Point) -> str:
 
 def _listing(listing: Listing) -> str:
     if not listing.text.strip():
-        return f"{listing.title.capitalize()}, with no output."
+        return f"{listing.title.capitalize()}."
     return f"{listing.title.capitalize()}:\n\n{code_block(listing.text.rstrip())}"
 
 

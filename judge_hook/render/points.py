@@ -115,7 +115,8 @@ def as_plain_text(point: Point) -> str:
     if point.fix:
         lines.append(f"Fix: {point.fix}")
     for listing in point.listings:
-        lines += ["", f"{listing.title.capitalize()}:"]
+        ending = ":" if listing.text.strip() else "."
+        lines += ["", listing.title.capitalize() + ending]
         lines += [f"    {line}" for line in listing.text.splitlines()]
     return "\n".join(lines)
 

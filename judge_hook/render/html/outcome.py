@@ -90,7 +90,7 @@ def _point(point: Point) -> Html:
 def _listing(listing: Listing) -> Content:
     title = listing.title.capitalize()
     if not listing.text.strip():
-        return tag("p.hint", f"{title}, with no output.")
+        return tag("p.hint", f"{title}.")
     return [tag("p.hint", f"{title}:"), tag("pre", tag("code", shorten(listing.text.rstrip(), _MAX_LISTING)))]
 
 
