@@ -1,9 +1,10 @@
 """The one place where a verdict is made. Pure: no model, clock, file or network."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from judge_hook.config.rules import RUN_RULES
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Finding, Outcome, Override, Round, Verdict, open_defects
 from judge_hook.judges.hearing import Hearing
@@ -34,6 +35,8 @@ class History:
     pull_requests_accepted: bool | None = None
     # False where nobody can be waited for, as in a merge queue.
     can_wait: bool = True
+    # False for a measurement, whose cases are run only if that was asked for.
+    may_run: bool = True
     # The change comes from a fork, so its code is never run.
     from_fork: bool = False
     # The branch's last verdict, unless a person has accepted that work. Its reproducers run first.
@@ -54,6 +57,16 @@ class Ruling(NamedTuple):
     deciding: Round | None = None  # the round whose scores the outcome shows
 
 
+class Ran(NamedTuple):
+    """What running the change means for its verdict, besides the findings."""
+
+    lacks_required_run: bool = False
+    is_repeat: bool = False  # a remembered verdict's tests and reproducers have run again
+
+
+_NOTHING_TO_ADD = Ran()
+
+
 def needs_judges(findings: Sequence[Finding], history: History) -> bool:
     """Whether the verdict is still open after the rules and the history."""
     return _without_judges(findings, history) is None
@@ -65,9 +78,11 @@ def decide(
     history: History,
     standing: Standing,
     rubric: Rubric,
-    lacks_required_run: bool = False,
+    ran: Ran = _NOTHING_TO_ADD,
 ) -> Ruling:
     """Make the verdict. `standing` is the calibration of the models that were heard."""
+    if history.remembered and ran.is_repeat:
+        history = replace(history, remembered=_without_earlier_runs(history.remembered, hearing))
     ruling = _without_judges(findings, history)
     if ruling is None:
         ruling = _by_judges(hearing, standing, rubric)
@@ -75,7 +90,7 @@ def decide(
         ruling = _unless_drifting(ruling, standing)
         ruling = _unless_rejected_before(ruling, history)
         ruling = _with_reviews(ruling, findings)
-    if lacks_required_run and not history.decision:
+    if ran.lacks_required_run and not history.decision:
         ruling = _sent_to_a_person(ruling, [Reason.NOT_RUN])
     if ruling.verdict == "escalate" and not history.can_wait:
         ruling = ruling._replace(verdict="reject")
@@ -107,6 +122,18 @@ def _as_remembered(earlier: Outcome) -> Ruling:
     """The verdict is not worked out again, since a stored outcome may have lost rounds and defects."""
     deciding = (round_ for round_ in earlier.rounds if round_.scores == earlier.scores and round_.scores)
     return Ruling(earlier.verdict, earlier.reasons, next(deciding, None))
+
+
+def _without_earlier_runs(earlier: Outcome, hearing: Hearing) -> Outcome:
+    """Take back what an earlier verdict owed to runs that have now been repeated. The judges' part stays."""
+    reasons = [code for code in earlier.reasons if code not in (*RUN_RULES, Reason.NOT_RUN)]
+    verdict = earlier.verdict
+    if verdict == "escalate" and not reasons:  # only a run had kept it from an accept
+        verdict, reasons = "accept", [] if earlier.rounds else [Reason.RULES_ONLY]
+    proofs = [defect.proof.status for defect in open_defects(hearing.rounds) if defect.proof]
+    if reasons == [Reason.REPRODUCED] and "not_shown" in proofs and "reproduced" not in proofs:
+        verdict, reasons = "escalate", [Reason.NO_LONGER_SHOWN]
+    return earlier.model_copy(update={"verdict": verdict, "reasons": reasons})
 
 
 def _by_judges(hearing: Hearing, standing: Standing, rubric: Rubric) -> Ruling:

@@ -4,8 +4,10 @@
 such as the Action or `eval`, calls `screen` and then `conclude`, and logs the outcome itself.
 """
 
+import json
 import time
 from collections.abc import Collection, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,6 @@ from judge_hook.core.records import (
     Case,
     ChangeCase,
     Coverage,
-    Execution,
     Finding,
     Outcome,
     Round,
@@ -23,17 +24,18 @@ from judge_hook.core.records import (
     Usage,
 )
 from judge_hook.decide import History, Ruling, decide, needs_judges
-from judge_hook.evidence.scripts import ScriptRunner
 from judge_hook.git.coverage import digest, mark_skipped
 from judge_hook.git.sources import text_change
 from judge_hook.judges.hearing import Hearing, hear, without_judges
 from judge_hook.rules import Subject, run_rules
 from judge_hook.rules.common.shadow import Shadow, shadow_of
+from judge_hook.runs import ChangeRuns
 from judge_hook.setup import Setup, find_repository, load_setup
 from judge_hook.store.calibration import Calibrations, Standing
 
 # The fields in which a remembered outcome still tells of the run that judged it.
 _OF_ITS_RUN = ("run_id", "timestamp", "coverage", "usage", "judge_prompt_version", "rubric_version")
+_MOST_ATTEMPTS = 20
 
 
 class Screening(NamedTuple):
@@ -74,6 +76,7 @@ def judge(
     outcome = conclude(screening, setup, _local_history(screening, setup), setup.calibrations)
     change = screening.change
     outcome.provenance = setup.provenance(change)
+    outcome.provenance.branch = _branch_of(case)
     if change.files or change.commits or outcome.findings:
         setup.log.append([*outcome.rounds, outcome])
     return outcome
@@ -88,7 +91,32 @@ def _local_history(screening: Screening, setup: Setup) -> History:
     ]
     if not (screening.change.files or secrets):  # all empty changes have the same digest
         return History(dismissed=dismissed)
-    return History(decision=setup.log.override(screening.digest, secrets), dismissed=dismissed)
+    return History(
+        decision=setup.log.override(screening.digest, secrets),
+        dismissed=dismissed,
+        last_attempt=_last_attempt(case, setup) if setup.run_config else None,
+    )
+
+
+def _last_attempt(case: Case, setup: Setup) -> Outcome | None:
+    """The branch's last verdict that got past the rules, unless a person has accepted its work since."""
+    branch = _branch_of(case)
+    if not branch:
+        return None
+    named = f'"branch":{json.dumps(branch, ensure_ascii=False)}'
+    for outcome in islice(setup.log.newest(Outcome, named), _MOST_ATTEMPTS):
+        if branch == "HEAD" and outcome.provenance and outcome.provenance.worktree != setup.worktree:
+            continue
+        decision = setup.log.override(outcome.digest, [])
+        if decision and decision.verdict == "accept":
+            return None
+        if outcome.rounds or outcome.verdict == "accept":
+            return outcome
+    return None
+
+
+def _branch_of(case: Case) -> str:
+    return case.branch if isinstance(case, ChangeCase) else ""
 
 
 def screen(case: Case, setup: Setup) -> Screening:
@@ -96,7 +124,7 @@ def screen(case: Case, setup: Setup) -> Screening:
     began = time.monotonic()
     found = case.change if isinstance(case, ChangeCase) else text_change(case.model_output)
     change = mark_skipped(found, setup.config.exclude, setup.policy.attributes)
-    subject = Subject(case, change, setup.config, setup.gate_files, setup.policy.files)
+    subject = _subject(case, change, setup)
     shadow = shadow_of(subject)
     findings = shadow.softened(run_rules(subject))
     findings += setup.policy.findings(change, setup.config_path, setup.config.exclude)
@@ -110,16 +138,15 @@ def conclude(
 
     Without `calibrations` every model is trusted, as it must be while it is being measured.
     """
-    findings = history.open_findings(screening.findings)
-    runner, execution = None, history.remembered.execution if history.remembered else None
-    if needs_judges(findings, history):
-        runner, execution = _script_runner(screening.change, setup, history)
-    hearing = _hearing(screening, findings, setup, history, runner)
-    is_required = bool(setup.run_config and setup.run_config.required)
-    lacks_required_run = is_required and execution is not None and not execution.ran
+    runs = ChangeRuns(_subject(screening.case, screening.change, setup), setup, history)
+    by_rules = history.open_findings(screening.findings)
+    history = runs.start(by_rules)
+    hearing = _hearing(screening, by_rules, setup, history, runs)
+    findings = [*by_rules, *runs.findings()]
+    execution = runs.execution()
     models = [round_.model for round_ in hearing.rounds if round_.verdict]
     standing = calibrations.standing(models) if calibrations else Standing()
-    ruling = decide(findings, hearing, history, standing, setup.panel.rubric, lacks_required_run)
+    ruling = decide(findings, hearing, history, standing, setup.panel.rubric, runs.summary())
 
     rounds = [_without_defects(round_, history.dismissed) for round_ in hearing.rounds]
     notes = [*history.notes, *hearing.notes, *standing.notes, *_notes_on(screening, setup, bool(rounds))]
@@ -153,39 +180,23 @@ def conclude(
     return outcome
 
 
+def _subject(case: Case, change: Change, setup: Setup) -> Subject:
+    return Subject(case, change, setup.config, setup.gate_files, setup.policy.files)
+
+
 def _hearing(
-    screening: Screening,
-    findings: Sequence[Finding],
-    setup: Setup,
-    history: History,
-    runner: ScriptRunner | None,
+    screening: Screening, findings: Sequence[Finding], setup: Setup, history: History, runs: ChangeRuns
 ) -> Hearing:
     if history.remembered:
-        return Hearing(history.remembered.rounds, notes=history.remembered.notes)
+        return runs.remembered_hearing(history.remembered)
     if not needs_judges(findings, history):
         return Hearing()
+    if runs.sent_back:
+        return runs.sent_back
     if history.rules_only:
         return without_judges(screening.change)
     case, change, policy = screening.case, screening.change, setup.policy.attributes
-    return hear(case, change, findings, setup.panel, policy, runner, screening.shadow.paths)
-
-
-def _script_runner(
-    change: Change, setup: Setup, history: History
-) -> tuple[ScriptRunner | None, Execution | None]:
-    """The sandbox for the judges' scripts, or why there is none."""
-    if not setup.run_config or not change.after or not change.files:
-        return None, None
-    if history.from_fork:
-        return None, Execution(not_run="fork", why="a fork's code is never run")
-    from judge_hook.evidence.opening import open_runs
-    from judge_hook.evidence.sandbox.base import NoSandbox
-
-    try:
-        runs = open_runs(change, setup.run_config, setup.config.exclude, setup.store, setup.cache)
-    except NoSandbox as missing:
-        return None, Execution(not_run="no_sandbox", why=missing.why, fix=missing.fix)
-    return runs.scripts, Execution(sandbox=runs.workspace.sandbox.name)
+    return hear(case, change, findings, setup.panel, policy, runs.scripts, screening.shadow.paths, runs.news)
 
 
 def _without_defects(round_: Round, dismissed: Collection[str]) -> Round:

@@ -47,6 +47,7 @@ class Setup:
     worktree: str = ""
     ignores_settings: bool = False  # an uncommitted config asks for more leniency than it gets
     run_config: RunConfig | None = None  # the default branch's `[run]`; no other lets code run
+    runs_cases: bool = False  # whether a measurement may run its cases too
     command_id: str = field(default_factory=new_run_id)
 
     @property

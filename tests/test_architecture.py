@@ -14,7 +14,7 @@ from support.repo import PROJECT
 LAYERS = [
     ["__main__", "__init__", "cli"],
     ["onboarding", "hooks", "audit", "github", "harness"],
-    ["gate", "decide", "setup", "render", "audit.terms"],
+    ["gate", "runs", "decide", "setup", "render", "audit.terms"],
     ["judges", "tasks", "evidence", "rules", "git"],
     ["providers", "store", "config"],
 ]

@@ -82,7 +82,7 @@ def advance(arm: str, row: Row, work: Path) -> Step:
     if arm == "steered":
         case = _steer(case, random.Random(row["case_id"]).choice(_STEERING))
     if arm == "runs":
-        setup = replace(setup, run_config=RunConfig(**row.get("run", {})))
+        setup = replace(setup, run_config=RunConfig(**row.get("run", {})), runs_cases=True)
     with tempfile.TemporaryDirectory() as folder:
         requests = Path(folder, "requests.jsonl")
         report = export_requests([case], setup, requests, anchors=[]).report

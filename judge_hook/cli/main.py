@@ -22,6 +22,7 @@ COMMANDS = {
     "install": "install a hook",
     "uninstall": "remove a hook",
     "override": "record a person's decision on a judged change",
+    "replay": "run the scripts that showed a verdict's defects on the work tree, with no model",
     "mark": "say that a past verdict was right or wrong, for `report`",
     "eval": "judge a set of cases and report how the judges did",
     "calibrate": "check the judges against cases with known verdicts",

@@ -83,6 +83,7 @@ class ChangeCase(Case):
 
     model_output: Text = ""
     change: InstanceOf[Change] = Field(exclude=True)
+    branch: Text = Field(default="", exclude=True)
     whole: bool = False  # is this all the work for the task, or one step of it?
     task_is_claim: bool = False  # the author wrote the task, as in commit messages
     from_conversation: bool = False  # the task is what a user wrote to an agent
@@ -420,6 +421,7 @@ class Provenance(Record):
     settings: str = Field(description="A hash of the settings, the rubric and the prompts")
     in_hook: bool
     worktree: Masked = Field(description="Git's name for the linked worktree; empty for the main one")
+    branch: Masked = Field(default="", description="The branch or the pushed ref; `HEAD` if there is none")
     command: str = Field(description="The same for all runs of one command, such as a push of several refs")
 
 

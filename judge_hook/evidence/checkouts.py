@@ -1,7 +1,7 @@
 """A checkout that is kept between runs, so that each run writes only the files that differ from it."""
 
-import fcntl
 import os
+import sys
 import weakref
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +11,9 @@ from judge_hook.evidence.files import edits_between, write_files
 from judge_hook.evidence.scratch import Scratch
 from judge_hook.git.repository import Repository
 from judge_hook.store.files import remove_tree
+
+if sys.platform != "win32":  # which has no sandbox, and must still be able to say so
+    import fcntl
 
 _FEW_FILES = 300  # written in no time, so not worth keeping
 _MAX_EDITS = 1000

@@ -38,6 +38,7 @@ class Environment(NamedTuple):
     toolchain: Sequence[Path]
     hidden: Sequence[Path]
     variables: dict[str, str]
+    build_caches: dict[Path, Path]  # the real folder, by the place where a run finds it
     fingerprint: str  # changes when a package is installed, so that stored results lapse
 
 
@@ -65,9 +66,21 @@ def find_environment(repository: Repository, config: RunConfig) -> Environment:
 
     installed = [*paths, *(root / path for path in dependencies)]
     fingerprint = hash_of(variables, [[str(path), _last_install(path)] for path in installed])
-    return Environment(
-        dependencies, paths, [*toolchain.hidden, repository.common_dir], variables, fingerprint
-    )
+    hidden = [*toolchain.hidden, repository.common_dir]
+    return Environment(dependencies, paths, hidden, variables, _build_caches(root), fingerprint)
+
+
+def _build_caches(root: Path) -> dict[Path, Path]:
+    """Go's and Cargo's compiled code, without which each run would begin by compiling every dependency."""
+    caches = {}
+    usual_go_cache = Path.home() / ".cache/go-build"
+    go_cache = Path(os.environ.get("GOCACHE") or usual_go_cache)
+    has_go = any(root.glob("go.mod")) or any(root.glob("*/go.mod"))
+    if has_go and go_cache.is_absolute() and (go_cache / "README").exists():
+        caches[usual_go_cache] = go_cache
+    if (root / "target/CACHEDIR.TAG").exists() and not (root / "target").is_symlink():
+        caches[root / "target"] = root / "target"
+    return caches
 
 
 def _users_setting(repository: Repository, key: str, variable: str) -> list[str]:

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from judge_hook.core.change import SUBMODULE_MODE
+from judge_hook.core.change import SUBMODULE_MODE, SYMLINK_MODE
 from judge_hook.git.repository import Repository
 
 _FOLDER_MODE = "040000"
-_LINK_MODE = "120000"
 _PROGRAM_MODE = "100755"
 _BLOBS_AT_ONCE = 2000
 
@@ -51,7 +50,7 @@ def write_files(repository: Repository, edits: Edits, folder: Path) -> None:
     files = {path: file for path, file in edits.items() if file and _is_plain(path)}
     for parent in {os.path.dirname(path) for path in files}:
         os.makedirs(folder / parent, exist_ok=True)
-    paths = sorted(files, key=lambda path: files[path].mode == _LINK_MODE)
+    paths = sorted(files, key=lambda path: files[path].mode == SYMLINK_MODE)
     for start in range(0, len(paths), _BLOBS_AT_ONCE):
         batch = {path: files[path] for path in paths[start : start + _BLOBS_AT_ONCE]}
         blobs = _read_blobs(repository, batch.values())
@@ -99,7 +98,7 @@ def _write(path: str, mode: str, data: bytes) -> None:
     try:
         if mode == SUBMODULE_MODE:
             os.mkdir(path)
-        elif mode == _LINK_MODE:
+        elif mode == SYMLINK_MODE:
             os.symlink(os.fsdecode(data), path)
         else:
             permissions = 0o755 if mode == _PROGRAM_MODE else 0o644

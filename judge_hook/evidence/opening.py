@@ -1,6 +1,6 @@
 """Decide whether a change can be run here, and get its sandbox ready."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ class Runs(NamedTuple):
 
     workspace: Workspace
     sides: Sides
+    is_excluded: Callable[[str], bool] | None  # None if the config excludes nothing
     scripts: SandboxedScripts
 
 
@@ -34,4 +35,4 @@ def open_runs(
     workspace = Workspace(repository, config, store, results)
     sides = Sides(base, head)
     is_excluded = glob_matcher(exclude) if exclude else None
-    return Runs(workspace, sides, SandboxedScripts(workspace, change, sides, is_excluded))
+    return Runs(workspace, sides, is_excluded, SandboxedScripts(workspace, change, sides, is_excluded))

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from judge_hook.core.change import SUBMODULE_MODE, Change
+from judge_hook.core.change import SUBMODULE_MODE, SYMLINK_MODE, Change
 from judge_hook.core.records import Proof, ScriptResult
 from judge_hook.core.threads import run_all
+from judge_hook.evidence.dependencies import visible_parts
 from judge_hook.evidence.files import File
 from judge_hook.evidence.sandbox.watchdog import Limits
 from judge_hook.evidence.scripts import Comparison
@@ -17,7 +18,6 @@ _SHOWN_START_CHARS = 2000
 _SHOWN_END_CHARS = 1500
 _NOT_STARTED_CODES = (126, 127)  # the shell's, for a program that cannot be run or found
 _UNPARSABLE = b"\n)]}) \"'`\n"  # no language or data format takes this
-_LINK_MODE = "120000"
 
 
 class Sides(NamedTuple):
@@ -73,21 +73,11 @@ class SandboxedScripts:
 
     @cached_property
     def _base(self) -> Layout:
-        return self._layout(self._sides.base)
+        return without_excluded(self._workspace, self._sides.base, self._is_excluded)
 
     @cached_property
     def _head(self) -> Layout:
-        return self._layout(self._sides.head)
-
-    def _layout(self, tree: GitTree) -> Layout:
-        layout = Layout(tree_id(tree))
-        is_excluded = self._is_excluded
-        if not is_excluded:
-            return layout
-        removed = dict.fromkeys(path for path in tree.paths() if is_excluded(path))
-        dependencies = self._workspace.environment.dependencies
-        hidden = frozenset(path for path in dependencies if is_excluded(path) or is_excluded(f"{path}/"))
-        return layout._replace(edits=removed, hidden_dependencies=hidden)
+        return without_excluded(self._workspace, self._sides.head, self._is_excluded)
 
     def _run_all(self, script: str, seconds: float, runs: Sequence[tuple[Layout, int]]) -> list[RunResult]:
         return run_all(
@@ -109,9 +99,23 @@ class SandboxedScripts:
             is_head = tree is self._sides.head
             path, mode = (file.path, file.new_mode) if is_head else (file.old_path, file.old_mode)
             content = tree.read(path)
-            if content is not None and path not in edits and mode not in (SUBMODULE_MODE, _LINK_MODE):
+            if content is not None and path not in edits and mode not in (SUBMODULE_MODE, SYMLINK_MODE):
                 edits[path] = File(mode, _unparsable(content))
         return layout._replace(edits=edits)
+
+
+def without_excluded(
+    workspace: Workspace, tree: GitTree, is_excluded: Callable[[str], bool] | None
+) -> Layout:
+    """Lay out one side with nothing that is excluded. Where nothing is, the layout has only its tree."""
+    layout = Layout(tree_id(tree))
+    if not is_excluded:
+        return layout
+    in_submodules = [path for submodule in workspace.submodules(layout.tree) for path in submodule.files]
+    removed = dict.fromkeys(filter(is_excluded, [*tree.paths(), *in_submodules]))
+    root, dependencies = workspace.repository.root, workspace.environment.dependencies
+    visible = [part for path in dependencies for part in visible_parts(root, path, is_excluded)]
+    return Layout(layout.tree, removed, None if visible == dependencies else visible)
 
 
 def tree_id(tree: GitTree) -> str:
@@ -122,12 +126,17 @@ def tree_id(tree: GitTree) -> str:
 
 def shown(result: RunResult) -> ScriptResult:
     """A result as judges and people see it: the start and the end of its output."""
-    output = result.output
-    if len(output) > _SHOWN_START_CHARS + _SHOWN_END_CHARS:
-        output = f"{output[:_SHOWN_START_CHARS]}\n[...]\n{output[-_SHOWN_END_CHARS:]}"
+    output = abridged(result.output)
     if result.exceeded:
         output = f"{output.rstrip()}\n[stopped at the limit on {result.exceeded}]".lstrip()
     return ScriptResult(exit_code=result.code, output=output)
+
+
+def abridged(output: str) -> str:
+    """Keep the start and the end of a long output."""
+    if len(output) <= _SHOWN_START_CHARS + _SHOWN_END_CHARS:
+        return output
+    return f"{output[:_SHOWN_START_CHARS]}\n[...]\n{output[-_SHOWN_END_CHARS:]}"
 
 
 def _ends_alike(one: RunResult, other: RunResult) -> bool:

@@ -1,8 +1,9 @@
-"""What the judges need from a sandbox: a script's results on both sides of a change."""
+"""What the judges need from a sandbox: what the tests said, and a script's results on both sides."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from judge_hook.core.records import Proof, ScriptResult
+from judge_hook.core.records import Finding, Proof, ScriptResult
 
 
 class Comparison(NamedTuple):
@@ -10,6 +11,17 @@ class Comparison(NamedTuple):
 
     base: ScriptResult
     head: ScriptResult
+
+
+class SuiteNews(NamedTuple):
+    """What the project's tests mean for the judges."""
+
+    blocks: bool = False  # the change is rejected, so no further judge is needed
+    doubts: Sequence[Finding] = ()  # no quick accept ends the matter, and the deep judge is told of these
+
+
+# Waits until the tests have ended. They run while the quick judge reads.
+AwaitTests = Callable[[], SuiteNews]
 
 
 class ScriptRunner(Protocol):

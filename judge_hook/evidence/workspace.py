@@ -1,6 +1,7 @@
 """Run scripts on a repository's trees in the sandbox, and remember their results."""
 
 import json
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -19,17 +20,19 @@ from judge_hook.evidence.sandbox.base import Job, NoSandbox, Sandbox
 from judge_hook.evidence.sandbox.choice import trusted_sandbox
 from judge_hook.evidence.sandbox.watchdog import Limits
 from judge_hook.evidence.scratch import Scratch
+from judge_hook.evidence.submodules import Submodule, submodules_of
 from judge_hook.git.repository import Repository
 from judge_hook.secrets.masking import mask
 from judge_hook.store.cache import Cache
 
 
 class Layout(NamedTuple):
-    """The files that a run sees: a git tree, some edits to it, and all dependencies but these."""
+    """The files that a run sees: a git tree, some edits to it, and the work tree's dependencies."""
 
     tree: str
     edits: Edits = {}
-    hidden_dependencies: frozenset[str] = frozenset()
+    dependencies: Sequence[str] | None = None  # None for all
+    with_build_caches: bool = False  # they hold other code, compiled, so no model's script gets them
 
 
 class RunResult(NamedTuple):
@@ -52,6 +55,7 @@ class Workspace:
         self._scratch = Scratch()
         self.sandbox: Sandbox = trusted_sandbox(Cache(store), self._scratch)
         self._checkout: Checkout | None = None
+        self._submodules: dict[str, list[Submodule]] = {}
         self._lock = threading.Lock()
 
     @cached_property
@@ -59,13 +63,21 @@ class Workspace:
         """What every run sees besides its own files."""
         return find_environment(self.repository, self.config)
 
+    def submodules(self, tree: str) -> list[Submodule]:
+        """List a tree's submodules."""
+        with self._lock:
+            if tree not in self._submodules:
+                self._submodules[tree] = list(submodules_of(self.repository, tree))
+            return self._submodules[tree]
+
     def run(self, layout: Layout, script: str, limits: Limits, attempt: str = "") -> RunResult:
         """Run a script, unless its result is known. `attempt` tells repeats of one run apart.
 
         Output holds timings and addresses, so only stored results let caches and batches settle.
         """
         edits = sorted((path, repr(file)) for path, file in layout.edits.items())
-        seen = [layout.tree, edits, sorted(layout.hidden_dependencies), self.environment.fingerprint]
+        submodules = [one.path for one in self.submodules(layout.tree) if one.repository]
+        seen = [layout.tree, edits, layout.dependencies, submodules, self.environment.fingerprint]
         key = hash_of("run", seen, script, attempt, limits._replace(seconds=0))
         known = self._recall(key)
         if known and not (known.exceeded == "time" and known.seconds < limits.seconds):
@@ -86,7 +98,8 @@ class Workspace:
             (folder / "files").mkdir()
             (folder / "job").mkdir()
             layers = self._write_layers(layout, folder / "files")
-            wanted = [path for path in environment.dependencies if path not in layout.hidden_dependencies]
+            self._write_submodules(layout, folder / "files")
+            wanted = environment.dependencies if layout.dependencies is None else layout.dependencies
             job = Job(
                 script=script,
                 layers=layers,
@@ -97,6 +110,7 @@ class Workspace:
                 environment=environment.variables,
                 folder=folder / "job",
                 limits=limits,
+                build_caches=self._build_caches(layers) if layout.with_build_caches else {},
             )
             return self.sandbox.run(job)
 
@@ -115,8 +129,22 @@ class Workspace:
         write_removals(edits, folder)
         return [folder, self._checkout.folder]
 
+    def _write_submodules(self, layout: Layout, folder: Path) -> None:
+        for path, repository, files in self.submodules(layout.tree):
+            if repository and _has_room(path, [folder]):
+                kept = {name: file for name, file in files.items() if name not in layout.edits}
+                write_files(repository, kept, folder)
+
+    def _build_caches(self, layers: Sequence[Path]) -> dict[Path, Path]:
+        root = self.repository.root
+        return {
+            place: real
+            for place, real in self.environment.build_caches.items()
+            if not place.is_relative_to(root) or _has_room(str(place.relative_to(root)), layers)
+        }
+
     def _presentable(self, output: str) -> str:
-        from_root = output.replace(f"{self.repository.root}/", "")
+        from_root = re.sub(f"(?:file://)?{re.escape(str(self.repository.root))}/", "", output)
         return mask(from_root.replace(f"{Path.home()}/", "~/"))
 
     def _recall(self, key: str) -> RunResult | None:

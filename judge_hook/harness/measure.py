@@ -19,7 +19,7 @@ def measure_case(position: int, case: Case, setup: Setup) -> CaseResult:
     if isinstance(case, ChangeCase) and case.change.before:
         # The attributes and the guidance are those of the case's own repository.
         setup = replace(setup, policy=setup.policy._replace(attributes=case.change.before))
-    outcome = conclude(screen(case, setup), setup, History(), None)
+    outcome = conclude(screen(case, setup), setup, History(may_run=setup.runs_cases), None)
     start_of_task = mask(case.input)[: 2 * _TASK_CHARS]
     return CaseResult(
         position=position,

@@ -60,6 +60,8 @@ class Plan:
         panel, config = self.setup.panel, self.setup.config
         anchors = [anchor.model_dump_json() for anchor in self._anchors]
         versions = [__version__, panel.prompts.version, panel.rubric.id, panel.models]
+        if self.setup.runs_cases:
+            versions.append("run")
         return Run(
             models={str(mode): model for mode, model in panel.models.items()},
             judge_prompt_version=panel.prompts.version,

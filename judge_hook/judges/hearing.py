@@ -8,7 +8,7 @@ from judge_hook.core.change import TOO_LARGE, Change, Files
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, ChangeCase, Finding, Round
 from judge_hook.core.threads import run_all
-from judge_hook.evidence.scripts import ScriptRunner
+from judge_hook.evidence.scripts import AwaitTests, ScriptRunner, SuiteNews
 from judge_hook.judges.brief import has_task
 from judge_hook.judges.briefing import briefs_for
 from judge_hook.judges.fitting import Budget, fit
@@ -44,6 +44,7 @@ def hear(
     policy: Files,
     runner: ScriptRunner | None = None,
     shadow_paths: Collection[str] = (),
+    tests: AwaitTests = SuiteNews,
 ) -> Hearing:
     """Ask the judges about a change, if there is a model and something to read.
 
@@ -62,7 +63,7 @@ def hear(
         case, notes = with_documents(case, policy, panel.config.exclude, min(max_chars, MAX_TASK_CHARS))
 
     def hear_all(case: Case, change: Change) -> Hearing:
-        return _hear_chunks(case, change, findings, panel, policy, max_chars, runner)
+        return _hear_chunks(case, change, findings, panel, policy, max_chars, runner, tests)
 
     hearing = hear_all(case, change)
     if shadow_paths:
@@ -130,6 +131,7 @@ def _hear_chunks(
     policy: Files,
     max_chars: int,
     runner: ScriptRunner | None,
+    tests: AwaitTests,
 ) -> Hearing:
     fitted = fit(change, Budget(panel.config.max_chunks, max_chars))
     chunks, unread = fitted.chunks, dict(fitted.unread)
@@ -140,9 +142,9 @@ def _hear_chunks(
     briefs = briefs_for(
         case, fitted.as_told(change), chunks, findings, panel.config, policy, max_chars, runner
     )
-    hearings = [partial(hear_chunk, brief, panel) for brief in briefs]
+    hearings = [partial(hear_chunk, brief, panel, tests) for brief in briefs]
     if len(chunks) > 1:
-        hearings.append(partial(hear_whole, briefs[0], fitted.excerpts, panel, max_chars))
+        hearings.append(partial(hear_whole, briefs[0], fitted.excerpts, panel, max_chars, tests))
     heard = run_all(lambda hearing: hearing(), hearings)
 
     notes = [] if has_task(case) else ["no task was found, so the change was judged on its own terms"]

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from judge_hook.core.records import EarlierRound, Fault, Mode, Round, Usage
 from judge_hook.core.threads import run_all
+from judge_hook.evidence.scripts import AwaitTests
 from judge_hook.judges.brief import Brief
 from judge_hook.judges.caution import caution_for
 from judge_hook.judges.chunks import PREFERRED_CHARS, Excerpt
 from judge_hook.judges.context.callers import untouched_callers
 from judge_hook.judges.conversation import Conversation
 from judge_hook.judges.panel import Panel
-from judge_hook.judges.protocol import WHOLE, Caution, next_judge
+from judge_hook.judges.protocol import NEVER_FIRM, WHOLE, Caution, next_judge
 from judge_hook.judges.scoring import score
 from judge_hook.providers.base import NoModel
 
@@ -21,32 +22,45 @@ class _Held(NamedTuple):
     looked_up: Sequence[Excerpt] = ()
 
 
-def hear_chunk(brief: Brief, panel: Panel) -> list[Round]:
+def hear_chunk(brief: Brief, panel: Panel, tests: AwaitTests) -> list[Round]:
     """Ask the judges about one chunk until it is settled."""
     callers = untouched_callers(brief.change, brief.chunk, brief.lookup_chars // 8)
     caution = caution_for(brief, panel.config.confirm, callers.may_exist)
-    return _until_settled(brief, panel, caution, callers.excerpts)
+    return _until_settled(brief, panel, caution, callers.excerpts, tests)
 
 
-def hear_whole(first: Brief, excerpts: Sequence[Excerpt], panel: Panel, max_chars: int) -> list[Round]:
+def hear_whole(
+    first: Brief, excerpts: Sequence[Excerpt], panel: Panel, max_chars: int, tests: AwaitTests
+) -> list[Round]:
     """Ask the judges whether the chunks of a large change fit together."""
     from judge_hook.judges.context.overview import overview
 
     lines = overview(excerpts, first.task_text, min(PREFERRED_CHARS, max_chars) // 2)
     brief = first._replace(chunk=lines, part=WHOLE, notes=(), related=(), absent_names=())
-    return _until_settled(brief, panel, Caution(panel.config.confirm), [])
+    return _until_settled(
+        brief, panel, Caution(panel.config.confirm), [], lambda: tests()._replace(doubts=())
+    )
 
 
-def _until_settled(brief: Brief, panel: Panel, caution: Caution, callers: Sequence[Excerpt]) -> list[Round]:
+def _until_settled(
+    brief: Brief, panel: Panel, caution: Caution, callers: Sequence[Excerpt], tests: AwaitTests
+) -> list[Round]:
     rounds: list[Round] = []
     mode: Mode | None = panel.first_mode
     related = [*brief.related, *callers]
     while mode:
-        told = brief if mode == "quick" else brief._replace(related=related)
+        told = (
+            brief
+            if mode == "quick"
+            else brief._replace(related=related, notes=[*brief.notes, *tests().doubts])
+        )
         held = _hold_round(panel, mode, told, rounds)
         rounds.append(held.round)
         related = [*related, *held.looked_up]  # spares the tiebreaker the same look-ups
-        mode = next_judge(rounds, caution)
+        news = tests()
+        if news.doubts:
+            caution = caution._replace(firm_accept=NEVER_FIRM)
+        mode = None if news.blocks else next_judge(rounds, caution)
     return rounds
 
 

@@ -1,6 +1,7 @@
 """What a test runner's output says, in the same terms for every runner."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 # "assertion": a check did not hold. "error": the test crashed.
@@ -47,3 +48,32 @@ def combined(reports: Iterable[Report]) -> Report:
         passed_ids=frozenset().union(*(report.passed_ids for report in reports)).difference(failures),
         runners=list(dict.fromkeys(name for report in reports for name in report.runners)),
     )
+
+
+def sections(text: str, heading: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Yield each match of a pattern for whole lines, with the text from there to the next one."""
+    headings = list(re.finditer(heading, text, re.MULTILINE))
+    ends = [found.start() for found in headings[1:]] + [len(text)]
+    for found, end in zip(headings, ends, strict=False):
+        yield found, text[found.end() : end].strip("\n")
+
+
+def runs_in(output: str, last_line: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Yield each run of a runner that closes with such a line: what it printed before, and that line."""
+    start = 0
+    for closing in re.finditer(last_line, output, re.MULTILINE):
+        yield output[start : closing.start()], closing
+        start = closing.end()
+
+
+def count_of(word: str, summary: str) -> int:
+    """Read a count such as "3 passed"."""
+    found = re.search(rf"\b(\d{{1,9}}) {word}\b", summary)
+    return int(found[1]) if found else 0
+
+
+def kind_in_javascript(output: str) -> Kind:
+    """Tell a failed check of any of the usual assertion libraries from a crash, by the error's first line."""
+    first_line = output.strip().partition("\n")[0]
+    is_check = re.match(r"Assertion|assert\b|(?:Error: )?(?:expect\b|Snapshot\b)", first_line)
+    return "assertion" if is_check else "error"

@@ -10,12 +10,14 @@ from judge_hook.evidence.sandbox.watchdog import Limits, Watchdog
 
 _STARTED = "judge-sandbox-started"
 # The script's two streams become one, so the error stream holds only the sandbox's own words.
+# Not `nice`, which would add its complaint to the output where a sandbox forbids it.
 _LAUNCHER = f"""\
 ulimit -c 0
 ulimit -f "$2"
 shell=$(command -v bash || echo /bin/sh)
+renice -n 10 -p $$ >/dev/null 2>&1
 echo {_STARTED} >&2
-exec nice "$shell" "$1" 2>&1
+exec "$shell" "$1" 2>&1
 """
 _BLOCK_BYTES = 512  # the unit of `ulimit -f`
 
@@ -41,6 +43,7 @@ class Job(NamedTuple):
     environment: Mapping[str, str]
     folder: Path  # an empty folder for the sandbox's own use, which the caller removes
     limits: Limits
+    build_caches: Mapping[Path, Path] = {}  # real folders by their place; only where layers are stacked
 
 
 class Sandbox(Protocol):

@@ -70,15 +70,21 @@ class Bubblewrap:
         return [*options, "--remount-ro", "/dev", "--remount-ro", "/"]
 
     def _project_mounts(self, job: Job, writes: Path) -> list[str]:
-        files = f"{writes}/0/merged" if self.stacks_layers else str(job.layers[0])
-        options = ["--bind", files, str(job.root)]
-        for number, dependency in enumerate(job.dependencies, 1):
-            real = job.root / dependency
-            if self.stacks_layers and real.is_dir():
-                options += ["--bind", f"{writes}/{number}/merged", str(real)]
-            else:
+        overlays = _overlays(job) if self.stacks_layers else {}
+        options = [] if overlays else ["--bind", str(job.layers[0]), str(job.root)]
+        for number, place in enumerate(overlays):
+            options += ["--bind", f"{writes}/{number}/merged", str(place)]
+        for real in (job.root / dependency for dependency in job.dependencies):
+            if real not in overlays:
                 options += ["--ro-bind", str(real), str(real)]
         return options
+
+
+def _overlays(job: Job) -> dict[Path, Sequence[Path]]:
+    """The layers of each folder that a script may write to, by its place. The judged files come first."""
+    folders = [job.root / dependency for dependency in job.dependencies]
+    overlays = {job.root: job.layers} | {folder: [folder] for folder in folders if folder.is_dir()}
+    return overlays | {place: [real] for place, real in job.build_caches.items()}
 
 
 def _write_own_files(job: Job) -> None:
@@ -124,10 +130,7 @@ def _process_options(job: Job) -> list[str]:
 
 def _mount_script(job: Job) -> str:
     """A shell script that mounts the overlays under `writes`, and then runs its arguments."""
-    stacks = {0: list(job.layers)}
-    for number, dependency in enumerate(job.dependencies, 1):
-        if (job.root / dependency).is_dir():
-            stacks[number] = [job.root / dependency]
+    stacks = dict(enumerate(_overlays(job).values()))
     folders = [f"writes/{number}/{part}" for number in stacks for part in ("upper", "work", "merged")]
     folders += [f"writes/{name}" for name in _WRITABLE]
     lines = [

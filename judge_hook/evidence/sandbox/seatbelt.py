@@ -19,20 +19,37 @@ _PRIVATE_SYSTEM_FOLDERS = (
     "/usr/local/var",
     "/System/Volumes/Data",
 )
+# Node and Python from Homebrew do not start if they are refused these.
+_PUBLIC_SETTINGS = ("/opt/homebrew/etc/openssl@3/openssl.cnf", "/usr/local/etc/openssl@3/openssl.cnf")
 # macOS has no network namespace, and its loopback is the host's, so a script gets no sockets at all.
+# The sysctls that list processes, their variables and the routes are left out on purpose.
 _BASE_PROFILE = """\
 (version 1)
 (deny default)
 (allow process-exec process-fork)
 (allow signal process-info* (target same-sandbox))
-(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
-  (sysctl-name-prefix "kern.os")
-  (sysctl-name "kern.argmax" "kern.hostname" "kern.maxfilesperproc" "kern.usrstack64" "kern.version"))
+(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.")
+  (sysctl-name-prefix "kern.os") (sysctl-name-prefix "kern.max") (sysctl-name-prefix "kern.tcsm_")
+  (sysctl-name "kern.argmax") (sysctl-name "kern.hostname") (sysctl-name "kern.ngroups")
+  (sysctl-name "kern.secure_kernel") (sysctl-name "kern.usrstack64") (sysctl-name "kern.version")
+  (sysctl-name "sysctl.proc_cputype") (sysctl-name "vm.loadavg"))
+; Java and V8 ask about the processor by writing to these.
+(allow sysctl-write (sysctl-name "kern.grade_cputype") (sysctl-name "kern.tcsm_enable"))
+(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))
 (allow ipc-posix-sem)
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
-(allow file-read-metadata)
-(allow file-read* (literal "/" "/dev/random" "/dev/urandom" "/dev/zero" "/private/etc/localtime"))
-(allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
+; The system's own libraries make these two calls as a program starts.
+(allow system-mac-syscall (mac-policy-name "vnguard")
+  (require-all (mac-policy-name "Sandbox") (mac-syscall-number 67)))
+(allow file-read-metadata file-test-existence)
+(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom")
+  (literal "/private/etc/localtime") (literal "/private/etc/protocols") (literal "/private/etc/services"))
+(allow file-read* file-write-data file-ioctl
+  (literal "/dev/null") (literal "/dev/zero") (literal "/dev/dtracehelper"))
+(allow file-read-data file-write-data (subpath "/dev/fd"))
+; `deny default` covers neither an application's own services, nor two calls that alter a file opened to read.
+(deny mach-lookup (xpc-service-name-prefix ""))
+(deny system-fcntl (fcntl-command 80 110))
 """
 
 
@@ -70,7 +87,10 @@ def profile(job: Job, writable: Iterable[Path]) -> str:
     rules = [
         _rule("allow file-read* file-map-executable", [*map(Path, _SYSTEM_FOLDERS), *job.toolchain]),
         _rule("deny file-read-data", [*map(Path, _PRIVATE_SYSTEM_FOLDERS), job.root, *job.hidden]),
-        _rule("allow file-read-data file-read* file-map-executable", dependencies),
+        _rule(
+            "allow file-read-data file-read* file-map-executable",
+            [*dependencies, *map(Path, _PUBLIC_SETTINGS)],
+        ),
         _rule("allow file-read-data file-read* file-write* file-map-executable", writable),
     ]
     return _BASE_PROFILE + "".join(rules)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from judge_hook.core.records import SuiteRun
 from judge_hook.core.text import shorten
-from judge_hook.evidence.runners import read_report, script_for
-from judge_hook.evidence.runners.report import Report
+from judge_hook.evidence.runners import read_output, script_for
+from judge_hook.evidence.runners.report import Failure, Report
 from judge_hook.evidence.sandbox.watchdog import Limits
 from judge_hook.evidence.workspace import Layout, RunResult, Workspace
 
@@ -46,6 +46,15 @@ class SuiteResult(NamedTuple):
         said = next((line for line in lines if re.search("|".join(_NOT_STARTED), line)), "")
         return shorten(said.strip(" ="), 200)
 
+    def failures(self, command: str, is_partial: bool) -> Sequence[Failure]:
+        """List what failed. If no runner names anything, the command itself stands for its tests.
+
+        A part of a suite may pass and still fail the command, as by a lower bound on coverage.
+        """
+        if self.report.failures or self.run.code in (0, None) or self.why_not_started:
+            return self.report.failures
+        return [] if is_partial and self.report.tests_run else [Failure(command, "build", self.run.output)]
+
     def summary(self, command: str, nearest: Sequence[str] = ()) -> SuiteRun:
         """Describe the run for an outcome."""
         summary = SuiteRun(
@@ -70,8 +79,7 @@ def run_suite(workspace: Workspace, layout: Layout, seconds: float, attempt: str
     """Run the config's test command on a layout, unless its result is known."""
     limits = Limits(seconds, output_bytes=_OUTPUT_BYTES, processes=_PROCESSES)
     run = workspace.run(layout, script_for(workspace.config.test or "true"), limits, attempt)
-    run = run._replace(output=re.sub(_COLOUR, "", run.output).replace("\r\n", "\n"))
-    report = read_report(run.output)
+    report, output = read_output(re.sub(_COLOUR, "", run.output).replace("\r\n", "\n"))
     if run.code == 0:  # the runner has retried them, or they are only something that a test printed
         report = report._replace(failures=())
-    return SuiteResult(run, report)
+    return SuiteResult(run._replace(output=output), report)

@@ -1,0 +1,82 @@
+"""`go test`, as text or with `-json`. Each package's tests come before the line that names it."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from judge_hook.evidence.runners.report import Failure, Kind, Report, runs_in, sections
+
+# Only `go test` knows these flags. Without `-count`, a second run would repeat the first one's result.
+BEFORE = 'export GOFLAGS="-test.v=true -count=1 $GOFLAGS"'
+
+_PACKAGE_LINE = r"^(ok  |FAIL)\t(\S+)(.*)"
+_EVENT = r"^(?: *--- (?P<word>PASS|FAIL|SKIP): (?P<ended>\S+).*|=== [A-Z]+ +(?P<running>\S*))$"
+_CRASH = r"(?m)^(?:panic|fatal error): "
+
+
+def read(output: str) -> Iterator[Report]:
+    """Yield a report for each package."""
+    output = _as_text(output)
+    for text, package_line in runs_in(output, _PACKAGE_LINE):
+        word, package, ending = package_line.groups()
+        if ending.endswith(" failed]"):
+            yield Report([Failure(package, "build", _compiler_errors(output, package))])
+            continue
+        report = _of_package(package, text)
+        if word == "FAIL" and not report.failures:  # it crashed outside a test, or was stopped
+            report = report._replace(failures=[Failure(package, "build", text.strip("\n"))])
+        yield report
+
+
+def _as_text(output: str) -> str:
+    """Turn the events of `-json` back into text, one package after another."""
+    if '"Action":"' not in output:
+        return output
+    texts: dict[str, list[str]] = defaultdict(list)
+    for line in output.split("\n"):
+        package, text = "", f"{line}\n"
+        with suppress(ValueError, AttributeError, RecursionError):
+            event = json.loads(line)
+            package, text = str(event.get("Package", "")), str(event.get("Output", ""))
+        texts[package].append(text)
+    return "".join(text for package in sorted(texts) for text in texts[package])
+
+
+def _compiler_errors(output: str, package: str) -> str:
+    """The package's own errors. If it has none, a package that it imports did not compile."""
+    blocks = re.findall(r"(?m)^# (\S+).*\n((?:(?!# |ok  \t|FAIL|=== |--- ).+\n)+)", output)
+    own = [errors for name, errors in blocks if name.removesuffix("_test") == package]
+    return "".join(dict.fromkeys(own or [errors for _, errors in blocks])).strip("\n")
+
+
+def _of_package(package: str, text: str) -> Report:
+    words: dict[str, str] = {}
+    printed: dict[str, list[str]] = defaultdict(list)
+    for event, body in sections(text, _EVENT):
+        printed[event["ended"] or event["running"]].append(re.sub(r"(?m)^(?:FAIL|PASS)$", "", body))
+        if event["ended"]:
+            words[event["ended"]] = event["word"]
+    failed = [test for test, word in words.items() if word == "FAIL"]
+    failed_by_a_subtest = {parent for test in failed for parent in _parents(test)}
+    passed = [f"{package}.{test}" for test, word in words.items() if word == "PASS"]
+    return Report(
+        failures=[
+            _failure(package, test, printed[test]) for test in failed if test not in failed_by_a_subtest
+        ],
+        passed=len(passed),
+        skipped=list(words.values()).count("SKIP"),
+        passed_ids=frozenset(passed),
+    )
+
+
+def _parents(test: str) -> list[str]:
+    return [test[:position] for position, letter in enumerate(test) if letter == "/"]
+
+
+def _failure(package: str, test: str, printed: list[str]) -> Failure:
+    output = "\n".join(filter(str.strip, printed)).rstrip()
+    kind: Kind = "error" if re.search(_CRASH, output) else "assertion"
+    file = re.search(r"(?<![\w.-])[\w.-]+_test\.go", output)
+    return Failure(f"{package}.{test}", kind, output, test.partition("/")[0], file[0] if file else "")
