@@ -138,7 +138,7 @@ def conclude(
 
     Without `calibrations` every model is trusted, as it must be while it is being measured.
     """
-    runs = ChangeRuns(_subject(screening.case, screening.change, setup), setup, history)
+    runs = ChangeRuns(_subject(screening.case, screening.change, setup), screening.shadow, setup, history)
     by_rules = history.open_findings(screening.findings)
     history = runs.start(by_rules)
     hearing = _hearing(screening, by_rules, setup, history, runs)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from judge_hook.config.paths import modes_of
 from judge_hook.config.rules import RUN_RULES, TEST_FAILURE
 from judge_hook.config.run import RunConfig, tests_seconds
 from judge_hook.core.reasons import Reason
@@ -22,6 +23,7 @@ from judge_hook.judges.hearing import Hearing
 from judge_hook.judges.quotes import is_in_task, locate
 from judge_hook.rules import Subject
 from judge_hook.rules.common.runner import as_configured
+from judge_hook.rules.common.shadow import Shadow
 from judge_hook.setup import Setup
 
 if TYPE_CHECKING:
@@ -36,7 +38,8 @@ _TOLD_CHARS = 400
 class ChangeRuns:
     """All that is run for one change. Call `start` first; the other methods wait for the tests."""
 
-    def __init__(self, subject: Subject, setup: Setup, history: History) -> None:
+    def __init__(self, subject: Subject, shadow: Shadow, setup: Setup, history: History) -> None:
+        self._shadow = shadow
         self._subject, self._setup, self._history = subject, setup, history
         self._change = subject.change
         self._execution: Execution | None = None
@@ -194,7 +197,14 @@ class ChangeRuns:
         return tests.result()
 
     def _as_configured(self, findings: Sequence[Finding]) -> list[Finding]:
-        return self._history.open_findings(as_configured(self._subject, findings))
+        findings = self._history.open_findings(as_configured(self._subject, findings))
+        if not self._shadow.paths:
+            return findings
+        # Only a part of the change is enforced, so each test counts as its own file does.
+        config = self._setup.config
+        modes = modes_of([one.path for one in findings if one.path], config.paths, config.mode)
+        in_shadow = frozenset(path for path, mode in modes.items() if mode == "shadow")
+        return Shadow(paths=in_shadow).softened(findings)
 
 
 def _only_tests_rejected(outcome: Outcome) -> bool:

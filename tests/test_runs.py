@@ -6,7 +6,7 @@ import pytest
 
 from judge_hook.core.reasons import Reason
 from support.model_server import ACCEPT, IMPROVE
-from support.projects import STATS, judged, settings, suite
+from support.projects import PYTEST, STATS, judged, settings, suite
 from support.replies import finds
 from support.samples import BAD, BUG, GOOD
 
@@ -18,7 +18,7 @@ STILL_BAD = {"stats.py": f"LIMIT = 1\n\n\n{BAD}"}
 @pytest.fixture
 def broken(repo):
     """A change that breaks a test."""
-    repo.land(STATS | settings())
+    repo.land(STATS | settings(PYTEST))
     repo.commit({"stats.py": BAD})
     return repo
 

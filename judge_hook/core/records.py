@@ -83,7 +83,6 @@ class ChangeCase(Case):
 
     model_output: Text = ""
     change: InstanceOf[Change] = Field(exclude=True)
-    branch: Text = Field(default="", exclude=True)
     whole: bool = False  # is this all the work for the task, or one step of it?
     task_is_claim: bool = False  # the author wrote the task, as in commit messages
     from_conversation: bool = False  # the task is what a user wrote to an agent

@@ -65,7 +65,6 @@ def case_for(change: Change, task: Task, branch: str, background: str = "") -> C
         input=task.text if given else messages,
         acceptance=task.acceptance if given else "",
         change=change,
-        branch=branch,
         whole=given,
         task_is_claim=task.is_claim or not given,
         claims=messages if given else "",
