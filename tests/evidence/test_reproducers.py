@@ -8,6 +8,7 @@ from judge_hook.git.repository import Repository
 from judge_hook.git.sources import range_change
 from support.model_server import ACCEPT, IMPROVE
 from support.replies import asks, finds
+from support.repo import Repo
 from support.samples import BAD, BUG, GOOD
 
 SHOWS_IT = "python -c 'import stats; print(stats.mean([1, 3])); exit(stats.mean([1, 3]) != 2)'"
@@ -63,3 +64,42 @@ def test_nothing_runs_unless_the_default_branch_says_so(repo, sandbox, model):
     repo.commit({"stats.py": BAD, ".judge.toml": "[run]\n"})
     model.says(IMPROVE, finds(BUG, reproducer=SHOWS_IT))
     assert repo.check()["rounds"][1]["improvements"][0]["proof"] is None
+
+
+def scripts_of(repo, exclude=(), **settings):
+    repository = Repository(repo.path)
+    change = range_change(repository, "HEAD")
+    return open_runs(change, RunConfig(**settings), exclude, repository.store, None).scripts
+
+
+def test_a_script_whose_result_varies_proves_nothing(project):
+    """Two runs end alike by a chance of 1 in 100, so one of three scripts is enough."""
+    scripts = scripts_of(project)
+    tries = (f"python -c 'import stats, random; exit(random.randint(1, 100))' # {one}" for one in range(3))
+    proofs = (scripts.reproduce(script, 60) for script in tries)
+    assert any((proof.status, proof.why) == ("unproven", "varies") for proof in proofs)
+
+
+def test_an_excluded_file_in_a_folder_that_paths_adds_is_hidden(project):
+    files = {"data/open.txt": "open\n", "data/deep/fine.txt": "fine\n", "data/deep/own.key": "CONFIDENTIAL"}
+    project.write(files | {"data/private/plan.txt": "CONFIDENTIAL"})
+    (project.path / "data/link").symlink_to("deep/own.key")
+    scripts = scripts_of(project, ["private/", "*.key"], paths=["data"])
+    assert scripts.on_head("find -L data -type f | sort | xargs cat", 60).output == "fine\nopen\n"
+
+
+def test_each_side_gets_its_own_commit_of_a_submodule_without_excluded_paths(project, tmp_path, monkeypatch):
+    library = Repo.create(tmp_path / "library")
+    library.commit({"version": "one\n", "private/plan.txt": "CONFIDENTIAL"})
+    project.git("submodule", "-q", "add", str(library.path), "vendor/library")
+    project.commit({})
+    inner = Repo(project.path / "vendor/library")
+    inner.commit({"version": "two\n"})
+    project.commit({})
+    inner.write({"version": "uncommitted\n"})
+    monkeypatch.setenv("GIT_DIR", str(project.path / ".git"))  # as in a hook
+    script = "find vendor -type f | xargs -r cat"
+    base, head = scripts_of(project, ["private/"]).compare(script, 60)
+    assert (base.output, head.output) == ("one\n", "two\n")
+    project.git("submodule", "-q", "deinit", "--force", "--all")
+    assert scripts_of(project).on_head(script, 60).output == ""
