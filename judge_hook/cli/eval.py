@@ -19,7 +19,16 @@ if TYPE_CHECKING:
 EXIT_CODES = {"passed": 0, "shard": 0, "failed": 1, "advisory": 2, "incomplete": 2, "waiting": 2}
 _RUN_LIMITS = ("baseline", "min_pass_rate", "max_bad_accepted", "max_good_rejected")
 _BASELINE_LIMITS = ("max_regressions", "max_score_drop")
-_JUDGING = ("shard", "export_requests", "import_replies", "repositories", "run", "model", "rubric", "config")
+_JUDGING = (
+    "shard",
+    "export_requests",
+    "import_replies",
+    "repositories",
+    "run_cases",
+    "model",
+    "rubric",
+    "config",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,7 +40,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--repositories", metavar="DIR", help="holds the repositories that cases name")
     parser.add_argument(
-        "--run", action="store_true", default=None, help="also run cases that name commits, as [run] says"
+        "--run-cases",
+        action="store_true",
+        default=None,
+        help="also run cases that name commits, as [run] says",
     )
     parser.add_argument("--format", choices=BY_SUFFIX.values(), default="text")
     parser.add_argument(
@@ -110,7 +122,7 @@ def _eval_options(arguments: Namespace) -> "EvalOptions":
         baseline=arguments.baseline,
         thresholds=Thresholds(**{name: getattr(arguments, name) for name in Thresholds._fields}),
         outputs=arguments.output,
-        run=bool(arguments.run),
+        run=bool(arguments.run_cases),
     )
 
 

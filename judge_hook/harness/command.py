@@ -71,7 +71,7 @@ def _check_files(options: EvalOptions) -> None:
 def _judge(options: EvalOptions, progress: Progress) -> Report | Batch:
     setup = setup_from(options.judging, find_repository(), progress)
     if options.run and not setup.run_config:
-        raise JudgeError(f"--run needs a [run] table in the default branch's {setup.config_path}")
+        raise JudgeError(f"--run-cases needs a [run] table in the default branch's {setup.config_path}")
     setup.runs_cases = options.run
     progress.status("reading the cases")
     plan = Plan(CaseFile(options.cases, options.repositories), setup, options.shard)

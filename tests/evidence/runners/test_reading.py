@@ -170,7 +170,8 @@ def test_pytest_is_read_without_its_last_line_or_messages():
         ("# m/b\nb/x.go:3:1: undefined: gone\nFAIL\tm/a [build failed]\n", "undefined: gone"),
         ("panic: in init\nFAIL\tm/a\t0.01s\n", "panic: in init"),
         (
-            "FAIL a.js\n  ● Test suite failed to run\n\n    gone\nTest Suites: 1 failed\nTests:       0 total\n",
+            "FAIL a.js\n  ● Test suite failed to run\n\n    gone\n"
+            "Test Suites: 1 failed\nTests:       0 total\n",
             "gone",
         ),
         (" FAIL  a.ts [ a.ts ]\nError: gone\n Test Files  1 failed (1)\n      Tests  no tests\n", "gone"),
