@@ -1,7 +1,6 @@
 """Find the run that a person means by a revision or by the start of a run's id."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from judge_hook.audit.history import lines
@@ -60,16 +59,10 @@ def _ending_at(past: PastRuns, commit: str) -> list[Outcome]:
 def _covering(past: PastRuns, repository: Repository, commit: str) -> list[Outcome]:
     """The last run that judged this commit together with later ones, as in one push."""
     later = descendants(repository, commit)
-    if not later:
-        return []
     holding_it = later | {commit}
-
-    def candidates() -> Iterator[bytes]:
-        for line in past.outcome_lines():
-            if lines.field(line, "head") in later and lines.field(line, "base") not in holding_it:
-                yield line
-
-    for outcome in distinct_outcomes(candidates()):
+    ending_later = lines.ending_at(past.outcome_lines(), later)
+    starting_earlier = (line for line in ending_later if lines.field(line, "base") not in holding_it)
+    for outcome in distinct_outcomes(starting_earlier):
         bases = outcome.provenance.bases if outcome.provenance else list(filter(None, [outcome.base]))
         # A base that git no longer has may have held the commit.
         if holding_it.isdisjoint(bases) and repository.commits_among(bases) == set(bases):

@@ -6,6 +6,7 @@ within a string. So text from a change or a model can never pass for one of thes
 
 import json
 import re
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ OUTCOME = '"kind":"outcome"'
 DECISION = ',"who":"'  # in an override, in a mark, and in an outcome that holds an override
 
 _OUTCOME = OUTCOME.encode()
+_HEAD = b'"head":"'
 _REASONS = re.compile(rb'"reasons":\[((?:"(?:[^"\\]|\\.)*+",?)*+)\]')
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -39,6 +41,18 @@ def field(line: bytes, name: str) -> str:
         return ""
     start += len(key)
     return line[start : line.find(b'"', start)].decode(errors="replace")
+
+
+def ending_at(outcome_lines: Iterable[bytes], heads: Collection[str]) -> Iterator[bytes]:
+    """Keep the outcomes whose head is one of these commits. This may run on every line of a log."""
+    wanted = {head.encode() for head in heads}
+    if not wanted:
+        return
+    length = len(min(wanted))  # a repository's ids are all as long
+    for line in outcome_lines:
+        start = line.find(_HEAD) + len(_HEAD)
+        if line[start : start + length] in wanted:
+            yield line
 
 
 def time_of(line: bytes) -> datetime:

@@ -80,10 +80,7 @@ def _matching_lines(past: PastRuns, repository: Repository | None, filters: Filt
         quoted_code = code.encode()
         found = (line for line in found if lines.has_reason(line, quoted_code))
     if filters.revisions or filters.author:
-        heads = select_commits(repository, filters.revisions, filters.author)
-        if not heads:
-            return iter(())
-        found = (line for line in found if lines.field(line, "head") in heads)
+        found = lines.ending_at(found, select_commits(repository, filters.revisions, filters.author))
     return found
 
 

@@ -25,7 +25,9 @@ class PastRuns:
 
     def outcome_lines(self, holding: str = lines.OUTCOME) -> Iterator[bytes]:
         """Yield the unparsed outcomes that hold this text, the newest first."""
-        outcomes = filter(lines.is_outcome, self._lines(holding))
+        outcomes = self._lines(holding)
+        if lines.OUTCOME not in holding:
+            outcomes = filter(lines.is_outcome, outcomes)
         return self._recent(outcomes, self._since) if self._since else outcomes
 
     def decisions(self, digests: Collection[str]) -> dict[str, list[Decision]]:
