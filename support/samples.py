@@ -13,3 +13,6 @@ def finds_the_bug(body):
 
 def numbered(count, name="value"):
     return "".join(f"{name}_{number} = max({number}, 1)  # line {number}\n" for number in range(count))
+
+
+BILLING_ENFORCED = 'mode = "shadow"\n[[paths]]\nmatch = "billing/"\nmode = "enforce"\n'

@@ -11,14 +11,13 @@ from judge_hook.core.records import ChangeCase, Document
 from judge_hook.core.threads import Job
 from judge_hook.git.repository import GitTree
 from judge_hook.git.task import is_vague
-from judge_hook.tasks.mentions import Mention, mentions_in
+from judge_hook.tasks.mentions import MAX_PLANS, Mention, mentions_in
 from judge_hook.tasks.plans import Missing, Plans, Unreadable
 from judge_hook.tasks.references import ids_in, is_only_a_link, is_only_an_id
 
 if TYPE_CHECKING:
     from judge_hook.tasks.tickets import Tracker
 
-MAX_PLANS = 10
 MAX_TICKETS = 10
 _COMMIT_IT_FIRST = "it comes with the change, which may not write its own task; commit it by itself first"
 

@@ -6,6 +6,7 @@ This module loads only the standard library, since an agent's start hook uses it
 import re
 from typing import NamedTuple
 
+MAX_PLANS = 10
 PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org", ".pdf", ".docx")
 _SPEC_SUFFIXES = (".yaml", ".yml", ".json", ".feature", ".proto", ".graphql")
 _CONTEXT_CHARS = 120

@@ -24,6 +24,7 @@ class Event(NamedTuple):
     session: str = ""
     folder: str = "."
     prompt: str = ""
+    closing_words: str = ""  # the agent's last message; Cursor leaves it to the transcript
     transcript: str = ""  # a path
     finished: bool = True  # False if the agent was aborted, has failed or waits for its subagents
     # Cursor also runs Claude Code's hooks, so the event tells the dialect, and not the settings file.
@@ -57,6 +58,7 @@ def parse_event(data: bytes) -> Event:
         session=_text(fields, "conversation_id") or _text(fields, "session_id"),
         folder=_text(fields, "cwd") or _cursors_folder(fields),
         prompt=_text(fields, "prompt"),
+        closing_words=_text(fields, "last_assistant_message") or _text(fields, "prompt_response"),
         transcript=_text(fields, "transcript_path"),
         finished=not has_failed and not is_waiting,
         from_cursor="conversation_id" in fields or "loop_count" in fields,

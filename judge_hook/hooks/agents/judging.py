@@ -22,7 +22,11 @@ MAX_PLACES = 8  # each may cost a whole budget of model calls
 
 
 def judge_turn(
-    session: Session, places: Sequence[Place], snapshots: Mapping[str, Snapshot], options: Options
+    session: Session,
+    places: Sequence[Place],
+    snapshots: Mapping[str, Snapshot],
+    options: Options,
+    closing_words: str,
 ) -> Result | None:
     """Judge the places that really hold work of this turn. Returns None if there are none."""
     work: list[tuple[Place, Change]] = []
@@ -40,7 +44,8 @@ def judge_turn(
     notes, given = session.notes, task_from(options)
     request = find_request(notes.earlier, notes.current, notes.undone)
     # Where the work is spread out, no part of it has to do all of the task.
-    if sum(bool(change.files) for _, change in work) > 1:
+    is_spread_out = sum(bool(change.files) for _, change in work) > 1
+    if is_spread_out:
         request = request._replace(whole=False)
         given = given._replace(whole=False)
 
@@ -49,6 +54,11 @@ def judge_turn(
     def judge_place(place_and_change: tuple[Place, Change]) -> Judged:
         place, change = place_and_change
         case = _case(change, place, given, request)
+        case.kept_plans = notes.plans
+        if is_spread_out:  # the agent speaks of all of its work, which no one place would bear out
+            case.claims = f"{case.claims}\n\n{closing_words}".strip()
+        else:
+            case.closing_words = closing_words
         if notes.refs:
             case.notes.append("this turn's work only")
         return Judged(place.label, judge(case, setup))

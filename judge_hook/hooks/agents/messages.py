@@ -1,4 +1,4 @@
-"""The user's messages: what was really typed, and where a transcript holds it."""
+"""The user's messages and the agent's last one: what was really said, and where a transcript holds it."""
 
 import json
 import re
@@ -7,25 +7,46 @@ from typing import Any
 
 SENT_BACK = "Judge, this repository's quality gate, did not accept your work"
 MAX_MESSAGE_CHARS = 30_000
+MAX_CLOSING_CHARS = 6000
 _CUT = "\n[the middle of this long message is left out]\n"
 _MAX_TRANSCRIPT_BYTES = 64 * 2**20
 _NOT_TYPED = (SENT_BACK, "Stop hook feedback:", "[Request interrupted", "# AGENTS.md instructions")
 # Agents wrap their notices in tags such as <task-notification> and <environment_context>.
 _NOTICE = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|skill)[ >]")
-_USER_ENTRIES = ("user", "user_message", "UserMessage")
+_ENTRY_TYPES = {"user": ("user", "user_message", "UserMessage"), "assistant": ("assistant",)}
 _INJECTED = ("isMeta", "isSidechain", "isCompactSummary")
 
 
 def typed_by_user(text: str) -> str:
     """The user's own words, masked and bounded. The result is empty if a program wrote the text."""
-    from judge_hook.secrets.masking import mask
-
     text = _unwrapped(text).strip()
     if text.startswith(_NOT_TYPED) or _is_notice(text):
         return ""
+    return _masked_within(text, MAX_MESSAGE_CHARS)
+
+
+def closing_words(in_event: str, transcript: str, start: int) -> str:
+    """What the agent said as it stopped, masked and bounded. The turn begins at the byte `start`."""
+    return _masked_within(in_event.strip() or _last_said(transcript, start), MAX_CLOSING_CHARS)
+
+
+def _last_said(transcript: str, start: int) -> str:
+    """The agent's last text since the user's last message."""
+    for line in reversed(transcript_bytes(transcript, start).split(b"\n")):
+        if b'"assistant"' in line:
+            text = "\n".join(_texts(line, "assistant")).strip()
+            if text:
+                return text
+        if b'"user"' in line and _texts(line, "user"):
+            break
+    return ""
+
+
+def _masked_within(text: str, limit: int) -> str:
+    from judge_hook.secrets.masking import mask
+
     # Masking a huge text is slow. This cut is far from the final one, so no half of a token is kept.
-    text = _both_ends(text, 10 * MAX_MESSAGE_CHARS)
-    return _both_ends(mask(text), MAX_MESSAGE_CHARS)
+    return _both_ends(mask(_both_ends(text, 10 * limit)), limit)
 
 
 def read_transcript(path: str, most: int) -> list[str]:
@@ -37,7 +58,7 @@ def read_transcript(path: str, most: int) -> list[str]:
         may_be_typed = (b'"user' in line or b'"UserMessage"' in line) and b'"tool_result"' not in line
         if not may_be_typed:
             continue
-        message = "\n".join(filter(None, map(typed_by_user, _user_texts(line))))
+        message = "\n".join(filter(None, map(typed_by_user, _texts(line, "user"))))
         if message and message not in messages[-1:]:  # Codex records each one twice
             messages.append(message)
     return messages[::-1]
@@ -94,9 +115,9 @@ def _both_ends(text: str, limit: int) -> str:
     return text[: limit // 2] + _CUT + text[-(limit // 2) :]
 
 
-def _user_texts(line: bytes) -> list[str]:
-    """The texts in a line of a transcript, if it is a message in the user's role."""
-    entry = _user_entry(line)
+def _texts(line: bytes, role: str) -> list[str]:
+    """The texts in a line of a transcript, if it is a message in this role."""
+    entry = _entry(line, role)
     content = entry.get("content") or entry.get("message")
     if isinstance(content, dict):  # Claude Code, Cursor
         content = content.get("content")
@@ -105,7 +126,7 @@ def _user_texts(line: bytes) -> list[str]:
     return [text for text in texts if isinstance(text, str)]
 
 
-def _user_entry(line: bytes) -> dict[str, Any]:
+def _entry(line: bytes, role: str) -> dict[str, Any]:
     try:
         entry = json.loads(line)
     except (ValueError, RecursionError):
@@ -115,5 +136,5 @@ def _user_entry(line: bytes) -> dict[str, Any]:
     for wrapper in ("payload", "item"):  # Codex
         if isinstance(entry.get(wrapper), dict):
             entry = entry[wrapper]
-    is_users = entry.get("role") == "user" or entry.get("type") in _USER_ENTRIES
-    return dict(entry) if is_users else {}
+    has_role = entry.get("role") == role or entry.get("type") in _ENTRY_TYPES[role]
+    return dict(entry) if has_role else {}

@@ -61,14 +61,23 @@ def survey(session: Session, event: Event) -> Survey:
     if session.notes.refs:
         places = _places_since(session, Ownership(session, event), home, session.notes.refs, refs)
     else:
-        places = [_all_unpushed_work(home)]
+        places = [_all_unpushed_work(home, session.notes.bases)]
     return Survey(home.status, refs, [place for place in places if place.may_hold_work])
 
 
-def _all_unpushed_work(home: Checkout) -> Place:
+def bases_of_unpushed_work(work_tree: WorkTree, head: str) -> list[str]:
+    """The commits on which the unpushed work builds. Unlike a remote's branches, they stay where they are."""
+    if not head:
+        return []
+    git = work_tree.git
+    listed = git.text("rev-list", "--boundary", head, "--not", *published_or_trunk(git), "--").split()
+    return [line.removeprefix("-") for line in listed if line.startswith("-")] if listed else [head]
+
+
+def _all_unpushed_work(home: Checkout, bases: list[str] | None) -> Place:
     """What counts as the agent's work where no hook has seen the turn begin."""
     git, head = home.work_tree.git, home.status.head
-    known = published_or_trunk(git)
+    known = published_or_trunk(git) if bases is None else bases
     if head and not git.text("rev-list", "--max-count=1", head, "--not", *known, "--"):
         known = [head]
     return Place("", home.status.branch, head, known, home)

@@ -42,6 +42,9 @@ class Notes:
         self.refs: Refs | None = None
         self.starts: dict[str, Snapshot] = {}  # by root: this work tree, and any other that was judged
         self.transcript_start = 0
+        # Without `refs`, the commits on which the work stood when the agent was first sent back.
+        self.bases: list[str] | None = None
+        self.plans: dict[str, tuple[str, str]] = {}  # as `ChangeCase.kept_plans`
 
         # The user's messages.
         self.earlier: list[str] = []
@@ -129,6 +132,8 @@ class Session:
         notes.undone = 0 if led_to_work else notes.undone + len(notes.current)
         notes.earlier = [*notes.earlier, *notes.current][-MAX_MESSAGES:]
         notes.current = []
+        notes.bases = None
+        notes.plans = {}
         notes.announced = False
         notes.paused_at = ""
         notes.tries = 0

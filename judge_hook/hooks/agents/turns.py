@@ -13,8 +13,8 @@ from judge_hook.core.options import Options
 from judge_hook.core.text import plural, printable
 from judge_hook.git.snapshot import Snapshot, WorkTree
 from judge_hook.hooks.agents.events import Event, Reply, parse_event
-from judge_hook.hooks.agents.messages import read_transcript, transcript_size, typed_by_user
-from judge_hook.hooks.agents.places import Survey, survey
+from judge_hook.hooks.agents.messages import closing_words, read_transcript, transcript_size, typed_by_user
+from judge_hook.hooks.agents.places import Survey, bases_of_unpushed_work, survey
 from judge_hook.hooks.agents.refs import read_refs
 from judge_hook.hooks.agents.session import MAX_MESSAGES, Result, Session
 
@@ -62,6 +62,8 @@ def _reply_to_error(error: Exception) -> Reply:
 
 
 def _note_message(event: Event, session: Session) -> Reply:
+    from judge_hook.hooks.agents.plans import keep_plans
+
     message = typed_by_user(event.prompt)
     if event.prompt.strip() and not message:  # a program wrote it
         return Reply()
@@ -72,6 +74,7 @@ def _note_message(event: Event, session: Session) -> Reply:
     session.hear(message)
     session.notes.announced = True
     try:
+        keep_plans(session, event.folder)
         if was_open:  # interrupted or added to, so the work so far has yet to be judged
             session.notes.paused_at = survey(session, event).signature
         else:
@@ -116,7 +119,7 @@ def _consider_stop(event: Event, session: Session, options: Options) -> Reply:
         if changed or notes.tries:
             snapshots = _take_snapshots(session, found)
         if changed:
-            result = _judge(session, found, snapshots, options)
+            result = _judge(event, session, found, snapshots, options)
     except Exception:
         settle(judged=True)  # so that the person is told once
         raise
@@ -124,6 +127,8 @@ def _consider_stop(event: Event, session: Session, options: Options) -> Reply:
     tries = notes.tries
     if result and _sends_back(result, session, found, changed):
         notes.signature = found.signature
+        if not notes.refs and notes.bases is None:  # or a push would take the work out of the turn
+            notes.bases = bases_of_unpushed_work(session.work_tree, found.status.head)
         session.send_back(result)
         session.save()
         notice = f"judge: sent the agent back ({tries + 1} of {MAX_TRIES}): {result.summary}"
@@ -142,13 +147,14 @@ def _take_snapshots(session: Session, found: Survey) -> dict[str, Snapshot]:
 
 
 def _judge(
-    session: Session, found: Survey, snapshots: dict[str, Snapshot], options: Options
+    event: Event, session: Session, found: Survey, snapshots: dict[str, Snapshot], options: Options
 ) -> Result | None:
     if not found.places:
         return None
     from judge_hook.hooks.agents.judging import judge_turn
 
-    return judge_turn(session, found.places, snapshots, options)
+    said = closing_words(event.closing_words, event.transcript, session.notes.transcript_start)
+    return judge_turn(session, found.places, snapshots, options, said)
 
 
 def _sends_back(result: Result, session: Session, found: Survey, changed: bool) -> bool:
