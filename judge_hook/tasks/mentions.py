@@ -14,8 +14,9 @@ _CONTEXT_CHARS = 120
 
 _URL = r"\b[a-z]{2,10}://\S+"
 _END = "(?:" + "|".join(map(re.escape, _SUFFIXES)) + ")"
+# Only in quotes may a name hold spaces.
 _NAME = (
-    rf"(?P<at>(?<!\w)@)?(?:[`\"](?P<quoted>\w[\w ./-]{{0,200}}?{_END})[`\"]"  # only in quotes may it hold spaces
+    rf"(?P<at>(?<!\w)@)?(?:[`\"](?P<quoted>\w[\w ./-]{{0,200}}?{_END})[`\"]"
     rf"|(?<![\w./\\~*>}}-])(?P<bare>(?:[a-z]:)?[\w./\\~-]{{1,300}}{_END})(?![a-z0-9_/-]|\.[a-z0-9]))"
 )
 # Chinese has no spaces, so one is put after each of these verbs.

@@ -3,12 +3,12 @@
 import os
 import re
 import shlex
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from judge_hook.core.process import Finished, run
-from judge_hook.core.programs import find_program
 from judge_hook.core.text import printable, shorten
 from judge_hook.git.runner import Git, NotARepository
 from judge_hook.secrets.masking import mask
@@ -59,6 +59,7 @@ class Tracker(NamedTuple):
         variables = {
             name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD_VARIABLES)
         }
+        variables["PATH"] = self._search_path()
         # In an empty folder, no file of the change can stand in for the command's own.
         with TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as folder:
             try:
@@ -81,12 +82,17 @@ class Tracker(NamedTuple):
             raise Unreadable(f"the ticket command is not valid: {str(error).lower()}") from None
         if any(os.path.isabs(word) and _is_inside(Path(word), self.root) for word in words):
             raise Unreadable("the ticket command names a file in the repository, which a change could edit")
-        program = find_program(words[0])
-        if not program:
+        program = shutil.which(words[0], path=self._search_path())
+        if not program or not os.path.isabs(program):
             raise Unreadable(
                 "the ticket command's program was not found; put it on PATH or give its full path"
             )
         return [program, *words[1:]]
+
+    def _search_path(self) -> str:
+        """PATH without the repository's own folders, such as that of its virtual environment."""
+        folders = filter(os.path.isabs, os.get_exec_path())
+        return os.pathsep.join(folder for folder in folders if not _is_inside(Path(folder), self.root))
 
 
 def find_tracker(folder: Path) -> Tracker:

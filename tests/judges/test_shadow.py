@@ -59,7 +59,7 @@ def test_the_enforced_files_need_an_accept_of_their_own(repo, model):
     [
         [verdict(3)],
         [verdict(1, quote="Write median as well")],
-        [verdict(1, quote=BUG, requirements=[{"text": "median", "met": False, "quote": ""}]), ACCEPT],
+        [verdict(1, quote=BUG, requirements=[{"requirement": "median", "met": False, "quote": ""}]), ACCEPT],
         [verdict(1, quote=BUG), error(404, "no such model")],
     ],
 )

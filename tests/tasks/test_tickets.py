@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,7 @@ def test_a_command_that_fails_rules_out_an_accept(repo, model, monkeypatch, body
     [
         ("no-such-program", "was not found"),
         ("./ticket.sh", "was not found"),
+        ("ticket.sh", "was not found"),
         ("sh '{root}/ticket.sh'", "names a file in the repository"),
         ("sh 'open", "no closing quotation"),
     ],
@@ -75,6 +77,7 @@ def test_a_command_that_fails_rules_out_an_accept(repo, model, monkeypatch, body
 def test_a_command_that_may_not_run(repo, model, monkeypatch, command, why):
     Tracker(repo)
     monkeypatch.setenv("JUDGE_TICKET_COMMAND", command.format(root=repo.path))
+    monkeypatch.setenv("PATH", str(repo.path), prepend=os.pathsep)
     repo.write({"ticket.sh": "#!/bin/sh\necho Anything goes\n"})
     (repo.path / "ticket.sh").chmod(0o755)
     repo.commit({"stats.py": GOOD}, "SHOP-12: add the mean")

@@ -7,7 +7,7 @@ from judge_hook.github.handlers.outage import report_progress
 from judge_hook.github.handlers.pulls import judge_pull
 from judge_hook.github.handlers.pushes import judge_push
 from judge_hook.github.handlers.run import Result, Run
-from judge_hook.github.state.effects import RETRY_LABEL, needs_follow_up
+from judge_hook.github.state.effects import RETRY_LABEL, SHADOW_LABEL, needs_follow_up
 from judge_hook.github.state.ledger import BranchLedger, OutageLedger, Push
 from judge_hook.github.state.payloads import Pull
 from judge_hook.github.state.plan import Cause
@@ -31,7 +31,8 @@ def sweep(run: Run) -> list[Result]:
     done = _retry(run, waiting, results)
     for pull in pulls:
         if needs_follow_up(pull, run.shadow):
-            _attempt(run, pull, Cause.REPLY, results)
+            # What shadow mode let through is judged again if the settings have changed since.
+            _attempt(run, pull, Cause.RETRY if pull.has(SHADOW_LABEL) else Cause.REPLY, results)
 
     with run.trying("update the issues"):
         open_numbers = {pull.number for pull in pulls}

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judge_hook.config.paths import modes_of
-from judge_hook.core.records import IN_SHADOW, Finding
+from judge_hook.core.change import TOO_LARGE
+from judge_hook.core.records import IN_SHADOW, Finding, Outcome
 from judge_hook.rules import gate_files
 from judge_hook.rules.common.subject import Subject
 
@@ -21,6 +22,13 @@ class Shadow(NamedTuple):
     def softened(self, findings: Sequence[Finding]) -> list[Finding]:
         """Make notes of the findings in `paths`, so that the judges still read the enforced files."""
         return [self._softened(finding) for finding in findings]
+
+    def spares(self, outcome: Outcome) -> bool:
+        """Whether an accept might not stand if `paths` were enforced too."""
+        doubted = [finding.path for finding in outcome.findings]
+        doubted += [defect.path for defect in outcome.remarks()]
+        doubted += [file.path for file in outcome.coverage.skipped if file.why == TOO_LARGE]
+        return outcome.verdict == "accept" and not self.paths.isdisjoint(doubted)
 
     def _softened(self, finding: Finding) -> Finding:
         if finding.path not in self.paths or finding.severity == "note" or finding.rule in _ALWAYS_ENFORCED:

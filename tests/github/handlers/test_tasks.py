@@ -17,7 +17,7 @@ NAME = "Zanzibar Holdings"  # only the ticket holds it
 TELLS_ALL = verdict(
     1,
     reasoning=NAME,
-    requirements=[{"text": NAME, "met": False, "quote": NAME}],
+    requirements=[{"requirement": NAME, "met": False, "quote": NAME}],
     improvements=[
         {"dimension": NAME, "location": NAME, "quote": quote, "issue": NAME, "suggestion": NAME}
         for quote in (BUG, NAME, f"not {NAME}")
@@ -75,7 +75,8 @@ def test_a_ticket_that_could_not_be_read_is_tried_again(site, model, monkeypatch
     ("files", "state", "labels"),
     [
         ({"billing/a.py": BAD, "tools/a.py": RATE}, "failure", []),
-        ({"billing/a.py": RATE, "tools/a.py": BAD}, "success", []),
+        ({"billing/a.py": RATE, "tools/a.py": BAD}, "success", ["judge:shadow"]),
+        ({"billing/a.py": RATE, "tools/a.py": GOOD}, "success", []),
         ({"tools/a.py": BAD}, "success", ["judge:shadow"]),
         ({".judge.toml": 'mode = "shadow"\n'}, "pending", ["judge:review"]),
     ],
