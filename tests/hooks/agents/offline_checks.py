@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from judge_hook.hooks.agents.messages import SENT_BACK
-from support.agent_server import AgentServer
+from support.agent_server import DONE, AgentServer
 from support.repo import Repo
 from support.samples import BAD, GOOD, finds_the_bug
 
@@ -67,5 +67,5 @@ def test_the_agent_is_sent_back_once_and_its_fix_is_accepted(repo, model, agents
     assert done.returncode == 0, done.output
     assert [outcome["verdict"] for outcome in repo.log()] == ["reject", "accept"], done.output
     assert all(outcome["coverage"]["judged"] == ["src/stats.py"] for outcome in repo.log())
-    assert all(TASK in prompt for prompt in model.prompts)
+    assert all(TASK in prompt and DONE in prompt for prompt in model.prompts)
     assert "divides by zero" in json.dumps(agents_model.requests[-1])
