@@ -34,10 +34,14 @@ def enforced_part(case: Case, change: Change, paths: Collection[str]) -> tuple[C
 
 def softened(rounds: Sequence[Round], paths: Collection[str]) -> list[Round]:
     """The rounds, in which the defects in these files are remarks, which never block."""
-    return [
-        round_.model_copy(update={"improvements": [_softened(one, paths) for one in round_.improvements]})
-        for round_ in rounds
-    ]
+    copies = [round_.model_copy() for round_ in rounds]
+    for round_ in copies:
+        if all(defect.path not in paths for defect in round_.improvements):
+            continue
+        round_.improvements = [_softened(defect, paths) for defect in round_.improvements]
+        if round_.verdict == "reject" and not any(defect.can_block for defect in round_.improvements):
+            round_.verdict = "improve"  # as for any reject that rests on remarks alone
+    return copies
 
 
 def with_remarks_of(first: Sequence[Round], second: Sequence[Round], paths: Collection[str]) -> list[Round]:

@@ -62,6 +62,18 @@ class Reading:
             if name not in of_task:
                 self._read_plan(plans, mention, is_task=False)
 
+    def read_plans_of_tickets(self, on_disk: Files, exclude: Sequence[str]) -> None:
+        """Read the plans that the task's tickets follow. No note names them, since it may be posted."""
+        for ticket in [one for one in self._documents if one.kind == "ticket" and one.is_task]:
+            followed = [one for one in mentions_in(ticket.text) if one.is_followed and not one.is_written]
+            plans = Plans(self._case.change, on_disk, {}, glob_matcher(exclude))
+            for mention in followed:
+                try:
+                    path, text = plans.read(mention.name)
+                    self._add(Document(kind="plan", name=path, text=text, is_task=True))
+                except Unreadable as error:
+                    self._report(f"a plan that {ticket.name} names", str(error), is_needed=True)
+
     def _read_plan(self, plans: Plans, mention: Mention, is_task: bool) -> None:
         if mention.is_written and not mention.is_followed:
             return
@@ -139,5 +151,6 @@ def with_documents(
     reading = Reading(case, max_chars)
     reading.read_plans(on_disk, exclude)
     reading.read_tickets()
+    reading.read_plans_of_tickets(on_disk, exclude)
     completed = reading.completed_case()
     return completed, reading.notes

@@ -9,6 +9,7 @@ from support.scripted_agent import QuickAgent
 from support.tokens import github_token
 
 RATE = "def rate():\n    return 7\n"
+UNMET = {"requirement": "median", "met": False, "quote": ""}
 BROKEN = "def rate(:\n"
 
 
@@ -55,19 +56,19 @@ def test_the_enforced_files_need_an_accept_of_their_own(repo, model):
 
 
 @pytest.mark.parametrize(
-    "replies",
+    ("expected", "replies"),
     [
-        [verdict(3)],
-        [verdict(1, quote="Write median as well")],
-        [verdict(1, quote=BUG, requirements=[{"requirement": "median", "met": False, "quote": ""}]), ACCEPT],
-        [verdict(1, quote=BUG), error(404, "no such model")],
+        ("escalate", [verdict(3)]),
+        ("reject", [verdict(1, quote="Write median as well")]),
+        ("escalate", [verdict(1, quote=BUG, requirements=[UNMET]), ACCEPT]),
+        ("escalate", [verdict(1, quote=BUG), error(404, "no such model")]),
     ],
 )
-def test_what_has_no_place_is_enforced(repo, model, replies):
+def test_what_has_no_place_is_enforced(repo, model, expected, replies):
     model.says(*replies)
     repo.commit({"billing/a.py": RATE, "tools/a.py": BAD})
     outcome = check(repo, "--task", "Write median as well")
-    assert outcome["verdict"] != "accept" and not outcome["shadow"]
+    assert (outcome["verdict"], outcome["shadow"]) == (expected, False)
 
 
 def test_the_hook_blocks_only_for_enforced_files(hooked):

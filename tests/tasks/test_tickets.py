@@ -37,6 +37,17 @@ def test_the_hook_reads_the_tickets_of_the_branch_and_the_messages(hooked, model
     assert model.prompts[0].count(TICKET) == 2
 
 
+def test_a_tickets_plan_is_read(repo, model):
+    tracker = Tracker(repo, "print('Implement docs/plan.md')")
+    repo.land({"docs/plan.md": "Write median()."})
+    repo.commit({"stats.py": GOOD})
+    assert check(repo, "--task", "SHOP-12")["verdict"] == "accept"
+    assert "Write median()." in fenced_in(model.prompts[0], "plan")
+    tracker.does("print('Implement docs/zanzibar.md')")
+    notes = notes_of(check(repo, "--task", "SHOP-12"))
+    assert "a plan that SHOP-12 names was not read" in notes and "zanzibar" not in notes
+
+
 def test_the_branchs_ticket_stands_in_for_a_vague_message(repo, model):
     Tracker(repo)
     repo.git("switch", "-qc", "SHOP-12")
