@@ -9,7 +9,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Add the options that choose the judges to try, and the format."""
     add_judge_options(parser)
     parser.add_argument("--format", choices=("text", "json"), default="text")
-    parser.epilog = "Each model gets one small request, with none of your code. Exits 1 if there is a fault."
+    parser.epilog = (
+        "Each model gets one small request, with none of your code. "
+        "If the config has [run], the tests are run in the sandbox. Exits 1 if there is a fault."
+    )
 
 
 def run(arguments: Namespace) -> int:

@@ -29,16 +29,28 @@ def count(checks: Sequence[Check], state: State) -> int:
 
 
 def show_checks(checks: Sequence[Check], format_name: str) -> None:
-    """Print the checks as text or as JSON, with secrets masked."""
-    checks = [check._replace(message=mask(check.message), fix=mask(check.fix)) for check in checks]
+    """Print the checks and their totals as text or as JSON, with secrets masked."""
     faults, warnings = count(checks, "fault"), count(checks, "warning")
     if format_name == "json":
-        print(json.dumps({"ok": not faults, "checks": [check._asdict() for check in checks]}, indent=2))
+        listed = [_masked(check)._asdict() for check in checks]
+        print(json.dumps({"ok": not faults, "checks": listed}, indent=2))
         return
+    print_checks(checks)
+    print(f"\njudge: {plural(faults, 'fault')}, {plural(warnings, 'warning')}")
+
+
+def print_checks(checks: Sequence[Check]) -> None:
+    """Print each check as text, with secrets masked."""
     paint = Painter(wants_color(sys.stdout))
-    for check in checks:
+    for check in map(_masked, checks):
         state = paint(f"{check.state:<8}", _COLORS[check.state])
-        print(f"{state} {check.subject:<12} {printable(check.message)}")
+        first_line, *quoted = map(printable, check.message.split("\n"))
+        print(f"{state} {check.subject:<12} {first_line}")
+        for line in quoted:
+            print(f"{'':22}| {line}")
         if check.fix:
             print(f"{'':22}{paint('fix:', 'bold')} {printable(check.fix)}")
-    print(f"\njudge: {plural(faults, 'fault')}, {plural(warnings, 'warning')}")
+
+
+def _masked(check: Check) -> Check:
+    return check._replace(message=mask(check.message), fix=mask(check.fix))

@@ -1,7 +1,7 @@
 """What `init` is to set up, from its options, the repository and the user's answers."""
 
 import os
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from judge_hook.config.settings import RULES_ONLY
 from judge_hook.core.errors import JudgeError
@@ -11,6 +11,9 @@ from judge_hook.hooks.install.agents import installed_agents
 from judge_hook.onboarding import questions
 from judge_hook.providers.availability import availability
 
+# Whether to run the tests. "unsaid" becomes "ask" where questions are asked.
+RunChoice = Literal["yes", "no", "unsaid", "ask"]
+
 
 class Choices(NamedTuple):
     """The user's choices for `init`."""
@@ -19,6 +22,8 @@ class Choices(NamedTuple):
     hooks: list[str]
     workflow: bool
     calibrate: bool
+    run: RunChoice
+    test: str  # empty for the config's command, or else the one that is found
 
 
 def complete_choices(repository: Repository, given: Choices, configured_model: str) -> Choices:
@@ -55,4 +60,5 @@ def _ask(choices: Choices, about_agents: bool) -> Choices:
         )
         calibrate = questions.confirm(question, default=True)
     print()
-    return Choices(model, [*choices.hooks, *agents], workflow, calibrate)
+    run: RunChoice = "ask" if choices.run == "unsaid" else choices.run
+    return Choices(model, [*choices.hooks, *agents], workflow, calibrate, run, choices.test)

@@ -3,12 +3,15 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import Any
 
 from judge_hook.config import CONFIG_FILE
 from judge_hook.config.settings import Config
 from judge_hook.config.table import parse_toml, validate
 from judge_hook.core.errors import JudgeError
+from judge_hook.onboarding.projects.project import Commands
 
 _CONFIG = """\
 # Judge's settings. `judge-hook doctor` checks them. Keys belong in the environment, never here.
@@ -20,13 +23,18 @@ model = {model}
 # sensitive = ["billing/**"]  # changes here always go to a person
 # exclude = ["vendor/**"]     # no model reads these
 """
-_MODEL_LINE = re.compile(r"""^([ \t]*model[ \t]*=[ \t]*)(?:"[^"\n]*"|'[^'\n]*')""", re.M)
+_RUN_TABLE = """\
+# Judge runs `test` for each change, and the judges' scripts, in a sandbox with no network.
+# Only the GitHub Action runs `setup`. This table counts once it is on the default branch.
+[run]
+"""
+_RUN_HEADING = r"(?m)^[ \t]*\[[ \t]*run[ \t]*\].*\n"
+_STRING = "|".join([r'(?s:""".*?""")', r"(?s:'''.*?''')", r'"(?:[^"\\\n]|\\.)*"', r"'[^'\n]*'"])
 
 
-def named_model(config: str) -> str:
-    """The model that a config's text names for the quick judge, or an empty string."""
-    settings = validate(Config, parse_toml(config.encode(), CONFIG_FILE), CONFIG_FILE)
-    return settings.model_for("quick") or ""
+def settings_in(config: str) -> Config:
+    """Read a config's text. Raises JudgeError if it is invalid."""
+    return validate(Config, parse_toml(config.encode(), CONFIG_FILE), CONFIG_FILE)
 
 
 def with_model(config: str, model: str) -> str:
@@ -35,10 +43,38 @@ def with_model(config: str, model: str) -> str:
     if not config.strip():
         return _CONFIG.format(model=value)
     wanted = tomllib.loads(config) | {"model": model}
-    replaced = _MODEL_LINE.sub(lambda line: line[1] + value, config, count=1)
-    prepended = f"model = {value}\n{config}"
-    for edited in (config, replaced, prepended):
+    edits = [config, *_replacements(config, "model", value), f"model = {value}\n{config}"]
+    return _first_that_means(wanted, edits, f"`model = {value}`")
+
+
+def with_commands(config: str, commands: Commands) -> str:
+    """The config with these commands in `[run]`, and otherwise as it was."""
+    if "run" not in tomllib.loads(config):
+        config = f"{config.rstrip()}\n\n{_RUN_TABLE}".lstrip("\n")
+    if commands.setup:
+        config = _with_run_setting(config, "setup", commands.setup)
+    return _with_run_setting(config, "test", commands.test)
+
+
+def _with_run_setting(config: str, key: str, text: str) -> str:
+    wanted = tomllib.loads(config)
+    wanted["run"][key] = text
+    value = json.dumps(text, ensure_ascii=False)
+    added = re.sub(_RUN_HEADING, lambda heading: f"{heading[0]}{key} = {value}\n", config.rstrip() + "\n")
+    edits = [config, *_replacements(config, key, value), added]
+    return _first_that_means(wanted, edits, f"`{key} = {value}` under [run]")
+
+
+def _replacements(config: str, key: str, value: str) -> Iterator[str]:
+    """Yield the config with a new value at each place that sets a key of this name."""
+    for found in re.finditer(rf"\b{key}[ \t]*=[ \t]*({_STRING})", config):
+        yield config[: found.start(1)] + value + config[found.end(1) :]
+
+
+def _first_that_means(wanted: dict[str, Any], edits: Iterable[str], setting: str) -> str:
+    """Choose the edit that gives exactly the wanted settings. Raises JudgeError if none does."""
+    for edited in edits:
         with suppress(tomllib.TOMLDecodeError):
             if tomllib.loads(edited) == wanted:
                 return edited
-    raise JudgeError(f"{CONFIG_FILE} was left as it is; set `model = {value}` in it by hand")
+    raise JudgeError(f"{CONFIG_FILE} was left as it is; set {setting} in it by hand")

@@ -12,6 +12,7 @@ from judge_hook.hooks.install.pre_commit_config import uses_local_hook
 from judge_hook.onboarding.check_github import check_github
 from judge_hook.onboarding.check_hooks import check_hooks
 from judge_hook.onboarding.check_models import check_models
+from judge_hook.onboarding.check_run import check_run
 from judge_hook.onboarding.check_tasks import check_paths, check_tickets
 from judge_hook.onboarding.checks import Check
 from judge_hook.onboarding.workflows import check_workflows
@@ -20,7 +21,7 @@ from judge_hook.store.log import Log
 
 
 def examine(options: Options, progress: Progress) -> Iterator[Check]:
-    """Check the current repository's git, hooks, config, models and GitHub set-up."""
+    """Check the current repository's git, hooks, config, models, tests and GitHub set-up."""
     try:
         repository = Repository()
     except JudgeError as error:
@@ -36,6 +37,7 @@ def examine(options: Options, progress: Progress) -> Iterator[Check]:
     if setups:
         yield from check_paths(setups[0])
         yield from check_models(setups)
+        yield from check_run(repository, setups[0], progress)
     yield from check_tickets(repository)
     yield from check_workflows(repository.root)
     yield check_github(repository, any(setup.config.github.use_gh_login for setup in setups))

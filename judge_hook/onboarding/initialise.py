@@ -12,8 +12,9 @@ from judge_hook.hooks.install import GIT_HOOKS, pre_commit_config
 from judge_hook.hooks.install.installer import install, say
 from judge_hook.hooks.install.origin import find_origin
 from judge_hook.onboarding.choices import Choices, complete_choices
-from judge_hook.onboarding.config_file import named_model, with_model
+from judge_hook.onboarding.config_file import settings_in, with_commands, with_model
 from judge_hook.onboarding.first_calibration import calibrate_once
+from judge_hook.onboarding.run_offer import choose_commands
 from judge_hook.onboarding.summary import describe_models, models_look_ready, next_steps
 from judge_hook.onboarding.workflows import missing_workflows
 from judge_hook.render.console import LiveProgress
@@ -23,9 +24,18 @@ from judge_hook.store.user_file import UserFile
 
 def initialise(repository: Repository, given: Choices) -> None:
     """Write the config and any workflows, install the hooks, try the model and say what is left to do."""
-    configured_model = named_model(UserFile(repository.root, CONFIG_FILE).text)
+    config_file = UserFile(repository.root, CONFIG_FILE)
+    config = settings_in(config_file.text)
+    configured_model = config.model_for("quick") or ""
     choices = complete_choices(repository, given, configured_model)
-    planned = _planned_files(repository, choices, choices.model or configured_model)
+    config_text = with_model(config_file.text, choices.model) if choices.model else config_file.text
+    commands = choose_commands(repository, choices, config)
+    if commands:
+        config_text = with_commands(config_text, commands)
+    planned = [
+        (config_file, config_text),
+        *_other_files(repository, choices, choices.model or configured_model),
+    ]
     edits = [(file, text) for file, text in planned if text != file.text]
     _check_before_writing(repository, choices, [file for file, _ in edits])
 
@@ -44,17 +54,13 @@ def initialise(repository: Repository, given: Choices) -> None:
             for line in calibrate_once(setup):
                 progress.status("")
                 progress.say(line)
-    for step in next_steps(repository, setup, choices.workflow):
+    for step in next_steps(repository, setup, choices):
         say(f"next: {step}")
 
 
-def _planned_files(repository: Repository, choices: Choices, model: str) -> Iterator[tuple[UserFile, str]]:
-    """Each file that `init` may change, with its new text."""
+def _other_files(repository: Repository, choices: Choices, model: str) -> Iterator[tuple[UserFile, str]]:
+    """Each file besides the config that `init` may change, with its new text."""
     root = repository.root
-    if choices.model:
-        config = UserFile(root, CONFIG_FILE)
-        yield config, with_model(config.text, choices.model)
-
     pre_commit = UserFile(root, pre_commit_config.FILE)
     if pre_commit.exists:
         text = pre_commit.text

@@ -10,6 +10,8 @@ from judge_hook.git.repository import Repository
 from judge_hook.github.workflows import ENDPOINT_SECRET
 from judge_hook.hooks.agents.catalog import AGENTS
 from judge_hook.hooks.install import GIT_HOOKS, lefthook, pre_commit_config
+from judge_hook.onboarding.choices import Choices
+from judge_hook.onboarding.run_offer import steps_to_run
 from judge_hook.onboarding.workflows import WORKFLOW_FILES, check_workflows, has_own_endpoint
 from judge_hook.providers.availability import Availability, availability
 from judge_hook.setup import Setup
@@ -38,17 +40,18 @@ def models_look_ready(setup: Setup) -> bool:
     return bool(offers) and all(offer.available for offer in offers)
 
 
-def next_steps(repository: Repository, setup: Setup, with_workflow: bool) -> Iterator[str]:
+def next_steps(repository: Repository, setup: Setup, choices: Choices) -> Iterator[str]:
     """List what the user must still do."""
     uncommitted = _uncommitted_files(repository)
     if uncommitted:
         yield f"commit {', '.join(uncommitted)}"
+    yield from steps_to_run(repository, setup, choices)
     if _differs_from_landed_config(repository, setup):
         yield (
             f"land {CONFIG_FILE} on the default branch: "
             "until then the hooks obey the old one, and send code to the model that it names"
         )
-    if with_workflow:
+    if choices.workflow:
         yield from _steps_on_github(repository, setup)
     yield f"`{own_command()} doctor` checks the set-up"
 
@@ -72,7 +75,10 @@ def _differs_from_landed_config(repository: Repository, setup: Setup) -> bool:
     if not landed:
         return False
     own = setup.policy.files.read(CONFIG_FILE) or b""
-    return parse_toml(landed.data, CONFIG_FILE) != parse_toml(own, CONFIG_FILE)
+    landed_settings, own_settings = parse_toml(landed.data, CONFIG_FILE), parse_toml(own, CONFIG_FILE)
+    if "run" not in landed_settings:  # a new [run] has a step of its own
+        own_settings.pop("run", None)
+    return landed_settings != own_settings
 
 
 def _steps_on_github(repository: Repository, setup: Setup) -> Iterator[str]:

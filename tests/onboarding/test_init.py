@@ -11,12 +11,12 @@ from judge_hook.core.errors import JudgeError
 from judge_hook.github.workflows import GATING_WORKFLOW, SCHEDULED_WORKFLOW
 from judge_hook.hooks.install.origin import Origin, find_origin
 from judge_hook.hooks.install.pre_commit_config import FILE, entry_for, with_entry
-from judge_hook.onboarding import questions
 from judge_hook.onboarding.config_file import with_model
 from support.model_server import error
 from support.repo import PROJECT, Repo
 from support.samples import BAD, finds_the_bug
 from support.scripted_agent import run_here
+from support.terminal import answers
 from support.tokens import noise
 
 PRE_COMMIT = """\
@@ -50,20 +50,6 @@ def init(repo, *arguments):
 def state_of(repo):
     paths = [path for path in repo.path.rglob("*") if path.is_file() and path.name != "index"]
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in paths}
-
-
-def answers(monkeypatch, *lines):
-    """A terminal on which the user types these lines, and then Ctrl-D."""
-    typed = list(lines)
-
-    def read(prompt):
-        print(prompt)
-        if not typed:
-            raise EOFError
-        return typed.pop(0)
-
-    monkeypatch.setattr("builtins.input", read)
-    monkeypatch.setattr(questions, "can_ask", lambda: True)
 
 
 def test_after_init_a_bad_push_is_blocked(repo, model):
