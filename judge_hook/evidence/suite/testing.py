@@ -45,6 +45,8 @@ def run_tests(session: Session, task: str, is_excluded: Callable[[str], bool] | 
     causes = Causes(session)
     reporter = Reporter(session, first.selection, is_excluded)
     blamed = blame_failures(session, first, causes)
+    if not first.result.report.tests_run and blamed and all(one.blame == Blame.SURROUNDINGS for one in blamed):
+        suite = suite.model_copy(update={"status": "cannot_run", "why": blamed[0].cause})
     blocks = reporter.blocks(blamed)
     doubts = list(reporter.notes(blamed, _FOR_THE_JUDGES))
     notes = list(reporter.notes(blamed, _HARMLESS))
@@ -52,7 +54,7 @@ def run_tests(session: Session, task: str, is_excluded: Callable[[str], bool] | 
         doubts.append(
             Finding(rule=TEST_FAILURE, severity="note", message="the tests nearest the change do not end")
         )
-    if suite.status != "stopped" and not blocks:
+    if suite.status in ("passed", "failed") and not blocks:
         crossed = cross(session, first, causes)
         doubts += reporter.bent(crossed.bent)
         if re.search(_CLAIMS_A_FIX, task):

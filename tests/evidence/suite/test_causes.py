@@ -47,6 +47,15 @@ def test_what_the_sandbox_lacks_does_not_block(repo, monkeypatch, line, cause):
     assert cause in note
 
 
+def test_a_suite_that_cannot_load_in_the_sandbox_counts_as_not_run(repo):
+    repo.land(STATS | {".gitignore": "generated.py\n"} | settings(more=f"required = true\n{NO_STATIC_CHECK}"))
+    repo.write({"generated.py": ""})
+    repo.commit({"stats.py": f"import generated\n{GOOD}"})
+    outcome = judged(repo)
+    assert outcome.reasons == ["not_run"]
+    assert any(note.startswith("not run: ") and "`paths` in [run]" in note for note in outcome.notes)
+
+
 def test_a_file_that_was_never_added_is_the_changes_fault(repo):
     repo.land(STATS | settings())
     repo.commit(using("open('weights.json').close()"))

@@ -10,7 +10,7 @@ SCRIPT = "python - <<'END'\nif True:\n    print(mean([1, 3]))\nEND"
 
 def told(**fields):
     outcome = Outcome(verdict="reject", digest="d", judge_prompt_version="", rubric_version="", **fields)
-    feedback = result_of([Judged("", outcome)], [])[2]
+    feedback = result_of([Judged("", outcome)], []).to_agent
     assert len(feedback) < MAX_CHARS + 1000
     return [json.loads(line) for line in feedback.split("\n") if line.startswith("{")]
 
