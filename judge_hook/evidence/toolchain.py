@@ -17,7 +17,7 @@ _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 # A variable that names a tool's folder, its default in the home folder, and the parts that hold no secret.
 _TOOL_FOLDERS = (
     ("CARGO_HOME", ".cargo", ("bin", "registry", "git")),
-    ("RUSTUP_HOME", ".rustup", ("toolchains", "settings.toml")),
+    ("RUSTUP_HOME", ".rustup", ("toolchains", "settings.toml", "update-hashes", "downloads", "tmp")),
     ("GOPATH", "go", ("pkg/mod",)),
     ("GOMODCACHE", "", ("",)),
     ("JAVA_HOME", "", ("",)),

@@ -61,8 +61,7 @@ class Bubblewrap:
         options = ["--proc", "/proc", "--dev", "/dev", "--bind", f"{writes}/shm", "/dev/shm"]
         options += ["--bind", f"{writes}/tmp", "/tmp", "--bind", f"{writes}/home", job.environment["HOME"]]
         options += _system_mounts(job.folder / "own")
-        for path in job.toolchain:
-            options += ["--ro-bind-try", str(path), str(path)]
+        options += _toolchain_mounts(job.toolchain)
         for path in job.hidden:
             if _is_mounted(path, job.toolchain):
                 options += _cover(path)
@@ -108,6 +107,18 @@ def _system_mounts(own: Path) -> list[str]:
             options += ["--ro-bind-try", path, path]
     for name in ("hosts", "passwd", "group"):
         options += ["--ro-bind", str(own / name), f"/etc/{name}"]
+    return options
+
+
+def _toolchain_mounts(toolchain: Sequence[Path]) -> list[str]:
+    """A link to a program stays a link, since programs look for their other files beside the real one."""
+    options = []
+    for path in dict.fromkeys(toolchain):
+        is_lone_link = path.is_symlink() and path.is_file() and not _is_mounted(path.parent, toolchain)
+        if is_lone_link and _is_mounted(path.resolve(), toolchain):
+            options += ["--symlink", str(path.resolve()), str(path)]
+        else:
+            options += ["--ro-bind-try", str(path), str(path)]
     return options
 
 

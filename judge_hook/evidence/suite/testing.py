@@ -45,7 +45,11 @@ def run_tests(session: Session, task: str, is_excluded: Callable[[str], bool] | 
     causes = Causes(session)
     reporter = Reporter(session, first.selection, is_excluded)
     blamed = blame_failures(session, first, causes)
-    if not first.result.report.tests_run and blamed and all(one.blame == Blame.SURROUNDINGS for one in blamed):
+    if (
+        not first.result.report.tests_run
+        and blamed
+        and all(one.blame == Blame.SURROUNDINGS for one in blamed)
+    ):
         suite = suite.model_copy(update={"status": "cannot_run", "why": blamed[0].cause})
     blocks = reporter.blocks(blamed)
     doubts = list(reporter.notes(blamed, _FOR_THE_JUDGES))
