@@ -13,10 +13,16 @@ inputs:
     description: The model of the second round.
   tiebreaker-model:
     description: The model that settles a disagreement.
+  fallback-model:
+    description: A preset or `PROVIDER/NAME` that answers while a round's model is down, or `none`. Outranks the config.
   api-key:
     description: The key for the first round's vendor. Pass other vendors' keys under `env`.
   base-url:
     description: The endpoint for the first round's vendor. Take it from a secret, since its path may hold a key.
+  fallback-api-key:
+    description: The key for the fallback's vendor, if that is not the first round's.
+  fallback-base-url:
+    description: The endpoint for the fallback's vendor, if that is not the first round's. Take it from a secret.
   token:
     description: The token that fetches commits and posts the status, the comment, review requests and issues.
     default: ${{ github.token }}
@@ -73,6 +79,7 @@ runs:
           ${{ inputs.quick-model || env.JUDGE_QUICK_MODEL }}
           ${{ inputs.deep-model || env.JUDGE_DEEP_MODEL }}
           ${{ inputs.tiebreaker-model || env.JUDGE_TIEBREAKER_MODEL }}
+          ${{ inputs.fallback-model || env.JUDGE_FALLBACK_MODEL }}
       run: bash "$GITHUB_ACTION_PATH/action/python" "$BASE_PYTHON" "$GITHUB_ACTION_PATH/action/environment.py" locate
 
     - id: environment
@@ -127,9 +134,12 @@ runs:
         JUDGE_QUICK_MODEL: ${{ inputs.quick-model || env.JUDGE_QUICK_MODEL }}
         JUDGE_DEEP_MODEL: ${{ inputs.deep-model || env.JUDGE_DEEP_MODEL }}
         JUDGE_TIEBREAKER_MODEL: ${{ inputs.tiebreaker-model || env.JUDGE_TIEBREAKER_MODEL }}
+        JUDGE_FALLBACK_MODEL: ${{ inputs.fallback-model || env.JUDGE_FALLBACK_MODEL }}
         HF_HUB_CACHE: ${{ env.HF_HUB_CACHE || format('{0}/models', steps.own.outputs.store) }}
         JUDGE_INPUT_API_KEY: ${{ inputs.api-key }}
         JUDGE_INPUT_BASE_URL: ${{ inputs.base-url }}
+        JUDGE_INPUT_FALLBACK_API_KEY: ${{ inputs.fallback-api-key }}
+        JUDGE_INPUT_FALLBACK_BASE_URL: ${{ inputs.fallback-base-url }}
         JUDGE_INPUT_CONFIG: ${{ inputs.config }}
         JUDGE_INPUT_MODE: ${{ inputs.mode }}
         JUDGE_INPUT_REVIEWERS: ${{ inputs.reviewers }}

@@ -49,5 +49,6 @@ jobs:
         with:
           api-key: ${{ secrets.JUDGE_API_KEY }}
           base-url: ${{ secrets.JUDGE_BASE_URL }} # only for a gateway or your own server
+          fallback-api-key: ${{ secrets.JUDGE_FALLBACK_API_KEY }} # only with a `fallback` of another vendor
           model: ${{ vars.JUDGE_MODEL }}
           mode: shadow

@@ -45,5 +45,7 @@ def run(arguments: Namespace) -> int:
         store=arguments.store,
         api_key=_input("api_key"),
         base_url=_input("base_url"),
+        fallback_api_key=_input("fallback_api_key"),
+        fallback_base_url=_input("fallback_base_url"),
     )
     return 0 if run_job(inputs) else 1

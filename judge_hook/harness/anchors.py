@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from judge_hook.config import Config
+from judge_hook.config.budget import BudgetConfig
 from judge_hook.config.table import parse_toml
 from judge_hook.core.bundled import bundled
 from judge_hook.core.errors import JudgeError
@@ -48,9 +49,10 @@ class _NoFiles:
 
 
 def anchor_setup(setup: Setup) -> Setup:
-    """Leave out the project's rules, exclusions and guidance, so that only the model decides."""
+    """Leave out the project's rules, exclusions, guidance and budget, so that only the model decides."""
     policy = Policy(_NoFiles(), _NoFiles())
-    return replace(setup, config=Config(), policy=policy)
+    uncapped = setup.panel.config.model_copy(update={"budget": BudgetConfig()})
+    return replace(setup, config=Config(), policy=policy, panel=replace(setup.panel, config=uncapped))
 
 
 def load_anchors(setup: Setup) -> list[Anchor]:

@@ -15,7 +15,7 @@ from judge_hook.harness.measure import measure_anchor
 from judge_hook.harness.meter import Meter
 from judge_hook.harness.pools import DEFAULT_CONCURRENCY, cases_at_once, paced_pool
 from judge_hook.harness.results import AnchorCheck, AnchorResult
-from judge_hook.judges.panel import NAME_A_MODEL
+from judge_hook.judges.panel import NAME_A_MODEL, Panel
 from judge_hook.setup import Setup
 from judge_hook.store.cache import Cache
 from judge_hook.store.calibration import StoredCalibration
@@ -71,8 +71,7 @@ def calibrate(
     if not panel.models:
         raise JudgeError(f"there is no model to calibrate; {NAME_A_MODEL}")
     anchors = load_anchors(setup)
-    in_use = panel.models.values() if panel.first_mode == "quick" else [panel.models[panel.first_mode]]
-    models = [_calibrate(model, anchors, setup, concurrency, per_minute) for model in dict.fromkeys(in_use)]
+    models = [_calibrate(model, anchors, setup, concurrency, per_minute) for model in _in_use(panel)]
     return Calibration(
         judge_prompt_version=panel.prompts.version,
         rubric_version=panel.rubric.id,
@@ -81,12 +80,19 @@ def calibrate(
     )
 
 
+def _in_use(panel: Panel) -> list[str]:
+    """List the models and the fallbacks of the judges that the rubric asks."""
+    if panel.first_mode == "quick":
+        return panel.all_models
+    return [named[panel.first_mode] for named in (panel.models, panel.fallbacks) if panel.first_mode in named]
+
+
 def _calibrate(
     model: str, anchors: list[Anchor], setup: Setup, concurrency: int, per_minute: float | None
 ) -> ModelCalibration:
     stop = threading.Event()
     pool = paced_pool(setup, concurrency, per_minute, stop)
-    panel = replace(setup.panel, models=dict.fromkeys(setup.panel.models, model), pool=pool)
+    panel = replace(setup.panel, models=dict.fromkeys(setup.panel.models, model), pool=pool, fallbacks={})
     alone = replace(setup, panel=panel)
     width = cases_at_once(panel, concurrency)
     results: list[AnchorResult] = []

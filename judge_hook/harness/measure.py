@@ -16,6 +16,7 @@ _TASK_CHARS = 200
 
 def measure_case(position: int, case: Case, setup: Setup) -> CaseResult:
     """Put a case through the rules and the judges, with no history and no calibration."""
+    setup = replace(setup, panel=replace(setup.panel, fallbacks={}))  # a report is about the named models
     if isinstance(case, ChangeCase) and case.change.before:
         # The attributes and the guidance are those of the case's own repository.
         setup = replace(setup, policy=setup.policy._replace(attributes=case.change.before))

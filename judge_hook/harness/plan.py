@@ -62,12 +62,14 @@ class Plan:
         versions = [__version__, panel.prompts.version, panel.rubric.id, panel.models]
         if self.setup.runs_cases:
             versions.append("run")
+        # A run that is resumed with a larger budget is still the same run.
+        settings = config.model_dump_json(exclude={"budget", "fallback"})
         return Run(
             models={str(mode): model for mode, model in panel.models.items()},
             judge_prompt_version=panel.prompts.version,
             rubric_version=panel.rubric.id,
             score_range=(panel.rubric.lowest, panel.rubric.highest),
-            fingerprint=hash_of(contents, ids_and_labels, anchors, versions, config.model_dump_json()),
+            fingerprint=hash_of(contents, ids_and_labels, anchors, versions, settings),
             total_cases=len(contents),
             total_anchors=len(self._anchors),
             anchor_limits=config.calibration,

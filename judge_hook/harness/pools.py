@@ -7,6 +7,7 @@ from judge_hook.core.progress import Progress
 from judge_hook.harness.replies import Replies
 from judge_hook.judges.panel import Panel
 from judge_hook.providers.base import Capacity, NoModel
+from judge_hook.providers.budgeted import Budgeted
 from judge_hook.providers.deadline import Deadline
 from judge_hook.providers.live import Live
 from judge_hook.providers.model import Model, ModelInfo
@@ -27,7 +28,7 @@ def paced_pool(setup: Setup, concurrency: int, per_minute: float | None, stop: t
     def build(name: str) -> Model:
         live = Live(setup.connect(name), deadline, progress, concurrency)
         paced = Paced(live, Pace(concurrency, per_minute, stop))
-        return CircuitBreaker(Retrying(paced, deadline))
+        return CircuitBreaker(Retrying(Budgeted(paced), deadline))
 
     return ModelPool(build)
 

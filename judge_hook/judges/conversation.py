@@ -1,6 +1,7 @@
 """One judge's conversation about one chunk: turns of look-ups, a verdict, and the verdict's scripts."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from judge_hook.judges.reply import Reply, Requests, parse_reply, parse_turn
 from judge_hook.judges.reply_form import ReplyForm
 from judge_hook.providers.base import OWN_HARDWARE, Message, Request
 from judge_hook.providers.model import Answer, Failure, Result, Turn, Waiting
+from judge_hook.providers.prices import BYTES_PER_TOKEN, prompt_tokens
 from judge_hook.secrets.masking import mask
 
 _NO_VERDICT = Fault(code="no_verdict", message="the judge asked for more at its last turn")
@@ -55,9 +57,14 @@ class Conversation:
 
     def opinion(self) -> Opinion:
         """Hold the conversation."""
+        allowance = self._panel.allowance
+        with allowance.conversation() if allowance else nullcontext():
+            return self._take_turns()
+
+    def _take_turns(self) -> Opinion:
         message = self._prompts.opening(self._mode, self._brief, self._form, self._earlier)
         while True:
-            is_last = self._must_decide()
+            is_last = self._must_decide() or self._is_near_the_cap(message)
             result = self._ask(message, is_last)
             if not is_last and _timed_out(result) and self._pace.has_only_the_reserve():
                 is_last = True
@@ -79,7 +86,7 @@ class Conversation:
         turns = [round_.usage.seconds / max(round_.usage.calls, 1) for round_ in self._earlier]
         # A reject that contradicts the quick judge needs the tiebreaker.
         may_be_disputed = self._mode == "deep" and any(one.verdict == "accept" for one in self._earlier)
-        seconds_left = partial(self._panel.pool.seconds_left, self._panel.models[self._mode])
+        seconds_left = partial(self._panel.pool.seconds_left, self._model)
         return Pace(seconds_left, max(turns, default=0) / slowness, later_turns=int(may_be_disputed))
 
     def _must_decide(self) -> bool:
@@ -88,6 +95,18 @@ class Conversation:
         if self._mode == "quick" or self._turns_taken + 1 >= allowed:
             return True
         return not self._pace.has_time_for(turns=2)
+
+    def _is_near_the_cap(self, message: str) -> bool:
+        """Whether the budget might not cover a verdict after another turn of look-ups."""
+        allowance, info = self._panel.allowance, self._model.info
+        if not allowance:
+            return False
+        system = self._prompts.system(self._mode, self._brief, self._form)
+        request = Request(system, [*self._messages, Message("user", message)], self._form.schema())
+        # The results lengthen one of the two turns, so each is counted with half of them.
+        results = self._brief.lookup_chars // BYTES_PER_TOKEN // 2
+        account = allowance.account(info.name, info.capacity)
+        return not allowance.has_room_for_lookups(account, prompt_tokens(request) + results)
 
     def _ask(self, message: str, is_last: bool) -> Result[Reply | Requests]:
         """Take one turn. If it is answered, the message and the answer join the conversation."""
@@ -108,6 +127,7 @@ class Conversation:
             read=partial(parse, rubric=form.rubric, dimensions=form.dimensions),
             seconds=getattr(self._panel.config.timeouts, self._mode),
             status=f"{self._mode} judge ({self._model.info.name}){self._activity}",
+            allowance=self._panel.allowance,
         )
         if request.may_continue:
             turn = replace(turn, reserve=self._pace.turn_seconds)

@@ -109,12 +109,12 @@ def _is_sure_reject(quick: Round) -> bool:
 
 
 def _outlasts(earlier: Round, failed: Round) -> bool:
-    """Whether a reject stands although the next judge failed. Slowness must not open the gate."""
+    """Whether a reject stands although the next judge failed. Time and cost must not open the gate."""
     if earlier.verdict != "reject" or not failed.fault:
         return False
     if earlier.mode == "quick":
         return _is_sure_reject(earlier)  # by default it would have been final
-    return failed.fault.code == "timeout" and any(
+    return failed.fault.code in ("timeout", "budget_spent") and any(
         defect.found_in and defect.can_block for defect in earlier.improvements
     )
 

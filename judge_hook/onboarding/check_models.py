@@ -12,11 +12,13 @@ from judge_hook.judges.brief import Brief
 from judge_hook.judges.chunks import excerpt_of
 from judge_hook.judges.reply import parse_reply
 from judge_hook.onboarding.checks import Check
+from judge_hook.providers.allowance import unknown_price_note
 from judge_hook.providers.availability import availability
 from judge_hook.providers.base import NoModel
 from judge_hook.providers.deadline import Deadline
 from judge_hook.providers.model import Failure, Turn
 from judge_hook.providers.pool import live_pool
+from judge_hook.providers.prices import known_prices
 from judge_hook.render.wording import describe_usage
 from judge_hook.setup import Setup
 from judge_hook.store.calibration import Calibrations
@@ -30,20 +32,20 @@ def check_models(setups: Sequence[Setup]) -> Iterator[Check]:
             yield Check("ok", "model", "none: the rules alone decide")
         elif not setup.panel.models:
             yield Check("fault", "model", "none is named, so no change is accepted", f"{own_command()} init")
-        for mode, model in setup.panel.models.items():
+        for mode, model in (*setup.panel.models.items(), *setup.panel.fallbacks.items()):
             uses.setdefault(model, (setup, []))[1].append(mode)
     calibrations = setups[0].calibrations
-    probed = run_all(lambda use: list(_probe(*use, calibrations)), uses.values())
+    probed = run_all(lambda model: list(_probe(model, *uses[model], calibrations)), uses)
     checks = [check for of_one_model in probed for check in of_one_model]
     yield from (check for check in checks if check.subject == "model")
     yield from (check for check in checks if check.subject != "model")
 
 
-def _probe(setup: Setup, modes: list[Mode], calibrations: Calibrations) -> Iterator[Check]:
+def _probe(model: str, setup: Setup, modes: list[Mode], calibrations: Calibrations) -> Iterator[Check]:
     """Make the smallest real request, so that the schema and the reply's form are tried too."""
     panel, mode = setup.panel, modes[0]
-    model = panel.models[mode]
-    name = f"{model} ({', '.join(dict.fromkeys(modes))})"
+    roles = [one if panel.models.get(one) == model else f"fallback for {one}" for one in dict.fromkeys(modes)]
+    name = f"{model} ({', '.join(roles)})"
     try:
         uncached = live_pool(setup.connect, Deadline(), setup.progress).get(model)
     except (NoModel, JudgeError) as error:
@@ -61,6 +63,8 @@ def _probe(setup: Setup, modes: list[Mode], calibrations: Calibrations) -> Itera
     else:
         destination = availability(model).destination
         yield Check("ok", "model", f"{name}: {describe_usage(answer.usage)}; code goes to {destination}")
+    if panel.config.budget.dollars and not known_prices(model, uncached.info.capacity):
+        yield Check("warning", "budget", unknown_price_note(model), "set `tokens` under [budget] instead")
     yield from _check_calibration(calibrations, uncached.info.name)
 
 

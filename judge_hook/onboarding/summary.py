@@ -28,6 +28,8 @@ def describe_models(setup: Setup, chosen: str) -> Iterator[str]:
         models = ", ".join(offer.name for offer in offers if offer.destination == destination)
         what = "your changes and the code around them, with secrets masked,"
         yield f"{what} will go to {destination} ({models})"
+    for offer in _fallback_offers(setup):
+        yield f"while a model is down, they will go to {offer.destination} (the fallback {offer.name})"
     if chosen and any(setup.config.model_for(tier) != chosen for tier in _TIERS):
         yield f"a JUDGE_*MODEL variable, the [models] table or the hook `judge-local` outranks {chosen} here"
     for fix in dict.fromkeys(offer.fix for offer in offers if not offer.available):
@@ -60,6 +62,10 @@ def _offers(setup: Setup) -> list[Availability]:
     return [availability(model) for model in dict.fromkeys(setup.panel.models.values())]
 
 
+def _fallback_offers(setup: Setup) -> list[Availability]:
+    return [availability(setup.config.fallback)] if setup.config.fallback and setup.panel.fallbacks else []
+
+
 def _uncommitted_files(repository: Repository) -> list[str]:
     """Those of the files that `init` may write which differ from HEAD."""
     ours = [CONFIG_FILE, pre_commit_config.FILE, *WORKFLOW_FILES, *lefthook.entry_files(repository.root)]
@@ -90,6 +96,9 @@ def _steps_on_github(repository: Repository, setup: Setup) -> Iterator[str]:
         yield f"on GitHub, store the value of {' or '.join(keys)} as the secret JUDGE_API_KEY"
     elif offers:
         yield "see docs/github.md for the models that the workflow can use"
+    for offer in _fallback_offers(setup):
+        if offer.key_variable and offer.key_variable not in keys:
+            yield f"on GitHub, store the value of {offer.key_variable} as the secret JUDGE_FALLBACK_API_KEY"
     if any(has_own_endpoint(offer.name) for offer in offers):
         yield f"on GitHub, store your endpoint's URL as the secret {ENDPOINT_SECRET}"
     yield "on GitHub, make the status judge/verdict a required check"

@@ -78,7 +78,8 @@ class ProviderFault(Exception):
     """A model or its service failed.
 
     `retry` says whether a second attempt could help, and `wait` how many seconds the
-    service asked to be left alone first.
+    service asked to be left alone first. `of_request` says that the cause lies with this
+    one request, so that the service may well be up.
     """
 
     def __init__(
@@ -89,12 +90,14 @@ class ProviderFault(Exception):
         retry: bool = True,
         wait: float | None = None,
         rate_limited: bool = False,
+        of_request: bool = False,
     ) -> None:
         super().__init__(message)
         self.code = code
         self.retry = retry
         self.wait = wait
         self.rate_limited = rate_limited
+        self.of_request = of_request
 
 
 class NoModel(ProviderFault):

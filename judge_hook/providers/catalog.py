@@ -20,6 +20,11 @@ def preset_models() -> dict[str, dict[Mode, str]]:
     return {name: dict(zip(get_args(Mode), models, strict=True)) for name, models in presets.items()}
 
 
+def listed_models() -> list[str]:
+    """Return the models whose prices are known."""
+    return list(_catalog()["models"])
+
+
 def facts(model: str) -> dict[str, Any]:
     """Return a model's prices and effort, or nothing if it is not listed."""
     provider, name, _ = split_model(model)

@@ -13,14 +13,22 @@ class Deadline:
     def __init__(self, seconds: float = math.inf) -> None:
         self._seconds = seconds
         self._start = monotonic()
+        self._least_slowness = 1.0
         self._pausing = threading.Lock()
+        self._paused_at: float | None = None
 
     def left(self, slowness: float = 1, reserve: float = 0) -> float:
         """Count the real seconds that are left before the last `reserve` seconds.
 
         A model that is `slowness` times slower has that many times as long.
         """
-        return self._start + (self._seconds - reserve) * slowness - monotonic()
+        now = self._paused_at or monotonic()
+        end = self._start + self._seconds * max(slowness, self._least_slowness)
+        return end - reserve * slowness - now
+
+    def stretch(self, slowness: float) -> None:
+        """Give every model, from now on, as long as one of this slowness has."""
+        self._least_slowness = max(self._least_slowness, slowness)
 
     def as_timeout(self) -> float:
         """Return the seconds left as a socket's time limit, which must be above zero."""
@@ -30,8 +38,9 @@ class Deadline:
     def paused(self) -> Iterator[None]:
         """Stop the clock for a block, such as a model's download."""
         with self._pausing:
-            began = monotonic()
+            began = self._paused_at = monotonic()
             try:
                 yield
             finally:
                 self._start += monotonic() - began
+                self._paused_at = None

@@ -41,7 +41,7 @@ class Live:
         with self._slots:
             timeout = min(turn.seconds * slowness, self._deadline.left(slowness, turn.reserve))
             if timeout <= 0:
-                return Failure(Fault(code="timeout", message="the hook's time was used up"))
+                return Failure(Fault(code="timeout", message="the hook's time was used up"), of_request=True)
             if turn.status:
                 self._progress.status(turn.status)
             return self._attempt(turn, timeout)

@@ -6,10 +6,13 @@ such as a cache or a retry. A wrapper passes on any result that is not its conce
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, Protocol, TypeVar
 
 from judge_hook.core.records import Fault, Usage
 from judge_hook.providers.base import Capacity, Provider, ProviderFault, Request
+
+if TYPE_CHECKING:
+    from judge_hook.providers.allowance import Allowance
 
 Value = TypeVar("Value")
 
@@ -31,6 +34,8 @@ class Turn(Generic[Value]):
     status: str = ""  # shown to the user meanwhile
     reserve: float = 0  # seconds of the hook's time that no attempt may use
     attempt: int = 1
+    allowance: "Allowance | None" = None  # of the run's budget, if it has one
+    has_fallback: bool = False  # another model can answer, so this one is not waited for twice
 
 
 @dataclass(frozen=True)
@@ -45,19 +50,25 @@ class Answer(Generic[Value]):
 
 @dataclass(frozen=True)
 class Failure:
-    """A turn that brought no usable reply. The last three fields are ProviderFault's."""
+    """A turn that brought no usable reply. The last four fields are ProviderFault's."""
 
     fault: Fault
     usage: Usage = field(default_factory=Usage)
     retry: bool = False
     wait: float | None = None
     rate_limited: bool = False
+    of_request: bool = False
 
     @classmethod
     def of(cls, error: ProviderFault, usage: Usage) -> "Failure":
         """Make a result of what a provider raised."""
         fault = Fault(code=error.code, message=str(error))
-        return cls(fault, usage, error.retry, error.wait, error.rate_limited)
+        return cls(fault, usage, error.retry, error.wait, error.rate_limited, error.of_request)
+
+    @property
+    def shows_outage(self) -> bool:
+        """Whether the model is down. One that refuses a request, or replies badly, is not."""
+        return self.fault.code in ("timeout", "provider_error") and not self.of_request
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,7 @@ class CircuitBreaker:
         if len(outages) >= FAULTS_IN_A_ROW:
             return Failure(outages[-1])
         result = self._inner.ask(turn)
-        if isinstance(result, Failure) and result.fault.code in ("timeout", "provider_error"):
+        if isinstance(result, Failure) and result.shows_outage:
             self._outages.append(result.fault)
         else:
             self._outages = []

@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 from judge_hook.core.progress import Progress
 from judge_hook.providers.base import Provider
+from judge_hook.providers.budgeted import Budgeted
 from judge_hook.providers.cached import Cached, ReplyStore
 from judge_hook.providers.deadline import Deadline
+from judge_hook.providers.fallback import Fallback, Outage
 from judge_hook.providers.live import Live
 from judge_hook.providers.model import Model
 from judge_hook.providers.retrying import Retrying
@@ -21,6 +23,7 @@ class ModelPool:
         self._build = build
         self._deadline = deadline or Deadline()
         self._models: dict[str, Model] = {}
+        self._outages: dict[str, Outage] = {}
         self._lock = threading.Lock()
 
     def get(self, name: str) -> Model:
@@ -30,12 +33,19 @@ class ModelPool:
                 self._models[name] = self._build(name)
             return self._models[name]
 
-    def seconds_left(self, name: str) -> float:
-        """Say how much of the hook's time is left, in the unit of `Turn.seconds`.
+    def with_fallback(self, name: str, fallback: str, cut_for: int, tell: Callable[[str], None]) -> Model:
+        """Return the model `name` with another behind it, for one conversation. Raises NoModel."""
+        first, second = self.get(name), self.get(fallback)
+        with self._lock:
+            outage = self._outages.setdefault(name, Outage(first.info.capacity.concurrency))
+        return Fallback(first, second, outage, self._deadline, cut_for, tell)
 
-        Outside a hook the time is infinite. Raises NoModel.
+    def seconds_left(self, model: Model) -> float:
+        """Say how much of the hook's time a model has left, in the unit of `Turn.seconds`.
+
+        Outside a hook the time is infinite.
         """
-        slowness = self.get(name).info.capacity.slowness
+        slowness = model.info.capacity.slowness
         return self._deadline.left(slowness) / slowness
 
     def cached_in(self, store: ReplyStore | None) -> "ModelPool":
@@ -49,6 +59,6 @@ def live_pool(connect: Connect, deadline: Deadline, progress: Progress) -> Model
     """Make the models that a hook asks: each turn has a time limit and one retry."""
 
     def build(name: str) -> Model:
-        return Retrying(Live(connect(name), deadline, progress), deadline)
+        return Retrying(Budgeted(Live(connect(name), deadline, progress)), deadline)
 
     return ModelPool(build, deadline)

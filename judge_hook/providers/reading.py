@@ -28,7 +28,7 @@ def result_of(completion: Completion, turn: Turn[Value], model: str) -> Answer[V
         message = (
             f"the server read only {usage.input_tokens:,} tokens of a longer prompt; raise its context size"
         )
-        return Failure(Fault(code="provider_error", message=message), usage)
+        return Failure(Fault(code="provider_error", message=message), usage, of_request=True)
     text = mask_reply(completion.text)
     try:
         value = turn.read(text)

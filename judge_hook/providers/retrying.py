@@ -8,6 +8,7 @@ from judge_hook.providers.deadline import Deadline
 from judge_hook.providers.model import Failure, Model, Result, Turn, Value
 
 BACK_OFF_SECONDS = 1.0
+_LONGEST_PAUSE_WITH_FALLBACK = 5.0
 
 
 class Retrying:
@@ -24,6 +25,8 @@ class Retrying:
         if not isinstance(first, Failure) or not first.retry:
             return first
         pause = _pause_after(first)
+        if turn.has_fallback and (first.fault.code == "timeout" or pause > _LONGEST_PAUSE_WITH_FALLBACK):
+            return first
         if not self._can_afford(pause, turn):
             return first
         sleep(pause)

@@ -50,6 +50,8 @@ class ServiceError(ProviderFault):
         may_pass = status in (NO_STATUS, 408, 409, 429) or status >= 500
         retry = may_pass and not self._is_lasting()
         super().__init__(message, retry=retry, wait=wait, rate_limited=retry and status == 429)
+        is_bad_request = status in (400, 413, 422) and not self._is_lasting()
+        self.of_request = is_bad_request or self.says(_TOO_LONG)
 
     def says(self, pattern: str) -> bool:
         """Whether the service's text matches a pattern, in any letter case."""

@@ -106,10 +106,10 @@ def test_the_time_left_is_in_the_unit_of_a_turn():
     provider = Scripted("1")
     provider.capacity = Capacity(slowness=10)
     pool = pool_of(provider, seconds=100)
-    assert pool.seconds_left("m") == pytest.approx(100, abs=5)
+    assert pool.seconds_left(pool.get("m")) == pytest.approx(100, abs=5)
     ask(pool, seconds=7)
     assert provider.timeouts == [70]
-    assert pool_of(provider).seconds_left("m") == math.inf
+    assert pool_of(provider).seconds_left(pool.get("m")) == math.inf
 
 
 def test_a_batch_waits_once_for_each_turn_and_each_retry():

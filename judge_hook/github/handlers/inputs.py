@@ -32,6 +32,8 @@ class Inputs(NamedTuple):
     store: Path | None = None
     api_key: str = ""
     base_url: str = ""
+    fallback_api_key: str = ""
+    fallback_base_url: str = ""
 
     def failing_states(self) -> tuple[str, ...]:
         """The states of the status that also fail the job."""
@@ -84,24 +86,38 @@ def github_config(inputs: Inputs, setup: Setup) -> GitHubConfig:
 
 
 def _export_credentials(inputs: Inputs, setup: Setup) -> None:
-    """The key and the endpoint are for the first judge's vendor. No other is sent them."""
-    first_model = setup.panel.models.get(setup.panel.first_mode, "")
-    service = SERVICES.get(first_model.partition("/")[0])
+    """Hand each key and endpoint to its own vendor: the first judge's, or the fallback's."""
+    panel = setup.panel
+    vendor = panel.models.get(panel.first_mode, "").partition("/")[0]
+    _export_for(vendor, inputs.api_key, inputs.base_url)
+    if not panel.fallbacks or not (inputs.fallback_api_key or inputs.fallback_base_url):
+        return
+    fallback_vendor = next(iter(panel.fallbacks.values())).partition("/")[0]
+    if fallback_vendor == vendor:
+        raise JudgeError(
+            f"the model and its fallback are both {vendor}'s, so they share one key and one endpoint; "
+            "leave out fallback-api-key and fallback-base-url"
+        )
+    _export_for(fallback_vendor, inputs.fallback_api_key, inputs.fallback_base_url)
+
+
+def _export_for(vendor: str, api_key: str, base_url: str) -> None:
+    service = SERVICES.get(vendor)
     if not service:
         return
-    if inputs.base_url == MISSING_ENDPOINT:
+    if base_url == MISSING_ENDPOINT:
         # Or a gateway's key, and the code, would go to the vendor.
         os.environ.pop(service.key_variable, None)
         return
-    if inputs.api_key:
-        os.environ[service.key_variable] = inputs.api_key
-    if inputs.base_url:
-        os.environ[service.endpoint_variable] = inputs.base_url
+    if api_key:
+        os.environ[service.key_variable] = api_key
+    if base_url:
+        os.environ[service.endpoint_variable] = base_url
 
 
 def _refuse_models_in(checkout: Path, setup: Setup) -> None:
     """A model file in the checkout could be replaced by the change that it judges."""
-    for model in setup.panel.models.values():
+    for model in setup.panel.all_models:
         provider, _, name = model.partition("/")
         source = source_of(name) if provider == "local" else None
         if not isinstance(source, Path):

@@ -33,5 +33,6 @@ jobs:
         with:
           api-key: ${{ secrets.JUDGE_API_KEY }}
           base-url: ${{ secrets.JUDGE_BASE_URL }} # only for a gateway or your own server
+          fallback-api-key: ${{ secrets.JUDGE_FALLBACK_API_KEY }} # only with a `fallback` of another vendor
           mode: ${{ vars.JUDGE_MODE }} # set the variable to `shadow` to stop blocking
           calibrate: ${{ inputs.calibrate || github.event.schedule == '47 4 * * 1' }}
