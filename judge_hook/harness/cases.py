@@ -1,27 +1,47 @@
 """Read and check case files, which hold one JSON object a line."""
 
+import re
 import shutil
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import Field
+
 from judge_hook.config.table import nearest
 from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.records import Case, ChangeCase, Constraints
+from judge_hook.core.records import Case, ChangeCase, Constraints, Text
 from judge_hook.git.repository import Repository
 from judge_hook.git.sources import range_change
 from judge_hook.harness.input_files import read_objects, validated
+from judge_hook.harness.shallow import FETCH_MORE, cut_off_commits
 from judge_hook.rules.common.schemas import checked_validator
 from judge_hook.secrets.masking import mask
 
 SomeCase = TypeVar("SomeCase", bound=Case)
 _OPEN_REPOSITORIES = 16  # each holds a git process
+
+
+class DeferredCase(Case):
+    """A case that is read only when its turn has come. `source` tells it from all others."""
+
+    input: Text = ""
+    model_output: Text = ""
+    source: str
+    read: Callable[[], Case] = Field(exclude=True)
+
+
+class CutOffCase(Case):
+    """A case whose commits a shallow clone lacks, so that it cannot be judged here."""
+
+    model_output: Text = ""
+    why: str
 
 
 class CaseFile:
@@ -51,9 +71,7 @@ class CaseFile:
         self._copy.seek(0)
         for place, values in read_objects(self._copy, self._name):
             if values.get("repository") and values.get("range") and not values.get("model_output"):
-                known = {key: values[key] for key in Case.model_fields if key in values}
-                change = self._change(str(values["repository"]), str(values["range"]), place)
-                case: Case = parse_case(ChangeCase, known | {"change": change, "whole": True}, place)
+                case = self._case_of_commits(values, place)
             else:
                 case = parse_case(Case, values, place)
             ids.add(case.case_id, place)
@@ -61,8 +79,17 @@ class CaseFile:
         if not ids:
             raise JudgeError(f"{self._name} holds no cases")
 
-    def _change(self, name: str, revisions: str, place: str) -> Change:
-        """Read the commits that a case names."""
+    def _case_of_commits(self, values: dict[str, Any], place: str) -> Case:
+        known = {key: values[key] for key in Case.model_fields if key in values}
+        name, revisions = str(values["repository"]), str(values["range"])
+        change = self._change(name, revisions, place)
+        if change is None:
+            why = f"{name} is a shallow clone, which lacks some of {revisions}; {FETCH_MORE} there"
+            return parse_case(CutOffCase, known | {"why": why}, place)
+        return parse_case(ChangeCase, known | {"change": change, "whole": True}, place)
+
+    def _change(self, name: str, revisions: str, place: str) -> Change | None:
+        """Read the commits that a case names, or return None if a shallow clone lacks them."""
         if not self._repositories:
             raise JudgeError(f"{place}: the case names a repository; give its folder as --repositories")
         try:
@@ -72,12 +99,24 @@ class CaseFile:
             # Git cannot track a `.git`, so this rules out a repository, and its config, that came in a clone.
             if not (folder / ".git").exists() or self._repository(folder).root != folder:
                 raise JudgeError(f"{folder} is not the top of a git work tree")
-            change = range_change(self._repository(folder), revisions)
+            change = _change_in(self._repository(folder), revisions)
         except (JudgeError, ValueError, OSError) as error:
             raise JudgeError(f"{place}: {error}") from None
-        if not change.files:
-            raise JudgeError(f"{place}: the range {revisions} changes nothing")
+        if change and not change.commits:  # a slip, such as the two ends in the wrong order
+            raise JudgeError(f"{place}: the range {revisions} holds no commits")
         return change
+
+
+def _change_in(repository: Repository, revisions: str) -> Change | None:
+    one_commit = re.fullmatch(r"(.+)(?:\^1?|~1?)\.\.\1", revisions)  # a root commit has no parent to name
+    cut_off = cut_off_commits(repository)
+    try:
+        change = range_change(repository, one_commit[1] if one_commit else revisions)
+    except JudgeError:
+        if cut_off:
+            return None
+        raise
+    return None if any(commit.id in cut_off for commit in change.commits) else change
 
 
 class CaseIds(dict[str, str]):

@@ -1,6 +1,6 @@
 """The records of a run. `Report` is what `eval --format json` prints, and so also a baseline."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, computed_field
 
@@ -13,7 +13,18 @@ CaseStatus = Literal["passed", "undecided", "failed"]
 RunStatus = Literal["passed", "failed", "advisory", "incomplete", "shard"]
 # These say nothing about the case or the judge. An invalid reply or a refusal does:
 # it is the judge's own answer.
-FAULTS = frozenset({Reason.NO_MODEL, Reason.TIMEOUT, Reason.PROVIDER_ERROR, Reason.RULE_ERROR})
+FAULTS = frozenset(
+    {Reason.NO_MODEL, Reason.TIMEOUT, Reason.PROVIDER_ERROR, Reason.RULE_ERROR, Reason.SHALLOW_CLONE}
+)
+
+
+def fault_of(outcome: Outcome) -> str | None:
+    """Say why a change could not be judged, or return None if it was."""
+    if not FAULTS.intersection(outcome.reasons):
+        return None
+    faults = [round_.fault.message for round_ in outcome.rounds if round_.fault]
+    causes = [*faults, *outcome.notes]
+    return causes[0] if causes else ", ".join(outcome.reasons)
 
 
 class CaseResult(Record):
@@ -38,11 +49,7 @@ class CaseResult(Record):
     @property
     def fault(self) -> str | None:
         """Why the case could not be judged, or None if it was."""
-        if not FAULTS.intersection(self.outcome.reasons):
-            return None
-        faults = [round_.fault.message for round_ in self.outcome.rounds if round_.fault]
-        causes = [*faults, *self.outcome.notes]
-        return causes[0] if causes else ", ".join(self.outcome.reasons)
+        return fault_of(self.outcome)
 
 
 class AnchorResult(CaseResult):
@@ -138,6 +145,10 @@ class Run(Record):
     total_cases: int
     total_anchors: int
     anchor_limits: CalibrationConfig
+
+    def run_fields(self) -> dict[str, Any]:
+        """The fields that describe the run, without those of a report that is built on it."""
+        return {name: getattr(self, name) for name in Run.model_fields}
 
     @property
     def judges(self) -> str:

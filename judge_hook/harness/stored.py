@@ -4,28 +4,36 @@ A file's figures are counted again from its cases, so that a part cannot pass fo
 """
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from judge_hook.config.table import explain
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.records import Outcome
+from judge_hook.core.records import Outcome, Record
 from judge_hook.core.text import decode
-from judge_hook.harness.results import WHOLE_RUN, CaseResult, Report, Run, Shard
+from judge_hook.harness.results import WHOLE_RUN, Report, Run, Shard
 from judge_hook.harness.summary import build_report
 
 
-def to_json(report: Report) -> Iterator[str]:
-    """Write a report as JSON, in pieces so that it is never in memory twice.
+SomeRun = TypeVar("SomeRun", bound=Run)
 
-    Each case has one line, which keeps the diff of a baseline readable.
+
+def to_json(report: Report) -> Iterator[str]:
+    """Write a report as JSON."""
+    return in_pieces(report, {"anchors": report.anchors, "cases": report.cases})
+
+
+def in_pieces(report: Record, lists: Mapping[str, Sequence[Record]]) -> Iterator[str]:
+    """Write a record as JSON, in pieces so that its long lists are never in memory twice.
+
+    Each of their entries has one line, which keeps the diff of a baseline readable.
     """
-    yield report.model_dump_json(indent=2, exclude={"anchors", "cases"}).removesuffix("\n}")
-    for name, results in (("anchors", report.anchors), ("cases", report.cases)):
+    yield report.model_dump_json(indent=2, exclude=set(lists)).removesuffix("\n}")
+    for name, results in lists.items():
         yield f',\n  "{name}": ['
         for index, result in enumerate(results):
             separator = "," if index else ""
@@ -39,32 +47,30 @@ def load_report(path: Path, *, brief: bool = False) -> Report:
 
     A `brief` one leaves out what the judges wrote, and needs a fraction of the memory.
     """
-    stored = _parse(path, brief)
-    shard = stored.shard or WHOLE_RUN
-    is_whole = (
-        1 <= shard.number <= shard.of
-        and stored.total_cases > 0
-        and _is_complete(stored.cases, stored.total_cases, shard)
-        and _is_complete(stored.anchors, stored.total_anchors, shard)
-    )
-    if not is_whole:
-        raise JudgeError(f"{path} does not hold every case of its run exactly once")
+    stored = read_saved(path, Report, "eval", brief)
+    for results, total in ((stored.cases, stored.total_cases), (stored.anchors, stored.total_anchors)):
+        positions = {result.case_id: result.position for result in results}
+        if len(positions) != len(results) or stored.total_cases <= 0:
+            raise _not_whole(path)
+        check_positions(path, list(positions.values()), total, stored.shard)
     recounted = build_report(stored, stored.cases, stored.anchors, stored.shard)
     return recounted.model_copy(update={"run_id": stored.run_id, "timestamp": stored.timestamp})
 
 
-def _parse(path: Path, brief: bool) -> Report:
+def read_saved(path: Path, kind: type[SomeRun], command: str, brief: bool = False) -> SomeRun:
+    """Read what `command --format json` wrote. Raises JudgeError."""
+    not_a_report = f"{path} is not a whole report of `{command} --format json`"
     try:
         values = json.loads(decode(path.read_bytes()), object_hook=partial(_as_outcome, brief=brief))
-        return Report.model_validate(values)
+        return kind.model_validate(values)
     except OSError as error:
         raise JudgeError(f"cannot read {path}: {error.strerror}") from None
     except ValidationError as error:
         if any(problem["loc"] == ("schema_version",) for problem in error.errors()):
-            raise JudgeError(f"{path} was written by another version of Judge; run `eval` again") from None
-        raise JudgeError(f"{path} is not a whole report of `eval --format json` ({explain(error)})") from None
+            raise JudgeError(f"{path} was written by another version of Judge; run `{command}` again") from None
+        raise JudgeError(f"{not_a_report} ({explain(error)})") from None
     except (ValueError, RecursionError) as error:
-        raise JudgeError(f"{path} is not a whole report of `eval --format json` ({error})") from None
+        raise JudgeError(f"{not_a_report} ({error})") from None
 
 
 def _as_outcome(values: dict[str, Any], brief: bool) -> object:
@@ -79,12 +85,18 @@ def _as_outcome(values: dict[str, Any], brief: bool) -> object:
     return outcome
 
 
-def _is_complete(results: Sequence[CaseResult], total: int, shard: Shard) -> bool:
-    positions = sorted(result.position for result in results)
-    if len({result.case_id for result in results}) != len(results):
-        return False
+def check_positions(path: Path, positions: Sequence[int], total: int, shard: Shard | None) -> None:
+    """Raise JudgeError unless these are the positions of all of a shard's cases."""
+    shard = shard or WHOLE_RUN
+    if not 1 <= shard.number <= shard.of:
+        raise _not_whole(path)
     expected = shard.positions(total)[: len(positions) + 1]  # a file may claim any total
-    return positions == list(expected)
+    if sorted(positions) != list(expected):
+        raise _not_whole(path)
+
+
+def _not_whole(path: Path) -> JudgeError:
+    return JudgeError(f"{path} does not hold every case of its run exactly once")
 
 
 def merge(paths: Sequence[Path]) -> Report:
@@ -92,11 +104,21 @@ def merge(paths: Sequence[Path]) -> Report:
     if not paths:
         raise JudgeError("there are no reports to merge")
     reports = [load_report(path) for path in paths]
-    first = reports[0]
+    check_shards(paths, [(report, report.shard) for report in reports])
+    if not reports[0].shard:
+        return reports[0]
+    cases = [case for report in reports for case in report.cases]
+    anchors = [anchor for report in reports for anchor in report.anchors]
+    return build_report(reports[0], cases, anchors)
+
+
+def check_shards(paths: Sequence[Path], parts: Sequence[tuple[Run, Shard | None]]) -> None:
+    """Raise JudgeError unless these files hold each shard of one run once."""
+    first, first_shard = parts[0][0], parts[0][1] or WHOLE_RUN
     path_of_shard: dict[int, Path] = {}
-    for path, report in zip(paths, reports, strict=True):
-        shard = report.shard or WHOLE_RUN
-        if _run_of(report) != _run_of(first):
+    for path, (run, given) in zip(paths, parts, strict=True):
+        shard = given or WHOLE_RUN
+        if shard.of != first_shard.of or run.run_fields() != first.run_fields():
             raise JudgeError(
                 f"{path} and {paths[0]} are not parts of one run: their cases or settings differ"
             )
@@ -104,19 +126,7 @@ def merge(paths: Sequence[Path]) -> Report:
             other = path_of_shard[shard.number]
             raise JudgeError(f"{path} and {other} both hold shard {shard.number}/{shard.of}")
         path_of_shard[shard.number] = path
-    if not first.shard:
-        return first
-
-    _check_none_is_missing(path_of_shard.keys(), first.shard.of)
-    cases = [case for report in reports for case in report.cases]
-    anchors = [anchor for report in reports for anchor in report.anchors]
-    return build_report(first, cases, anchors)
-
-
-def _run_of(report: Report) -> list[object]:
-    """List what the shards of one run have in common."""
-    shard = report.shard or WHOLE_RUN
-    return [shard.of, *(getattr(report, name) for name in Run.model_fields)]
+    _check_none_is_missing(path_of_shard.keys(), first_shard.of)
 
 
 def _check_none_is_missing(numbers: Collection[int], shards: int) -> None:

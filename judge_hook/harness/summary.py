@@ -22,7 +22,7 @@ def build_report(
     check = check_anchors(anchors, run.anchor_limits) if anchors and not shard else None
     anchors_passed = check is not None and check.status == "passed"
     report = Report(
-        **{name: getattr(run, name) for name in Run.model_fields},
+        **run.run_fields(),
         **dict(summarise(cases)),
         status="incomplete",
         advisory=bool(run.models) and not shard and not anchors_passed,

@@ -21,7 +21,7 @@ from judge_hook.harness.batch import Batch
 from judge_hook.harness.cases import DeferredCase
 from judge_hook.harness.formats import BY_SUFFIX
 from judge_hook.harness.plan import Plan
-from judge_hook.harness.results import WHOLE_RUN, Report, Run
+from judge_hook.harness.results import WHOLE_RUN, Report
 from judge_hook.harness.running import RunOptions, check_files, judge_plan, load_run_setup
 from judge_hook.providers.base import NoModel
 from judge_hook.secrets.masking import mask
@@ -125,5 +125,4 @@ def _with_hindsight(
             outcome=outcome,
         )
         commits.append(commit)
-    run = {name: getattr(report, name) for name in Run.model_fields}
-    return Backtest(**run, kind="backtest", shard=report.shard, notes=notes, commits=commits)
+    return Backtest(**report.run_fields(), kind="backtest", shard=report.shard, notes=notes, commits=commits)

@@ -68,6 +68,6 @@ def _add_case(suite: Element, result: CaseResult, excuse: str) -> None:
     if excuse:
         SubElement(test, "skipped", message=f"{fate(result)}; {excuse}")
     elif result.status != "passed":
-        message = printable(f"{fate(result)}: {why(result)}")
+        message = printable(f"{fate(result)}: {why(result.outcome)}")
         mark = SubElement(test, "error" if result.fault else "failure", type=result.status, message=message)
         mark.text = Terminal().render(result.outcome)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from judge_hook.core.reasons import Reason
+from judge_hook.core.records import Outcome
 from judge_hook.core.text import plural
 from judge_hook.harness.results import CaseResult, Comparison, Flip, Report, RunStatus, Summary
 from judge_hook.harness.statistics import Share
@@ -100,7 +101,7 @@ def _reasons_section(report: Report) -> Section:
 def missed(title: str, results: Sequence[CaseResult]) -> Section:
     """Tabulate the cases that did not pass, with wrong verdicts before escalations."""
     listed = sorted((one for one in results if one.status != "passed"), key=lambda one: one.status)
-    rows = [[one.case_id, fate(one), why(one)] for one in listed]
+    rows = [[one.case_id, fate(one), why(one.outcome)] for one in listed]
     return _section(title, Table(["Case", "Verdict", "Why"], rows, words=3))
 
 
@@ -118,9 +119,8 @@ def fate(result: CaseResult) -> str:
     return result.outcome.verdict
 
 
-def why(result: CaseResult) -> str:
-    """Explain a case's verdict in one line."""
-    outcome = result.outcome
+def why(outcome: Outcome) -> str:
+    """Explain a verdict in one line."""
     explanations = [
         *(finding.message for finding in outcome.findings if finding.severity == "block"),
         *(round_.fault.message for round_ in outcome.rounds if round_.fault),

@@ -134,4 +134,4 @@ def _item(result: CaseResult) -> Item:
     flag = f"labelled {result.label}" if result.label and result.status == "failed" else ""
     aside = " ".join(filter(None, [result.layer, number(outcome.average)]))
     facts = [("Task", result.task), ("Label", result.label or "")]
-    return Item(result.case_id, outcome.verdict, why(result), aside, flag, facts, outcome)
+    return Item(result.case_id, outcome.verdict, why(outcome), aside, flag, facts, outcome)
