@@ -144,7 +144,7 @@ def conclude(
     hearing = _hearing(screening, by_rules, setup, history, runs)
     findings = [*by_rules, *runs.findings()]
     execution = runs.execution()
-    models = [round_.model for round_ in hearing.rounds if round_.verdict]
+    models = [name for one in hearing.rounds if one.verdict for name in (one.model, *one.other_models)]
     standing = calibrations.standing(models) if calibrations else Standing()
     ruling = decide(findings, hearing, history, standing, setup.panel.rubric, runs.summary())
 

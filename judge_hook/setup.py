@@ -20,7 +20,7 @@ from judge_hook.core.records import Provenance, new_run_id
 from judge_hook.git.policy import Folder, Policy, default_branch_policy, hook_policy, worktree_policy
 from judge_hook.git.push import policy_branch
 from judge_hook.git.repository import NotARepository, Repository
-from judge_hook.judges.panel import Panel, named_models
+from judge_hook.judges.panel import Panel, named_fallbacks, named_models
 from judge_hook.judges.prompt import Prompts
 from judge_hook.judges.rubric import BUILT_IN, load_rubric
 from judge_hook.providers import registry
@@ -158,6 +158,7 @@ def load_setup(
         Prompts(config.prompts and config.prompts.removeprefix("./"), policy.files),
         named_models(config),
         live_pool(connect, deadline, progress).cached_in(replies),
+        named_fallbacks(config),
     )
     return Setup(
         config=config,
@@ -206,9 +207,11 @@ def _read_config(policy: Policy, path: str, flags: Mapping[str, object], in_hook
 
 
 def _with_local_model(config: Config, is_named: bool) -> Config:
-    """Make every judge the embedded model, or the one that the user has just named."""
+    """Make every judge the embedded model, or the one that the user has just named. No other stands in."""
     keeps_model = is_named or (config.model or "").startswith("local/")
-    return config.model_copy(update={"model": config.model if keeps_model else "local", "models": Models()})
+    model = config.model if keeps_model else "local"
+    fallback = config.fallback if (config.fallback or "").partition("/")[0] == "local" else None
+    return config.model_copy(update={"model": model, "models": Models(), "fallback": fallback})
 
 
 def _landed_run_config(repository: Repository | None, config: Config, path: str) -> RunConfig | None:

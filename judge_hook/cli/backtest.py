@@ -28,9 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--since", metavar="WHEN", help="only commits since then: 30d, 2w or 2027-01-31")
     asking = parser.add_mutually_exclusive_group()
     asking.add_argument("-y", "--yes", action="store_true", help="do not ask before the models are called")
-    asking.add_argument(
-        "--dry-run", action="store_const", const=True, help="only say what it would cost"
-    )
+    asking.add_argument("--dry-run", action="store_const", const=True, help="only say what it would cost")
     runs.add_report_options(parser, ("text", "json", "markdown", "html"))
     add_judge_options(parser)
     runs.add_run_options(parser)
@@ -39,14 +37,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Run the command, print its result, and return the exit code."""
-    from judge_hook.cli.report import moment
+    from judge_hook.audit.sources import parse_since
     from judge_hook.harness.backtest.command import BacktestOptions, run_backtest
     from judge_hook.harness.backtest.document import render
     from judge_hook.harness.backtest.history import Selection
     from judge_hook.harness.batch import Batch
 
     runs.refuse_beside_merge(arguments, ("max_count", "since", "dry_run"))
-    since = None if arguments.since is None else moment(arguments.since)
+    since = None if arguments.since is None else parse_since(arguments.since)
     options = BacktestOptions(
         running=runs.run_options(arguments),
         selection=Selection(arguments.revisions or "HEAD", arguments.max_count, since),

@@ -3,9 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from judge_hook.cli.eval import add_pace_options
 from judge_hook.cli.main import COULD_NOT_RUN
 from judge_hook.cli.options import add_judge_options, options_from
+from judge_hook.cli.runs import add_pace_options
 from judge_hook.render.console import LiveProgress, wants_color
 
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "replay": "run the scripts that showed a verdict's defects on the work tree, with no model",
     "mark": "say that a past verdict was right or wrong, for `report`",
     "eval": "judge a set of cases and report how the judges did",
+    "backtest": "judge past commits, and show which were later reverted or fixed",
     "calibrate": "check the judges against cases with known verdicts",
     "report": "summarise verdict logs",
     "log": "list past verdicts, with their commits and first defects",

@@ -21,4 +21,18 @@ def load_config(data: bytes, source: str, flags: Mapping[str, object]) -> Config
     given = {name: value for name, value in flags.items() if value}
     if "mode" in given:  # it is the way past a broken set-up, so it holds for every path
         given["paths"] = without_modes(config.paths)
-    return validate(Config, values | {"models": {} if "model" in given else tiers} | given, "options")
+    chosen = validate(Config, values | {"models": {} if "model" in given else tiers} | given, "options")
+    return chosen.model_copy(update={"fallback": _fallback(config, chosen)})
+
+
+def _fallback(in_file: Config, chosen: Config) -> str | None:
+    """The variable's fallback, or else the file's, unless a judge was moved to the user's own hardware."""
+    if named := os.environ.get("JUDGE_FALLBACK_MODEL", "").strip():
+        return named
+    replaced = [tier for tier in Models.model_fields if chosen.model_for(tier) != in_file.model_for(tier)]
+    keeps_code_here = any(_is_own_hardware(chosen.model_for(tier)) for tier in replaced)
+    return None if keeps_code_here and not _is_own_hardware(in_file.fallback) else in_file.fallback
+
+
+def _is_own_hardware(model: str | None) -> bool:
+    return (model or "").partition("/")[0] in ("local", "ollama") and "cloud" not in (model or "")

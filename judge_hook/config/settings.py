@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from judge_hook.config.budget import BudgetConfig
 from judge_hook.config.github import GitHubConfig
 from judge_hook.config.harness import CalibrationConfig
 from judge_hook.config.paths import GateMode, PathsTable
@@ -30,6 +31,7 @@ class Timeouts(Table):
 
 class Config(Table):
     model: str | None = None
+    fallback: str | None = None
     rubric: str = "kls"
     prompts: str | None = None
     confirm: Confirm = "doubtful"
@@ -47,6 +49,7 @@ class Config(Table):
     models: Models = Field(default_factory=Models)
     terms: TermsConfig = Field(default_factory=TermsConfig)
     timeouts: Timeouts = Field(default_factory=Timeouts)
+    budget: BudgetConfig = Field(default_factory=BudgetConfig)
     rules: RulesConfig = Field(default_factory=RulesConfig)
     github: GitHubConfig = Field(default_factory=GitHubConfig)
     run: RunConfig | None = None

@@ -32,6 +32,8 @@ class Reason(StrEnum):
     TIMEOUT = "timeout", "the model did not answer in time"
     PROVIDER_ERROR = "provider_error", "the model could not be asked"
     REFUSED = "refused", "the model refused to judge it"
+    BUDGET_SPENT = "budget_spent", "the budget ran out before the judges had decided"
+    SHALLOW_CLONE = "shallow_clone", "the clone lacks the history that is needed to read it"
     NO_MODEL = "no_model", "no model is set up, so only the rules ran"
     NOT_RUN = "not_run", "the config requires that it is run, and it could not be"
     NO_LONGER_SHOWN = "no_longer_shown", "the scripts that showed its defects pass since the rebase"

@@ -19,7 +19,16 @@ RoundVerdict = Literal["accept", "reject", "improve"]
 Mode = Literal["quick", "deep", "tiebreaker"]
 Severity = Literal["block", "review", "note"]
 DefectSeverity = Literal["major", "minor", "older"]
-FaultCode = Literal["no_model", "no_verdict", "invalid_reply", "timeout", "provider_error", "refused"]
+FaultCode = Literal[
+    "no_model",
+    "no_verdict",
+    "invalid_reply",
+    "timeout",
+    "provider_error",
+    "refused",
+    "budget_spent",
+    "too_large",
+]
 Scores = dict[str, int | float]
 # Opens a finding or defect whose file is in shadow mode, where the change's other files are enforced.
 IN_SHADOW = "(shadow mode) "
@@ -88,6 +97,7 @@ class ChangeCase(Case):
     from_conversation: bool = False  # the task is what a user wrote to an agent
     claims: Text = ""  # what else the author says of the work
     background: Text = ""
+    is_past: bool = False  # it landed long ago, so its judges must be told nothing of today
     branch: Text = ""
     closing_words: Text = ""  # what an agent said when it stopped
     # The plans that were on disk when an agent's turn began: each one's path and text, by its name.
@@ -297,6 +307,10 @@ class Round(Entry):
 
     kind: Literal["round"] = "round"
     model: Masked
+    other_models: list[Masked] = Field(
+        default=[],
+        description="Those that gave some of its repeats or dimensions, where a fallback stepped in",
+    )
     mode: Mode
     round: int = 1
     chunk: int = Field(

@@ -1,4 +1,4 @@
-"""A run of `eval`: every case is read and checked first, and only then is a model paid."""
+"""A run of `eval` or `backtest`: every case is read and checked first, and only then is a model paid."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from judge_hook.core.records import Case, ChangeCase
 from judge_hook.core.threads import run_all
 from judge_hook.git.coverage import digest
 from judge_hook.harness.anchors import Anchor, load_anchors
-from judge_hook.harness.cases import CaseIds
+from judge_hook.harness.cases import CaseIds, DeferredCase
 from judge_hook.harness.measure import measure_anchor, measure_case
 from judge_hook.harness.meter import Meter
 from judge_hook.harness.results import WHOLE_RUN, AnchorResult, CaseResult, Report, Run, Shard
@@ -20,6 +20,7 @@ from judge_hook.harness.state import RunState
 from judge_hook.harness.summary import build_report
 from judge_hook.providers.pool import ModelPool
 from judge_hook.setup import Setup
+from judge_hook.store.calibration import Calibrations
 
 _INTERRUPTED = "waiting for replies already paid for (Ctrl-C again drops them); rerun to resume"
 
@@ -28,6 +29,7 @@ class Plan:
     """The cases and the anchors of one run, and what identifies it. Raises JudgeError.
 
     `anchors` replaces the built-in and configured ones. With none, the run is advisory.
+    With `calibrations`, these count for the cases as they do for a push.
     """
 
     def __init__(
@@ -36,9 +38,12 @@ class Plan:
         setup: Setup,
         shard: Shard | None = None,
         anchors: Sequence[Anchor] | None = None,
+        calibrations: Calibrations | None = None,
     ) -> None:
         self.setup = setup
         self.shard = shard
+        self.has_deferred_cases = False
+        self._calibrations = calibrations
         self._cases = list(cases) if isinstance(cases, Iterator) else cases  # they are read again
         if not setup.panel.models:
             anchors = []
@@ -48,6 +53,7 @@ class Plan:
         contents, ids_and_labels = [], []
         for number, case in enumerate(self._cases, 1):
             ids.add(case.case_id, f"case {number}")
+            self.has_deferred_cases |= isinstance(case, DeferredCase)
             contents.append(_content_hash(case))
             ids_and_labels.append((case.case_id, case.label))
         if not contents:
@@ -109,7 +115,7 @@ class Plan:
             for index in anchors_before.get(position, ()):
                 yield partial(measure_anchor, index, self._anchors[index], for_anchors)
             if shard.holds(position):
-                yield partial(measure_case, position, case, for_cases)
+                yield partial(measure_case, position, case, for_cases, self._calibrations)
 
 
 def _content_hash(case: Case) -> str:

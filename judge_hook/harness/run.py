@@ -11,6 +11,8 @@ from judge_hook.harness.pools import DEFAULT_CONCURRENCY, cases_at_once, paced_p
 from judge_hook.harness.results import Report, Shard
 from judge_hook.setup import Setup
 
+_RUN_AT_ONCE = 2  # test suites that compete for the processor run out of time
+
 
 def evaluate(
     cases: Iterable[Case],
@@ -37,6 +39,10 @@ def run_live(plan: Plan, concurrency: int, per_minute: float | None) -> Report:
     for_anchors = pool.cached_in(state.temporary_replies())
     for_cases = pool.cached_in(state.lasting_replies()) if setup.cache else for_anchors
     width = cases_at_once(replace(setup.panel, pool=pool), concurrency)
+    if setup.runs_cases:
+        width = min(width, _RUN_AT_ONCE)
+    elif plan.has_deferred_cases:
+        width *= 2  # the next case is read while the model is busy with this one
     report = plan.carry_out(for_cases, for_anchors, width, stop)
 
     anchors_status = report.calibration.status if report.calibration else None

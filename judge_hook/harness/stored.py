@@ -18,7 +18,6 @@ from judge_hook.core.text import decode
 from judge_hook.harness.results import WHOLE_RUN, Report, Run, Shard
 from judge_hook.harness.summary import build_report
 
-
 SomeRun = TypeVar("SomeRun", bound=Run)
 
 
@@ -67,7 +66,9 @@ def read_saved(path: Path, kind: type[SomeRun], command: str, brief: bool = Fals
         raise JudgeError(f"cannot read {path}: {error.strerror}") from None
     except ValidationError as error:
         if any(problem["loc"] == ("schema_version",) for problem in error.errors()):
-            raise JudgeError(f"{path} was written by another version of Judge; run `{command}` again") from None
+            raise JudgeError(
+                f"{path} was written by another version of Judge; run `{command}` again"
+            ) from None
         raise JudgeError(f"{not_a_report} ({explain(error)})") from None
     except (ValueError, RecursionError) as error:
         raise JudgeError(f"{not_a_report} ({error})") from None

@@ -1,18 +1,20 @@
 """Put a whole change before the panel: cut it, and hear the chunks in parallel."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from judge_hook.core.change import TOO_LARGE, Change, Files
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records import Case, ChangeCase, Finding, Round
+from judge_hook.core.records import Case, ChangeCase, Finding, Round, Usage
 from judge_hook.core.threads import run_all
 from judge_hook.evidence.scripts import AwaitTests, ScriptRunner, SuiteNews
 from judge_hook.judges.brief import has_task
 from judge_hook.judges.briefing import briefs_for
 from judge_hook.judges.fitting import Budget, fit
 from judge_hook.judges.panel import Panel
+from judge_hook.judges.protocol import conclusion
 from judge_hook.judges.rounds import hear_chunk, hear_whole
 from judge_hook.providers.base import NoModel
 from judge_hook.tasks.documents import with_documents
@@ -52,6 +54,7 @@ def hear(
     """
     if panel.config.rules_only or not (change.judged or _has_too_large_file(change)):
         return without_judges(change)
+    panel = panel.for_one_change()
     try:
         max_chars = panel.chunk_chars()
     except NoModel as missing:
@@ -63,12 +66,17 @@ def hear(
         case, notes = with_documents(case, policy, panel.config.exclude, min(max_chars, MAX_TASK_CHARS))
 
     def hear_all(case: Case, change: Change) -> Hearing:
-        return _hear_chunks(case, change, findings, panel, policy, max_chars, runner, tests)
+        hear_cut = partial(_hear_chunks, case, change, findings, panel, policy, runner=runner, tests=tests)
+        hearing = hear_cut(panel.chunk_chars())
+        if _needs_smaller_chunks(hearing):
+            return _with_usage_of(hearing, hear_cut(panel.chunk_chars()))
+        return hearing
 
     hearing = hear_all(case, change)
     if shadow_paths:
         hearing = _for_enforced_files(hearing, case, change, shadow_paths, hear_all)
-    hearing = hearing._replace(notes=[*notes, *hearing.notes])
+    budget_notes = panel.allowance.notes if panel.allowance else []
+    hearing = hearing._replace(notes=[*notes, *hearing.notes, *panel.notes, *budget_notes])
     return _in_view_of_documents(hearing, case) if isinstance(case, ChangeCase) else hearing
 
 
@@ -110,6 +118,22 @@ def _in_view_of_documents(hearing: Hearing, case: ChangeCase) -> Hearing:
     return hearing._replace(rounds=list(map(without_words, hearing.rounds)), notes=[*hearing.notes, NOTE])
 
 
+def _needs_smaller_chunks(hearing: Hearing) -> bool:
+    """Whether a chunk was too large for a fallback that stepped in, and no other was rejected."""
+    if not any(round_.fault and round_.fault.code == "too_large" for round_ in hearing.rounds):
+        return False
+    return all(conclusion(rounds).verdict != "reject" for rounds in hearing.rounds_by_chunk())
+
+
+def _with_usage_of(abandoned: Hearing, hearing: Hearing) -> Hearing:
+    """Count the calls of a hearing that was begun again, since they were paid for."""
+    if not hearing.rounds:
+        return abandoned
+    first = hearing.rounds[0]
+    first.usage = Usage.total(round_.usage for round_ in (first, *abandoned.rounds))
+    return hearing
+
+
 def without_judges(change: Change) -> Hearing:
     """The hearing of a change that only the rules read."""
     if not change.files:
@@ -133,6 +157,7 @@ def _hear_chunks(
     runner: ScriptRunner | None,
     tests: AwaitTests,
 ) -> Hearing:
+    panel = replace(panel, cut_for=max_chars)
     fitted = fit(change, Budget(panel.config.max_chunks, max_chars))
     chunks, unread = fitted.chunks, dict(fitted.unread)
     obstacle = Reason.TOO_LARGE if fitted.is_too_large else None
@@ -151,8 +176,9 @@ def _hear_chunks(
     notes += fitted.notes
     notes += [note for brief in briefs for note in brief.guidance_notes]
     for chunk, rounds in zip(chunks, heard, strict=False):
-        if rounds[0].fault:
-            unread |= {excerpt.path: "no valid reply" for excerpt in chunk}
+        if fault := rounds[0].fault:
+            why = "the budget was spent" if fault.code == "budget_spent" else "no valid reply"
+            unread |= {excerpt.path: why for excerpt in chunk}
     return Hearing([round_ for rounds in heard for round_ in rounds], unread, obstacle, notes)
 
 

@@ -87,7 +87,7 @@ def _hold_round(panel: Panel, mode: Mode, brief: Brief, earlier: Sequence[Round]
         return _Held(round_)
 
     opinions = run_all(Conversation.opinion, conversations)
-    round_.model = opinions[0].model
+    round_.model, *round_.other_models = dict.fromkeys(opinion.model for opinion in opinions)
     round_.usage = Usage.total(opinion.usage for opinion in opinions)
     round_.turns = max(opinion.turns for opinion in opinions)
     round_.lookups = [lookup for opinion in opinions for lookup in opinion.lookups]

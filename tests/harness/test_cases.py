@@ -108,7 +108,7 @@ def test_a_case_can_name_a_range(cli, repo, judge_model):
         ("allowed", "link", "HEAD", "there is no folder"),
         (".", "project.git", "HEAD", "not the top of a git work tree"),
         (".", "project", "--all", "unknown revision"),
-        (".", "project", "HEAD..HEAD", "changes nothing"),
+        (".", "project", "HEAD..HEAD", "holds no commits"),
     ],
 )
 def test_a_case_reaches_only_the_named_folder(cli, repo, model, folder, name, revisions, message):

@@ -26,7 +26,8 @@ from judge_hook.harness.running import RunOptions, check_files, judge_plan, load
 from judge_hook.providers.base import NoModel
 from judge_hook.secrets.masking import mask
 from judge_hook.setup import Setup, find_repository, store_folder
-from judge_hook.store.log import BACKTEST_LOG, Log
+from judge_hook.store import BACKTEST_LOG
+from judge_hook.store.log import Log
 
 _LAST_DATE = 253_402_214_400  # a commit may claim any time, and a date ends with the year 9999
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from judge_hook.core.programs import own_command
 from judge_hook.core.text import plural, shorten
 from judge_hook.harness.backtest.results import Backtest, CommitResult, Fate, FollowUp
-from judge_hook.harness.formats.outline import why
 from judge_hook.harness.results import fault_of
 from judge_hook.harness.stored import in_pieces
 from judge_hook.render.document import Block, Document, Figure, Item, Items, Section, Table, dollars, percent
 from judge_hook.render.document_text import as_markdown, as_text
 from judge_hook.render.html import as_html
+from judge_hook.render.lead import summary_of
 
 MAX_IN_TEXT = 20  # commits in one section
 MAX_ON_A_PAGE = 1000
@@ -55,7 +55,7 @@ def _describe(backtest: Backtest, groups: Sequence[_Group], listing: Listing, co
     judged = len(commits) - len(backtest.with_fate("not_judged"))
     marking = [
         f"Read one:  `{command} show RUN`",
-        f"Mark it:  `{command} mark right --run-id RUN` (or `wrong`). Marks count towards `{command} report`.",
+        f"Mark it:  `{command} mark right --run-id RUN` (or `wrong`). Marks count in `report`.",
     ]
     return Document(
         title="Judge backtest",
@@ -183,7 +183,7 @@ def _run_id(result: CommitResult) -> str:
 
 
 def _why(result: CommitResult) -> str:
-    return "" if result.outcome.verdict == "accept" else why(result.outcome)
+    return "" if result.outcome.verdict == "accept" else summary_of(result.outcome, _LINE_CHARS)
 
 
 def _described(follow_up: FollowUp) -> str:

@@ -47,7 +47,9 @@ def describe_cost(edits: Sequence[Sequence[FileEdit]], panel: Panel, is_batch: b
         return
     models = list(dict.fromkeys(panel.models.values()))
     places = ", ".join(dict.fromkeys(availability(model).destination for model in models))
-    yield f"{commits} will be judged by {', '.join(models)}" + ("" if is_batch else f"; code goes to {places}")
+    yield f"{commits} will be judged by {', '.join(models)}" + (
+        "" if is_batch else f"; code goes to {places}"
+    )
 
     chunks = [size for files in edits for size in _chunk_sizes(files, panel)]
     least = _cost_of("deep" if panel.first_mode == "deep" else "quick", chunks, panel)
@@ -66,7 +68,8 @@ def _caveats(count: int, panel: Panel, models: Sequence[str]) -> Iterator[str]:
         yield f"the price of {', '.join(unpriced)} is not known"
     budget = panel.config.budget
     if budget.dollars:
-        yield f"[budget] caps each commit at {dollars(budget.dollars)}, so all at {dollars(budget.dollars * count)}"
+        each, together = dollars(budget.dollars), dollars(budget.dollars * count)
+        yield f"[budget] caps each commit at {each}, so all at {together}"
     if budget.tokens:
         yield f"[budget] caps each commit at {budget.tokens:,} tokens, so all at {budget.tokens * count:,}"
 
@@ -97,7 +100,9 @@ def _chunk_sizes(files: Sequence[FileEdit], panel: Panel) -> list[int]:
 def _cost_of(mode: Mode, chunks: Sequence[int], panel: Panel) -> Cost:
     """Estimate one judge's rounds on all chunks. A deep judge is taken to use half of its look-ups."""
     rubric, config = panel.rubric, panel.config
-    conversations = (config.repeats or rubric.repeats) * (len(rubric.dimensions) if rubric.per_dimension else 1)
+    conversations = (config.repeats or rubric.repeats) * (
+        len(rubric.dimensions) if rubric.per_dimension else 1
+    )
     turns = min(_DEEP_TURNS, config.max_turns) if mode == "deep" and config.context_tokens else 1
     looked_up = (turns - 1) * config.context_tokens // 2
     per_chunk = (turns * (_INSTRUCTION_TOKENS[mode] + size // BYTES_PER_TOKEN) + looked_up for size in chunks)

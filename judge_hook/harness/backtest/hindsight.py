@@ -26,7 +26,7 @@ def with_possible_fixes(past: Past) -> list[Landed]:
 def follow_ups(past: Past, edits: Sequence[Sequence[FileEdit]]) -> list[list[FollowUp]]:
     """List what later reverted or fixed each chosen commit. `edits` are those of `with_possible_fixes`."""
     line = [*past.chosen, *past.later]
-    found: list[list[FollowUp]] = [[] for _ in past.chosen]
+    found: list[list[FollowUp]] = [[] for _ in line]
     names, owners = Names(), LineOwners()
     for position, landed in enumerate(line):
         blamed: dict[int, Evidence] = {}
@@ -35,14 +35,15 @@ def follow_ups(past: Past, edits: Sequence[Sequence[FileEdit]]) -> list[list[Fol
         if position < len(edits):
             code = [file for file in edits[position] if _is_code(file)]
             if not blamed and is_fix(landed.title) and not is_revert(landed.title):
-                blamed = dict.fromkeys(_fixed_lines_of(code, owners, line, landed), "same_lines")
+                author = _main_author(code, owners)
+                if author is not None and landed.time - line[author].time <= FIX_WINDOW_SECONDS:
+                    blamed[author] = "same_lines"
             owners.apply(position, code)
         names.add(position, landed)
         for earlier, evidence in blamed.items():
-            # To revert a revert puts the work back, and finds no fault with the revert.
-            if earlier < len(found) and not is_revert(line[earlier].title):
-                found[earlier].append(FollowUp(evidence=evidence, commit=landed.id, title=landed.title))
-    return found
+            found[earlier].append(FollowUp(evidence=evidence, commit=landed.id, title=landed.title))
+    # To revert a revert puts the work back, and finds no fault with the revert.
+    return [[] if is_revert(landed.title) else found[at] for at, landed in enumerate(past.chosen)]
 
 
 def _is_code(file: FileEdit) -> bool:
@@ -50,18 +51,16 @@ def _is_code(file: FileEdit) -> bool:
     return bool(family(path)) and not is_test(path) and not is_named_as_built(path)
 
 
-def _fixed_lines_of(
-    code: Sequence[FileEdit], owners: "LineOwners", line: Sequence[Landed], fix: Landed
-) -> list[int]:
-    """Return the recent commit that wrote most of the lines that a small fix changes, if there is one."""
-    if sum(span.removed + span.added for file in code for span in file.spans) > MAX_FIX_LINES:
-        return []
-    counts = Counter(owner for file in code for span in file.spans for owner in owners.of(file.old_path, span))
-    return [
-        owner
-        for owner, count in counts.most_common(1)
-        if owner != _OLDER and 2 * count > counts.total() and fix.time - line[owner].time <= FIX_WINDOW_SECONDS
-    ]
+def _main_author(code: Sequence[FileEdit], owners: "LineOwners") -> int | None:
+    """Find the commit that wrote most of the lines that a small edit changes."""
+    spans = [(file.old_path, span) for file in code for span in file.spans]
+    if sum(span.removed + span.added for _, span in spans) > MAX_FIX_LINES:
+        return None
+    counts = Counter(owner for path, span in spans for owner in owners.of(path, span))
+    for owner, count in counts.items():
+        if owner != _OLDER and 2 * count > counts.total():
+            return owner
+    return None
 
 
 class LineOwners:

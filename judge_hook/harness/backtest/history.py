@@ -22,7 +22,7 @@ class Selection(NamedTuple):
     """Which commits the user asked for."""
 
     revisions: str = "HEAD"
-    count: int | None = None
+    most: int | None = None
     since: datetime | None = None
 
 
@@ -49,7 +49,9 @@ class Landed(NamedTuple):
         """Read the change as it was when it landed, with its messages as the task."""
         change = diff_trees(repository, self.parent or repository.empty_tree, self.id, self.commits)
         change.head = self.id
-        return case_for(change, Task(id=name), "")
+        case = case_for(change, Task(id=name), "")
+        case.is_past = True
+        return case
 
 
 class Past(NamedTuple):
@@ -72,10 +74,12 @@ def read_past(repository: Repository, selection: Selection) -> Past:
     ids = _selected_ids(repository, selection, is_shallow=bool(cut_off))
     notes = []
     if ids and ids[-1] in cut_off:  # its diff would be the whole repository
-        notes.append(f"this shallow clone lacks the parent of {ids.pop()[:12]}, so the backtest starts after it")
+        notes.append(
+            f"this shallow clone lacks the parent of {ids.pop()[:12]}, so the backtest starts after it"
+        )
         if not ids:
             raise JudgeError(f"this shallow clone has no commit together with its parent; {FETCH_MORE}")
-        notes[0] += f"; for more, {FETCH_MORE}"
+        notes.append(f"this clone is shallow, so the backtest starts after {oldest[:12]}; {FETCH_MORE}")
     if not ids:
         raise JudgeError(f"{selection.revisions} holds no commits{' since then' if selection.since else ''}")
 
@@ -100,8 +104,8 @@ def _selected_ids(repository: Repository, selection: Selection, is_shallow: bool
     options = ["--first-parent"]
     if selection.since:
         options.append(f"--max-age={max(int(selection.since.timestamp()), 0)}")
-    if selection.count or not (dots or selection.since):
-        options.append(f"--max-count={selection.count or DEFAULT_COUNT}")
+    if selection.most or not (dots or selection.since):
+        options.append(f"--max-count={selection.most or DEFAULT_COUNT}")
     return rev_list(repository, options, [tip], [start] if start else []).decode().split()
 
 

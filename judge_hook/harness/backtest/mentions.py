@@ -16,8 +16,10 @@ _NO_DEFECT = re.compile(
     re.I,
 )
 _BLAME = re.compile(
-    r"\b(?:regress\w*|broken?|breaks|caused by|(?:bug|error|issue|problem)s? (?:\w+ )?introduced)\b|^fixes:", re.I
+    r"\b(?:regress\w*|broken?|breaks|caused by|(?:bug|error|issue|problem)s? (?:\w+ )?introduced)\b|^fixes:",
+    re.I,
 )
+_BLAME_IN_A_FIX = re.compile(rf"{_FIX.pattern}|\bintroduced (?:in|by|with)\b", re.I)
 _REVERT = re.compile(r"\b(?:revert(?:s|ed|ing)?|back(?:s|ed)? ?out|roll(?:s|ed)? ?back)\b", re.I)
 _REVERTED_SUBJECT = re.compile(r'(?i)revert:? +"(.+)"|revert: +(.+)')
 _COMMIT_ID = re.compile(rf"\b[0-9a-f]{{{_SHORTEST_ID},64}}\b")
@@ -62,11 +64,13 @@ class Names:
             reverted = self._reverted_by(commit, subject)
             yield from ((position, "revert") for position in reverted)
             for line in _own_lines(commit):
-                if _BLAME.search(line) or (is_fix(subject) and _FIX.search(line)):
+                if _BLAME.search(line) or (is_fix(subject) and _BLAME_IN_A_FIX.search(line)):
                     yield from ((position, "named") for position in self._named_in(line))
 
     def _reverted_by(self, commit: Commit, subject: str) -> list[int]:
         """Go by the ids and numbers in a revert's message, or else by the subject that it quotes."""
+        if re.match(r"(?i)reapply|revert\W+revert", subject):  # it puts the work back
+            return []
         lines = [line for line in _own_lines(commit) if _REVERT.search(line)]
         says_so = [line for line in lines if re.match(r"(?i)\W*(?:this )?(?:partial(?:ly)? )?revert", line)]
         candidates = lines if is_revert(subject) else says_so

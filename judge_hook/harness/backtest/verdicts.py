@@ -8,7 +8,8 @@ from judge_hook.core.records import Outcome
 from judge_hook.harness.backtest.results import Backtest
 from judge_hook.harness.results import Run
 from judge_hook.harness.stored import check_positions, check_shards, read_saved
-from judge_hook.store.log import BACKTEST_LOG, Log
+from judge_hook.store import BACKTEST_LOG
+from judge_hook.store.log import Log
 
 
 def as_backtested(outcome: Outcome, run: Run) -> Outcome:
