@@ -79,7 +79,7 @@ def test_eval_runs_its_cases_only_if_asked(broken, sandbox, tmp_path):
         assert done.stdout, done.output
         return json.loads(done.stdout)["cases"][0]["outcome"]["verdict"]
 
-    assert (verdict(), verdict("--run-cases")) == ("accept", "reject")
+    assert (verdict(), verdict("--run")) == ("accept", "reject")
 
 
 def rebase(repo, files):

@@ -150,7 +150,8 @@ def with_documents(
     """Return the case with its plans and tickets, and the notes for its outcome."""
     reading = Reading(case, max_chars)
     reading.read_plans(on_disk, exclude)
-    reading.read_tickets()
+    if not case.is_past:  # a ticket may tell what went wrong later
+        reading.read_tickets()
     reading.read_plans_of_tickets(on_disk, exclude)
     completed = reading.completed_case()
     return completed, reading.notes

@@ -47,12 +47,11 @@ def describe_cost(edits: Sequence[Sequence[FileEdit]], panel: Panel, is_batch: b
         return
     models = list(dict.fromkeys(panel.models.values()))
     places = ", ".join(dict.fromkeys(availability(model).destination for model in models))
-    yield f"{commits} will be judged by {', '.join(models)}" + (
-        "" if is_batch else f"; code goes to {places}"
-    )
+    judged = f"{commits} will be judged by {', '.join(models)}"
+    yield judged if is_batch else f"{judged}; code goes to {places}"
 
     chunks = [size for files in edits for size in _chunk_sizes(files, panel)]
-    least = _cost_of("deep" if panel.first_mode == "deep" else "quick", chunks, panel)
+    least = _cost_of(panel.first_mode, chunks, panel)
     if panel.first_mode == "deep":
         yield f"expect about {least}"
     else:
@@ -100,9 +99,8 @@ def _chunk_sizes(files: Sequence[FileEdit], panel: Panel) -> list[int]:
 def _cost_of(mode: Mode, chunks: Sequence[int], panel: Panel) -> Cost:
     """Estimate one judge's rounds on all chunks. A deep judge is taken to use half of its look-ups."""
     rubric, config = panel.rubric, panel.config
-    conversations = (config.repeats or rubric.repeats) * (
-        len(rubric.dimensions) if rubric.per_dimension else 1
-    )
+    questions = len(rubric.dimensions) if rubric.per_dimension else 1
+    conversations = questions * (config.repeats or rubric.repeats)
     turns = min(_DEEP_TURNS, config.max_turns) if mode == "deep" and config.context_tokens else 1
     looked_up = (turns - 1) * config.context_tokens // 2
     per_chunk = (turns * (_INSTRUCTION_TOKENS[mode] + size // BYTES_PER_TOKEN) + looked_up for size in chunks)

@@ -74,9 +74,7 @@ def read_past(repository: Repository, selection: Selection) -> Past:
     ids = _selected_ids(repository, selection, is_shallow=bool(cut_off))
     notes = []
     if ids and ids[-1] in cut_off:  # its diff would be the whole repository
-        notes.append(
-            f"this shallow clone lacks the parent of {ids.pop()[:12]}, so the backtest starts after it"
-        )
+        oldest = ids.pop()
         if not ids:
             raise JudgeError(f"this shallow clone has no commit together with its parent; {FETCH_MORE}")
         notes.append(f"this clone is shallow, so the backtest starts after {oldest[:12]}; {FETCH_MORE}")
