@@ -32,7 +32,7 @@ def system_programs(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def scrubbed_environment(monkeypatch, tmp_path, tmp_path_factory, system_programs):
     for name in list(os.environ):
-        if not name.startswith("PYTEST_") and name not in _KEPT_ON_WINDOWS:
+        if not name.startswith(("PYTEST_", "COVERAGE_")) and name not in _KEPT_ON_WINDOWS:
             monkeypatch.delenv(name)
     home = str(tmp_path_factory.mktemp("home"))
     environment = {

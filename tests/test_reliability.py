@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from benchmarks.reliability.crowd import Crowd
-from benchmarks.reliability.faults import storm
 from judge_hook.judges.protocol import Conclusion
+from support.reliability.crowd import Crowd
+from support.reliability.faults import storm
 
 
 def test_random_faults_never_end_in_an_unearned_accept(model, tmp_path):
@@ -16,7 +16,7 @@ def test_random_faults_never_end_in_an_unearned_accept(model, tmp_path):
 
 
 def test_the_servers_catch_a_gate_that_accepts_on_a_fault(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("judge_hook.decide.conclusion", lambda _: Conclusion("accept"))
+    monkeypatch.setattr("judge_hook.decide.conclusion", lambda rounds: Conclusion("accept", rounds[-1]))
     assert any("no model accepted" in problem for problem in storm(tmp_path, model, 16)[1])
 
 

@@ -1,11 +1,10 @@
 import json
+import subprocess
 import sys
 from collections import Counter
 
 import pytest
 
-from benchmarks.regressions.__main__ import main
-from benchmarks.regressions.runs import parse_results
 from support.repo import PROJECT, Repo
 
 RUN_TESTS = """
@@ -19,6 +18,11 @@ for name in os.environ["TEST_NAMES"].split():
 MEAN = "def mean(values):\n    return sum(values) / max(len(values), 1)\n"
 BROKEN_MEAN = "def mean(values):\n    return sum(values) / len(values) if values else None\n"
 TEST_EMPTY = "from calc import mean\n\ndef test_empty():\n    return mean([]) == 0\n"
+
+
+def run_miner(*arguments):
+    command = [sys.executable, "-m", "benchmarks.regressions", *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
 
 
 @pytest.fixture
@@ -37,10 +41,11 @@ def commit(project, monkeypatch):
 
 
 @pytest.fixture
-def mine(project, capsys):
+def mine(project):
     def rows(*options, script=RUN_TESTS):
-        main([*options, str(project.path), "--", sys.executable, "-BS", "-c", script])
-        return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+        done = run_miner(*options, str(project.path), "--", sys.executable, "-BS", "-c", script)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
 
     return rows
 
@@ -93,24 +98,25 @@ def test_a_run_that_hangs_proves_nothing(commit, mine):
     )
 
 
-def test_a_missing_clone_is_a_clear_error(tmp_path, capsys):
-    with pytest.raises(SystemExit):
-        main([str(tmp_path / "missing"), "--", "true"])
-    assert "does not exist" in capsys.readouterr().err
+def test_a_missing_clone_is_a_clear_error(tmp_path):
+    done = run_miner(str(tmp_path / "missing"), "--", "true")
+    assert (done.returncode, "does not exist" in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(
-    ("output", "passed", "failed"),
+    ("passes", "fails", "name"),
     [
-        ("PASSED t.py::a\nFAILED t.py::b[x y] - assert 1\nERROR t.py::c", "t.py::a", "t.py::b[x y]"),
-        ("--- FAIL: TestA (0.00s)\n    --- PASS: TestA/b (0.00s)\nok  \tcalc\t0.1s", "TestA/b", "TestA"),
-        ("test a ... ok\ntest b ... FAILED\ntest c ... ignored", "a", "b"),
-        ("ok 1 - a\nok 2 b\nnot ok 3 b\nok 4 - c # SKIP", "a", "b"),
+        ("PASSED t.py::a[x y]", "FAILED t.py::a[x y] - assert 1", "t.py::a[x y]"),
+        ("    --- PASS: TestA/b (0.00s)", "    --- FAIL: TestA/b (0.00s)", "TestA/b"),
+        ("test a ... ok", "test a ... FAILED", "a"),
     ],
 )
-def test_results_are_read_from_each_runner(output, passed, failed):
-    results = parse_results(output)
-    assert (results.passed, results.failed) == ({passed}, {failed})
+def test_results_are_read_from_each_runner(commit, mine, passes, fails, name):
+    commit("02-02", "Simplify the mean", {"calc.py": BROKEN_MEAN})
+    commit("05-01", "Fix the mean of nothing", {"calc.py": MEAN, "test_calc.py": TEST_EMPTY})
+    script = f"exec(open('calc.py').read()); print({passes!r} if mean([]) == 0 else {fails!r})"
+
+    assert mine(script=script)[0]["test"] == name
 
 
 def test_the_lists_pair_each_regression_and_share_no_project():

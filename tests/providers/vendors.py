@@ -93,15 +93,16 @@ class Vendor(ModelServer):
             return "This response_format type is unavailable now"
         if self.provider == "deepseek" and "json" not in str(body["messages"]).lower():
             return "Prompt must contain the word 'json'"
-        if self.provider == "anthropic":
-            if headers["anthropic-version"] != "2026-10-21" or "max_tokens" not in body:
-                return "anthropic-version and max_tokens are required"
-            roles = [one["role"] for one in body["messages"]]
-            if roles != ["user", "assistant"] * (len(roles) // 2) + ["user"]:
-                return "no system role and no prefill"
-            if any(
-                bound in str(body.get("output_config"))
-                for bound in ("'minimum'", "'maxLength'", "'maxItems'")
-            ):
-                return "a schema may hold no bounds"
+        return self._anthropic_violation(headers, body) if self.provider == "anthropic" else None
+
+    def _anthropic_violation(self, headers, body):
+        if headers["anthropic-version"] != "2026-10-21" or "max_tokens" not in body:
+            return "anthropic-version and max_tokens are required"
+        roles = [one["role"] for one in body["messages"]]
+        if roles != ["user", "assistant"] * (len(roles) // 2) + ["user"]:
+            return "no system role and no prefill"
+        if any(
+            bound in str(body.get("output_config")) for bound in ("'minimum'", "'maxLength'", "'maxItems'")
+        ):
+            return "a schema may hold no bounds"
         return None
