@@ -140,6 +140,8 @@ def test_a_bug_that_is_still_there_is_sent_back_without_a_model(rejected, model)
             1,
         )
     assert model.requests == []
+    assert "no model was asked" in rejected.judge("check").output
+    assert rejected.judge("report").returncode == 0
 
 
 @pytest.mark.parametrize("way", ["fixed", "fails otherwise", "accepted", "landed", "other branch"])
@@ -176,3 +178,18 @@ def test_replay_says_why_it_cannot_run(broken):
     assert "has no run abc" in broken.judge("replay", "abc").stderr
     done = broken.judge("replay", broken.check()["run_id"])
     assert (done.returncode, "reproduced no defect" in done.stderr) == (3, True)
+
+
+def test_an_agent_that_says_the_tests_pass_is_sent_back_with_the_failing_one(repo, sandbox):
+    repo.land(STATS | settings(PYTEST))
+
+    def event(name, **fields):
+        fields |= {"session_id": "one", "cwd": str(repo.path), "hook_event_name": name}
+        return repo.judge("hook", "agent-stop", input=json.dumps(fields))
+
+    event("UserPromptSubmit", prompt="Tidy the mean")
+    repo.write({"stats.py": BAD})
+    answer = json.loads(event("Stop", last_assistant_message="Done, and all tests pass.").stdout)
+    assert answer["decision"] == "block"
+    assert "test_stats.py::Tests::test_mean" in answer["reason"]
+    assert "4.0 != 2" in answer["reason"]

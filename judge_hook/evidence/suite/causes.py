@@ -191,10 +191,11 @@ class Causes:
 
 
 def _without_source(output: str) -> str:
-    """Drop the lines of code that a runner quotes, and the names of tests: they say nothing of the cause."""
+    """Drop the code that a runner quotes, and its advice: neither says anything of the cause."""
     python = r'^(?: *File ".*", line \d+.*|\S+:\d+: in .*)\n(?:    .*\n)*'
     javascript = r"^ *>? *\d+ ?\|.*\n"
-    return re.sub(f"(?m){python}|{javascript}", "", f"{output}\n")
+    advice = r"^note: .*RUST_BACKTRACE.*\n"
+    return re.sub(f"(?m){python}|{javascript}|{advice}", "", f"{output}\n")
 
 
 def _lies_in_any(path: str, folders: Iterable[str]) -> bool:

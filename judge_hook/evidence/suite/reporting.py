@@ -47,10 +47,9 @@ class Reporter:
             said = blame.value
             if failure.kind == "build" and failure.id != self._session.command:
                 said = "does not compile or load with the change"
-            finding = self._finding(
-                TEST_FAILURE, "block", failure, said, is_private=not self._is_clean(failure)
-            )
-            finding.fix = f"make it pass: {shorten(self._session.command, _NAME_CHARS)}"
+            clean = self._without_excluded_text(failure)
+            finding = self._finding(TEST_FAILURE, "block", clean or failure, said, is_private=not clean)
+            finding.fix = f"make `{shorten(self._session.command, _NAME_CHARS)}` pass"
             finding.way_past = _WAY_PAST
             findings.append(finding)
         if len(caused) > _MOST_BLOCKS:
@@ -126,17 +125,18 @@ class Reporter:
             return f"{shorten(failure.name, _NAME_CHARS)} in {place.path}"
         return f"a test in {place.path}" if place.path else "a test"
 
-    def _is_clean(self, failure: Failure) -> bool:
-        """Whether a test prints the same without the excluded paths, and so quotes none of them."""
+    def _without_excluded_text(self, failure: Failure) -> Failure | None:
+        """The same failure from a run that saw no excluded path. None if it does not fail so there."""
         if not self._without_excluded:
-            return True
-        return self._outputs_without_excluded.get(failure.id) == signature(failure.output)
+            return failure
+        again = self._failures_without_excluded.get(failure.id)
+        return again if again and signature(again.output) == signature(failure.output) else None
 
     @cached_property
-    def _outputs_without_excluded(self) -> dict[str, str]:
+    def _failures_without_excluded(self) -> dict[str, Failure]:
         session, layout = self._session, self._without_excluded
         if not layout or not session.has_time:
             return {}
         narrowing = session.layout(session.sides.head, self._selection).edits
         [result] = session.run([layout._replace(edits={**narrowing, **layout.edits}, with_build_caches=True)])
-        return {one.id: signature(one.output) for one in result.failures(session.command, is_partial=False)}
+        return {one.id: one for one in result.failures(session.command, is_partial=False)}
