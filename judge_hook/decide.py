@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from judge_hook.config.rules import RUN_RULES
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Finding, Outcome, Override, Round, Verdict, open_defects
+from judge_hook.decisions.matching import InForce, waivers_by_finding
 from judge_hook.judges.hearing import Hearing
 from judge_hook.judges.protocol import conclusion, worst
 from judge_hook.judges.rubric import Rubric
@@ -23,10 +24,14 @@ class History:
     dismissed: frozenset[str] = frozenset()
     # Findings that a person saw, and accepted the work in spite of.
     excused: Sequence[Finding] = ()
+    # What people have accepted in other changes or in the team's file, where its lines stand in this one.
+    waivers: Sequence[InForce] = ()
     # An earlier outcome for this diff. Its verdict stands, unless the rules now say worse.
     remembered: Outcome | None = None
     # The judges rejected this diff under another description or config.
     rejected_before: bool = False
+    # That reject stands unless they now answer on all of it. This is for hooks, where an escalation passes.
+    reject_stands: bool = False
     # Why no model may be asked yet.
     hold: Literal[Reason.DRAFT, Reason.FORK] | None = None
     # The author's changes are judged by the rules alone.
@@ -45,8 +50,10 @@ class History:
     notes: Sequence[str] = ()
 
     def open_findings(self, findings: Sequence[Finding]) -> list[Finding]:
-        """The findings that no person has dismissed or excused."""
-        return [one for one in findings if one.id not in self.dismissed and one not in self.excused]
+        """The findings that no person has dismissed, excused or accepted."""
+        waivers = waivers_by_finding(findings, self.waivers)
+        unwaived = [one for one, waiver in zip(findings, waivers, strict=True) if not waiver]
+        return [one for one in unwaived if one.id not in self.dismissed and one not in self.excused]
 
 
 class Ruling(NamedTuple):
@@ -88,7 +95,7 @@ def decide(
         ruling = _by_judges(hearing, standing, rubric)
         ruling = _unless_dismissed(ruling, hearing, history)
         ruling = _unless_drifting(ruling, standing)
-        ruling = _unless_rejected_before(ruling, history)
+        ruling = _unless_rejected_before(ruling, hearing, history)
         ruling = _with_reviews(ruling, findings)
     if ran.lacks_required_run and not history.decision:
         ruling = _sent_to_a_person(ruling, [Reason.NOT_RUN])
@@ -153,6 +160,8 @@ def _by_judges(hearing: Hearing, standing: Standing, rubric: Rubric) -> Ruling:
 
 def _of_chunk(rounds: Sequence[Round], standing: Standing, rubric: Rubric) -> Ruling:
     verdict, deciding, reason = conclusion(rounds)
+    if verdict == "accept" and deciding.waived:  # its scores are those of the accepted defects
+        return Ruling("accept", [Reason.ACCEPTED_BEFORE])
     if verdict != "reject" or reason:
         return Ruling(verdict, [reason] if reason else [], deciding)
     quotes_a_defect = any(defect.found_in and defect.can_block for defect in open_defects(rounds))
@@ -187,8 +196,11 @@ def _unless_drifting(ruling: Ruling, standing: Standing) -> Ruling:
     return ruling._replace(verdict="escalate", reasons=[Reason.JUDGE_DRIFT, *earlier])
 
 
-def _unless_rejected_before(ruling: Ruling, history: History) -> Ruling:
+def _unless_rejected_before(ruling: Ruling, hearing: Hearing, history: History) -> Ruling:
     """New words for the same diff may be a fair correction or another roll of the dice. A person says."""
+    is_answered = not hearing.obstacle and not any(round_.fault for round_ in hearing.rounds)
+    if history.reject_stands and ruling.verdict != "reject" and not is_answered:
+        return Ruling("reject", [Reason.REJECTED_BEFORE, *ruling.reasons])
     if ruling.verdict == "accept" and history.rejected_before:
         return ruling._replace(verdict="escalate", reasons=[Reason.REJECTED_BEFORE])
     return ruling

@@ -4,12 +4,10 @@
 such as the Action or `eval`, calls `screen` and then `conclude`, and logs the outcome itself.
 """
 
-import json
 import time
 from collections.abc import Collection, Sequence
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from judge_hook.core.change import Change
 from judge_hook.core.reasons import Reason
@@ -22,36 +20,20 @@ from judge_hook.core.records import (
     Round,
     Skipped,
     Usage,
+    Waiver,
 )
 from judge_hook.decide import History, Ruling, decide, needs_judges
-from judge_hook.git.coverage import digest, mark_skipped
-from judge_hook.git.sources import text_change
+from judge_hook.decisions.matching import waivers_used
+from judge_hook.decisions.waivers import add_anchors, notes_on_waivers
+from judge_hook.history import local_history, provenance_of
 from judge_hook.judges.hearing import Hearing, hear, without_judges
-from judge_hook.rules import Subject, run_rules
-from judge_hook.rules.common.shadow import Shadow, shadow_of
 from judge_hook.runs import ChangeRuns
+from judge_hook.screening import Screening, screen, subject_of
 from judge_hook.setup import Setup, find_repository, load_setup
 from judge_hook.store.calibration import Calibrations, Standing
 
 # The fields in which a remembered outcome still tells of the run that judged it.
 _OF_ITS_RUN = ("run_id", "timestamp", "coverage", "usage", "judge_prompt_version", "rubric_version")
-_MOST_ATTEMPTS = 20
-
-
-class Screening(NamedTuple):
-    """A case after the rules, before any model is asked."""
-
-    case: Case
-    change: Change  # with the files that no judge will read marked
-    digest: str
-    findings: list[Finding]
-    began: float
-    shadow: Shadow
-
-    @property
-    def secrets(self) -> list[str]:
-        """The fingerprints of the secrets that block the change."""
-        return [finding.fingerprint for finding in self.findings if finding.is_secret_block]
 
 
 def judge(
@@ -73,62 +55,12 @@ def judge(
         setup = load_setup(find_repository(), config_path=config, flags=flags, cache=cache)
     setup.log.check_writable()  # before a model is paid
     screening = screen(case, setup)
-    outcome = conclude(screening, setup, _local_history(screening, setup), setup.calibrations)
+    outcome = conclude(screening, setup, local_history(screening, setup), setup.calibrations)
     change = screening.change
-    outcome.provenance = setup.provenance(change)
-    outcome.provenance.branch = _branch_of(case)
+    outcome.provenance = provenance_of(screening, setup)
     if change.files or change.commits or outcome.findings:
         setup.log.append([*outcome.rounds, outcome])
     return outcome
-
-
-def _local_history(screening: Screening, setup: Setup) -> History:
-    """What people have decided in this clone."""
-    case = screening.case
-    dismissed = case.dismissed if isinstance(case, ChangeCase) else frozenset()
-    secrets = [
-        one.fingerprint for one in screening.findings if one.is_secret_block and one.id not in dismissed
-    ]
-    if not (screening.change.files or secrets):  # all empty changes have the same digest
-        return History(dismissed=dismissed)
-    return History(
-        decision=setup.log.override(screening.digest, secrets),
-        dismissed=dismissed,
-        last_attempt=_last_attempt(case, setup) if setup.run_config else None,
-    )
-
-
-def _last_attempt(case: Case, setup: Setup) -> Outcome | None:
-    """The branch's last verdict that got past the rules, unless a person has accepted its work since."""
-    branch = _branch_of(case)
-    if not branch:
-        return None
-    named = f'"branch":{json.dumps(branch, ensure_ascii=False)}'
-    for outcome in islice(setup.log.newest(Outcome, named), _MOST_ATTEMPTS):
-        if branch == "HEAD" and outcome.provenance and outcome.provenance.worktree != setup.worktree:
-            continue
-        decision = setup.log.override(outcome.digest, [])
-        if decision and decision.verdict == "accept":
-            return None
-        if outcome.rounds or outcome.verdict == "accept":
-            return outcome
-    return None
-
-
-def _branch_of(case: Case) -> str:
-    return case.branch if isinstance(case, ChangeCase) else ""
-
-
-def screen(case: Case, setup: Setup) -> Screening:
-    """Mark what the judges will not read, and run the rules."""
-    began = time.monotonic()
-    found = case.change if isinstance(case, ChangeCase) else text_change(case.model_output)
-    change = mark_skipped(found, setup.config.exclude, setup.policy.attributes)
-    subject = _subject(case, change, setup)
-    shadow = shadow_of(subject)
-    findings = shadow.softened(run_rules(subject))
-    findings += setup.policy.findings(change, setup.config_path, setup.config.exclude)
-    return Screening(case, change, digest(change), findings, began, shadow)
 
 
 def conclude(
@@ -138,7 +70,9 @@ def conclude(
 
     Without `calibrations` every model is trusted, as it must be while it is being measured.
     """
-    runs = ChangeRuns(_subject(screening.case, screening.change, setup), screening.shadow, setup, history)
+    of_team = [one for one in screening.decided.waivers if one not in history.waivers]
+    history = replace(history, waivers=[*of_team, *history.waivers])
+    runs = ChangeRuns(subject_of(screening.case, screening.change, setup), screening.shadow, setup, history)
     by_rules = history.open_findings(screening.findings)
     history = runs.start(by_rules)
     hearing = _hearing(screening, by_rules, setup, history, runs)
@@ -149,7 +83,9 @@ def conclude(
     ruling = decide(findings, hearing, history, standing, setup.panel.rubric, runs.summary())
 
     rounds = [_without_defects(round_, history.dismissed) for round_ in hearing.rounds]
-    notes = [*history.notes, *hearing.notes, *standing.notes, *_notes_on(screening, setup, bool(rounds))]
+    waivers = _waivers_used([*screening.findings, *runs.found()], rounds, history)
+    notes = [*notes_on_waivers(waivers), *history.notes]
+    notes += [*hearing.notes, *standing.notes, *_notes_on(screening, setup, bool(rounds))]
     notes += execution.caveats() if execution else []
     notes += setup.terms.enrich(rounds, setup.panel.rubric.dimensions)
     outcome = Outcome(
@@ -170,18 +106,16 @@ def conclude(
         rubric_version=setup.panel.rubric.id,
         shadow=screening.shadow.is_whole,
         override=history.decision,
+        waivers=waivers,
         notes=list(dict.fromkeys(notes)),
     )
+    add_anchors(outcome, screening.anchors)
     outcome.usage.seconds = round(time.monotonic() - screening.began, 3)
     if history.remembered:
         outcome = outcome.model_copy(update={name: getattr(history.remembered, name) for name in _OF_ITS_RUN})
     for round_ in outcome.rounds:
         round_.run_id, round_.task_id = outcome.run_id, outcome.task_id
     return outcome
-
-
-def _subject(case: Case, change: Change, setup: Setup) -> Subject:
-    return Subject(case, change, setup.config, setup.gate_files, setup.policy.files)
 
 
 def _hearing(
@@ -196,7 +130,15 @@ def _hearing(
     if history.rules_only:
         return without_judges(screening.change)
     case, change, policy = screening.case, screening.change, setup.policy.attributes
-    return hear(case, change, findings, setup.panel, policy, runs.scripts, screening.shadow.paths, runs.news)
+    shadow, decided = screening.shadow.paths, screening.decided._replace(waivers=history.waivers)
+    return hear(case, change, findings, setup.panel, policy, runs.scripts, shadow, runs.news, decided)
+
+
+def _waivers_used(findings: Sequence[Finding], rounds: Sequence[Round], history: History) -> list[Waiver]:
+    """The earlier accepts on which the outcome rests. A remembered one may have lost its rounds."""
+    kept = history.remembered.waivers if history.remembered else []
+    used = [*kept, *waivers_used(findings, rounds, history.waivers)]
+    return list({waiver.key: waiver for waiver in used}.values())
 
 
 def _without_defects(round_: Round, dismissed: Collection[str]) -> Round:

@@ -16,6 +16,7 @@ from judge_hook.core.records import Defect, Execution, Finding, Outcome, Round
 from judge_hook.core.text import decode
 from judge_hook.core.threads import Job
 from judge_hook.decide import History, Ran, needs_judges
+from judge_hook.decisions.matching import is_accepted_anywhere
 from judge_hook.evidence.scripts import ScriptRunner, SuiteNews
 from judge_hook.git.repository import GitTree
 from judge_hook.judges.chunks import excerpt_of
@@ -74,6 +75,10 @@ class ChangeRuns:
         if not self._tests:
             return self._history.open_findings(self._kept_findings)
         return self._as_configured(self._tested(self._tests).findings)
+
+    def found(self) -> list[Finding]:
+        """What the tests have found in this run, with what people have accepted."""
+        return as_configured(self._subject, self._tested(self._tests).findings) if self._tests else []
 
     def news(self) -> SuiteNews:
         """What the tests mean for the judges. A doubt has no path, so that every chunk gets it."""
@@ -169,7 +174,7 @@ class ChangeRuns:
 
     def _still_counts(self, defect: Defect) -> bool:
         """An unmet requirement counts only for as long as the task asks for it."""
-        if defect.id in self._history.dismissed:
+        if defect.id in self._history.dismissed or is_accepted_anywhere(defect, self._history.waivers):
             return False
         is_regression = bool(defect.proof and not defect.proof.why)
         return is_regression or any(

@@ -11,12 +11,14 @@ from judge_hook.config import CONFIG_FILE, Config, load_config
 from judge_hook.config.run import RunConfig
 from judge_hook.config.settings import Models
 from judge_hook.config.tightening import only_tightening
+from judge_hook.core.agent_shell import running_agent
 from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.hashing import hash_of
 from judge_hook.core.options import Options
 from judge_hook.core.progress import Progress
 from judge_hook.core.records import Provenance, new_run_id
+from judge_hook.decisions import team_file
 from judge_hook.git.policy import Folder, Policy, default_branch_policy, hook_policy, worktree_policy
 from judge_hook.git.push import policy_branch
 from judge_hook.git.repository import NotARepository, Repository
@@ -53,7 +55,18 @@ class Setup:
     @property
     def settings_id(self) -> str:
         """A hash of all that a verdict depends on, besides the change."""
-        return hash_of(self.config.model_dump_json(), self.panel.rubric.id, self.panel.prompts.version)[:16]
+        settings = [self.config.model_dump_json(), self.panel.rubric.id, self.panel.prompts.version]
+        return hash_of(*settings, *filter(None, [self.team_decisions_id]))[:16]
+
+    @cached_property
+    def team_decisions(self) -> bytes | None:
+        """The content of the team's decisions file, if the policy has one."""
+        return self.policy.attributes.read(team_file.FILE)
+
+    @property
+    def team_decisions_id(self) -> str:
+        """A hash of the team's decisions. It is empty if there are none."""
+        return hash_of(self.team_decisions.hex()) if self.team_decisions else ""
 
     def provenance(self, change: Change) -> Provenance:
         """Describe a run on this change, for the log."""
@@ -203,7 +216,8 @@ def _read_config(policy: Policy, path: str, flags: Mapping[str, object], in_hook
         if not in_hook or not policy.branch:
             raise
         load_config(b"", source, flags)  # raises if the fault lies in a flag or a variable
-        raise JudgeError(f"{error}. Hooks obey that branch, so push its fix with --no-verify") from None
+        remedy = "tell the user" if running_agent() else "push its fix with --no-verify"
+        raise JudgeError(f"{error}. Hooks obey that branch, so {remedy}") from None
 
 
 def _with_local_model(config: Config, is_named: bool) -> Config:

@@ -1,10 +1,11 @@
 """Small projects with tests, judged in this process with the real sandbox."""
 
 from judge_hook.decide import History
-from judge_hook.gate import conclude, screen
+from judge_hook.gate import conclude
 from judge_hook.git.repository import Repository
 from judge_hook.git.sources import range_change
 from judge_hook.git.task import Task, case_for
+from judge_hook.screening import screen
 from judge_hook.setup import load_setup
 from support.samples import GOOD
 

@@ -16,3 +16,18 @@ def numbered(count, name="value"):
 
 
 BILLING_ENFORCED = 'mode = "shadow"\n[[paths]]\nmatch = "billing/"\nmode = "enforce"\n'
+
+
+def judge_who_finds(*defects):
+    """A judge that rejects for each (quote, issue) whose quote is in the work, whatever else it is told."""
+
+    def reply(body):
+        work = prompt_of(body).rpartition("The change. Lines read")[2]
+        found = [
+            {"dimension": "semantic", "quote": quote, "issue": issue, "severity": "major"}
+            for quote, issue in defects
+            if quote in work
+        ]
+        return verdict(1, improvements=found) if found else ACCEPT
+
+    return reply

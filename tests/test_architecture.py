@@ -14,9 +14,9 @@ from support.repo import PROJECT
 LAYERS = [
     ["__main__", "__init__", "cli"],
     ["onboarding", "hooks", "audit", "github", "harness"],
-    ["gate", "runs", "decide", "setup", "render", "audit.terms"],
+    ["gate", "history", "runs", "screening", "decide", "setup", "render", "audit.terms"],
     ["judges", "tasks", "evidence", "rules", "git"],
-    ["providers", "store", "config"],
+    ["decisions", "providers", "store", "config"],
 ]
 PARTS = [part for layer in LAYERS for part in layer]
 BOTTOM = ("core", "secrets")  # records mask their text, and masking needs `core.text`

@@ -8,6 +8,7 @@ from pydantic import model_validator
 from judge_hook.config.table import Table, nearest
 
 Level = Literal["block", "review", "note"]
+MAX_PER_FILE = 5  # findings of one rule and severity
 # Each rule's usual severity, in the order in which they run.
 BUILT_IN_RULES: dict[str, Level] = {
     "secret": "block",

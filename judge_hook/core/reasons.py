@@ -45,6 +45,7 @@ class Reason(StrEnum):
     RULES_ONLY = "rules_only", "rules only, no model read it"
     NO_CHANGE = "no_change", "nothing to judge"
     OVERRIDE = "override", "a person decided"
+    ACCEPTED_BEFORE = "accepted_before", "a person has accepted all that was found against it"
     DRAFT = "draft", "it is a draft, so only the rules ran"
     FORK = "fork", "it comes from a fork, so only the rules ran"
     DISMISSED = "dismissed", "the judges hold only dismissed findings against it"

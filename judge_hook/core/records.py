@@ -110,6 +110,41 @@ class ChangeCase(Case):
     dismissed: frozenset[str] = frozenset()  # the ids of findings that a person accepted in those commits
 
 
+class Anchor(Record):
+    """The lines that a finding or a defect is about, as hashes by which a later change is searched."""
+
+    path: Masked
+    line: int = 0
+    code: Quote = Field(default="", description="The first of the lines")
+    is_removed: bool = False
+    own: list[str] = []
+    above: list[str] = []
+    below: list[str] = []
+    removed: list[str] = Field(default=[], description="The removed lines among its neighbours")
+    scope: str = Field(default="", description="The lines under which it is indented")
+    file: str = Field(default="", description="All that the change does to the file")
+    work: list[str] = Field(default=[], description="A sample of the changed lines, if it has no line")
+
+
+class Waiver(Record):
+    """One finding or defect that a person has accepted, for as long as its lines stand."""
+
+    id: str = Field(description="The id of the finding or the defect")
+    rule: str = Field(default="", description="Empty for a judge's defect")
+    path: Masked | None = None
+    words: Masked = Field(default="", description="What the rule or the judge said")
+    script: str = Field(default="", description="A hash of the defect's reproducer")
+    unmet: list[Masked] = Field(default=[], description="The requirements that were listed as not met")
+    anchor: Anchor | None = Field(default=None, description="Null for a secret")
+    who: Masked = Field(description="The person, or the team's file")
+    reason: Masked
+
+    @property
+    def key(self) -> str:
+        """Names what is accepted, whoever has accepted it."""
+        return _stable_id(self.rule, self.path, self.id + self.words)
+
+
 class FailedTest(Record):
     """One of the project's tests, and what it printed when it failed."""
 
@@ -136,6 +171,7 @@ class Finding(Record):
     reason: Masked = Field(default="", description="The reason code, where it is not the rule's name")
     fingerprint: str = Field(default="", description="Identifies a secret without revealing it")
     test: FailedTest | None = Field(default=None, description="The failing test that the finding is about")
+    anchor: Anchor | None = None
 
     @property
     def code(self) -> str:
@@ -202,6 +238,13 @@ class Defect(Record):
     requirement: Masked = Field(default="", description="The words of the task that it fails, if any")
     reproducer: Masked = Field(default="", description="A shell script that exits 0 when the code is right")
     proof: Proof | None = Field(default=None, description="Null if no reproducer was run")
+    anchor: Anchor | None = None
+    waiver: str = Field(default="", description="Names the waiver that covers it, if it is `waived`")
+
+    @property
+    def script_hash(self) -> str:
+        """A hash of the reproducer. It is empty unless that has shown the defect."""
+        return _stable_id("script", None, self.reproducer) if self.reproducer and self.is_reproduced else ""
 
     @property
     def is_remark(self) -> bool:
@@ -324,6 +367,9 @@ class Round(Entry):
     p_correct: int | float | None = None
     reasoning: Masked = ""
     improvements: list[Defect] = []
+    waived: list[Defect] = Field(
+        default=[], description="Defects that a person had accepted; they do not count"
+    )
     requirements: list[Requirement] = []
     turns: int = Field(default=1, description="How many times in a row the model was waited for")
     lookups: list[Lookup] = []
@@ -413,6 +459,7 @@ class Override(Entry):
     secrets: list[str] = Field(
         default=[], description="Fingerprints of the secret findings that the person saw"
     )
+    waivers: list[Waiver] = Field(default=[], description="What an accept waives, or a reject takes back")
 
 
 class Mark(Entry):
@@ -435,6 +482,8 @@ class Provenance(Record):
     in_hook: bool
     worktree: Masked = Field(description="Git's name for the linked worktree; empty for the main one")
     branch: Masked = Field(default="", description="The branch or the pushed ref; `HEAD` if there is none")
+    task: str = Field(default="", description="A hash of the task, if a user gave one")
+    layout: str = Field(default="", description="A hash of the changed lines with those around them")
     command: str = Field(description="The same for all runs of one command, such as a push of several refs")
 
 
@@ -461,6 +510,7 @@ class Outcome(Entry):
     rubric_version: str
     shadow: bool = False
     override: Override | None = None
+    waivers: list[Waiver] = Field(default=[], description="The earlier accepts on which the verdict rests")
     provenance: Provenance | None = None
     notes: list[Masked] = []
 

@@ -12,11 +12,11 @@ from judge_hook.config.table import parse_toml
 from judge_hook.core.bundled import bundled
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Case
-from judge_hook.gate import screen
 from judge_hook.git.policy import Policy
 from judge_hook.harness.cases import CaseIds, parse_case
 from judge_hook.harness.input_files import read_objects
 from judge_hook.judges.rubric import Rubric
+from judge_hook.screening import screen
 from judge_hook.setup import Setup
 
 _KNOWN_SCORES = {"good": (4.0, 5.0), "bad": (1.0, 3.0)}

@@ -6,11 +6,12 @@ from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, ChangeCase, Outcome
 from judge_hook.core.text import shorten
 from judge_hook.decide import History, decide
-from judge_hook.gate import conclude, screen
+from judge_hook.gate import conclude
 from judge_hook.harness.anchors import Anchor, anchor_setup
 from judge_hook.harness.cases import CutOffCase, DeferredCase
 from judge_hook.harness.results import AnchorResult, CaseResult
 from judge_hook.judges.hearing import Hearing
+from judge_hook.screening import screen
 from judge_hook.secrets.masking import mask
 from judge_hook.setup import Setup
 from judge_hook.store.calibration import Calibrations, Standing

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from judge_hook.core.change import Change
 from judge_hook.core.records import Case, ChangeCase, Finding
+from judge_hook.decisions.telling import NOTHING_DECIDED, Decided
 from judge_hook.evidence.scripts import ScriptRunner
 from judge_hook.git.task import is_vague
 from judge_hook.judges.chunks import Chunk, Excerpt
@@ -28,6 +29,7 @@ class Brief(NamedTuple):
     path_rules: str = ""
     lookup_chars: int = 0  # the room for the results of one judge's look-ups
     runner: ScriptRunner | None = None
+    decided: Decided = NOTHING_DECIDED
 
     @property
     def tools(self) -> tuple[str, ...]:

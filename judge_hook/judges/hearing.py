@@ -9,6 +9,7 @@ from judge_hook.core.change import TOO_LARGE, Change, Files
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, ChangeCase, Finding, Round, Usage
 from judge_hook.core.threads import run_all
+from judge_hook.decisions.telling import NOTHING_DECIDED, Decided
 from judge_hook.evidence.scripts import AwaitTests, ScriptRunner, SuiteNews
 from judge_hook.judges.brief import has_task
 from judge_hook.judges.briefing import briefs_for
@@ -47,6 +48,7 @@ def hear(
     runner: ScriptRunner | None = None,
     shadow_paths: Collection[str] = (),
     tests: AwaitTests = SuiteNews,
+    decided: Decided = NOTHING_DECIDED,
 ) -> Hearing:
     """Ask the judges about a change, if there is a model and something to read.
 
@@ -66,7 +68,9 @@ def hear(
         case, notes = with_documents(case, policy, panel.config.exclude, min(max_chars, MAX_TASK_CHARS))
 
     def hear_all(case: Case, change: Change) -> Hearing:
-        hear_cut = partial(_hear_chunks, case, change, findings, panel, policy, runner=runner, tests=tests)
+        hear_cut = partial(
+            _hear_chunks, case, change, findings, panel, policy, runner=runner, tests=tests, decided=decided
+        )
         hearing = hear_cut(panel.chunk_chars())
         if _needs_smaller_chunks(hearing):
             return _with_usage_of(hearing, hear_cut(panel.chunk_chars()))
@@ -156,6 +160,7 @@ def _hear_chunks(
     max_chars: int,
     runner: ScriptRunner | None,
     tests: AwaitTests,
+    decided: Decided,
 ) -> Hearing:
     panel = replace(panel, cut_for=max_chars)
     fitted = fit(change, Budget(panel.config.max_chunks, max_chars))
@@ -167,6 +172,7 @@ def _hear_chunks(
     briefs = briefs_for(
         case, fitted.as_told(change), chunks, findings, panel.config, policy, max_chars, runner
     )
+    briefs = [brief._replace(decided=decided) for brief in briefs]
     hearings = [partial(hear_chunk, brief, panel, tests) for brief in briefs]
     if len(chunks) > 1:
         hearings.append(partial(hear_whole, briefs[0], fitted.excerpts, panel, max_chars, tests))

@@ -156,6 +156,8 @@ class Prompts:
             parts.append(self.line("part", part=brief.part, parts=brief.parts))
         notes = [_note(note) for note in brief.notes if note.path in paths or not note.path]
         parts.append(self.section("notes", _listed(notes)))
+        parts.append(self.section("team_decisions", brief.decided.reasons_for(paths), "decisions"))
+        parts.append(self.section("accepted", brief.decided.accepted_in(paths)))
         kind = "answer" if brief.change.is_answer else "change"
         if brief.part == WHOLE:
             kind = "overview"

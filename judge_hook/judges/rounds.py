@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from judge_hook.core.records import EarlierRound, Fault, Mode, Round, Usage
 from judge_hook.core.threads import run_all
+from judge_hook.decisions.matching import set_aside
 from judge_hook.evidence.scripts import AwaitTests
 from judge_hook.judges.brief import Brief
 from judge_hook.judges.caution import caution_for
@@ -55,7 +56,7 @@ def _until_settled(
             else brief._replace(related=related, notes=[*brief.notes, *tests().doubts])
         )
         held = _hold_round(panel, mode, told, rounds)
-        rounds.append(held.round)
+        rounds.append(set_aside(held.round, brief.decided.waivers))
         related = [*related, *held.looked_up]  # spares the tiebreaker the same look-ups
         news = tests()
         if news.doubts:

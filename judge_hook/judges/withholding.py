@@ -26,6 +26,7 @@ def without_words(round_: Round) -> Round:
     """Return a copy of the round that holds nothing that the model wrote freely."""
     kept = Round(**round_.model_dump(include=_ROUND_FIELDS), words_withheld=True)
     kept.improvements = [_defect(defect, round_) for defect in round_.improvements]
+    kept.waived = [_defect(defect, round_) for defect in round_.waived]
     kept.requirements = [
         Requirement(text=f"requirement {number}", met=one.met, path=one.path, line=one.line)
         for number, one in enumerate(round_.requirements, 1)
@@ -40,6 +41,7 @@ def _defect(defect: Defect, round_: Round) -> Defect:
         **defect.model_dump(include=_PLACE_FIELDS if is_in_code else set()),
         found_in=defect.found_in,
         severity=defect.severity,
+        waiver=defect.waiver,
         dimension=defect.dimension if defect.dimension in round_.scores else "",
         issue="A judge found a defect here.",
     )

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Self, TextIO
 
+from judge_hook.core.agent_shell import running_agent
 from judge_hook.core.programs import own_command
 from judge_hook.core.progress import Progress
 from judge_hook.core.text import printable
@@ -26,6 +27,8 @@ def show(outcomes: Sequence["Outcome"], format_name: str, endings: Sequence[str]
     """Print the outcomes; in text, each is followed by its ending."""
     from judge_hook.render.terminal import Terminal
 
+    if running_agent():
+        outcomes = [_without_ways_past(outcome) for outcome in outcomes]
     if format_name != "text":
         print(render(format_name, outcomes))
         return
@@ -35,6 +38,11 @@ def show(outcomes: Sequence["Outcome"], format_name: str, endings: Sequence[str]
         print(terminal.render(outcome))
         if endings and endings[index]:
             print(f"\n{endings[index]}")
+
+
+def _without_ways_past(outcome: "Outcome") -> "Outcome":
+    findings = [finding.model_copy(update={"way_past": ""}) for finding in outcome.findings]
+    return outcome.model_copy(update={"findings": findings})
 
 
 def override_hint(outcome: "Outcome") -> str:

@@ -2,12 +2,10 @@
 
 import mmap
 import os
-import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from io import FileIO
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple, TypeVar
@@ -16,13 +14,12 @@ from pydantic import ValidationError
 
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Entry, Outcome, Override
+from judge_hook.store.log_index import Content, LogIndex
 
 _BLOCK = 4096
 _MAX_DECIDED_RUNS = 200
-_DECISION = '"kind":"override"'
 _OUTCOME = '"kind":"outcome"'
 SomeEntry = TypeVar("SomeEntry", bound=Entry)
-Content = mmap.mmap | bytes
 
 
 class DecidedRun(NamedTuple):
@@ -33,7 +30,7 @@ class DecidedRun(NamedTuple):
 
 
 class Log:
-    """A log file. Readers search its bytes from the end, and parse only the lines that they need."""
+    """A log file. Readers use its index or search its bytes, and parse only the lines that they need."""
 
     def __init__(self, folder: Path, name: str = "verdicts.jsonl") -> None:
         self.path = folder / name
@@ -62,13 +59,12 @@ class Log:
     def newest(self, kind: type[SomeEntry], holding: str) -> Iterator[SomeEntry]:
         """Yield the entries of one kind whose line holds this text, the newest first."""
         with self._content() as content:
-            for _, entry in _search_back(content, kind, holding, len(content)):
-                yield entry
+            yield from _parse_lines(content, kind, (start for start, _ in _lines_back(content, holding)))
 
     def lines(self, holding: str) -> Iterator[bytes]:
         """Yield the unparsed lines that hold this text, the newest first."""
         with self._content() as content:
-            for _, line in _lines_back(content, holding, len(content)):
+            for _, line in _lines_back(content, holding):
                 yield line
 
     def outcomes(self) -> Iterator[Outcome]:
@@ -82,35 +78,32 @@ class Log:
 
     def outcomes_for(self, heads: Iterable[str]) -> list[Outcome]:
         """Return the outcomes of the changes that end at one of these commits, the newest first."""
-        wanted = {head.encode() for head in heads}
-        outcomes = []
-        with self._content() as content:
-            places = [
-                found.start() for found in re.finditer(rb'"head":"(\w+)"', content) if found[1] in wanted
-            ]
-            for place in reversed(places):
-                outcomes.append(_parse_line(content, Outcome, _line_start(content, place)))
-        return list(filter(None, outcomes))
+        wanted = set(heads)
+        with self._indexed() as (content, index):
+            outcomes = _parse_lines(content, Outcome, index.outcomes_at(wanted))
+            return [outcome for outcome in outcomes if outcome.head in wanted]
 
-    def override(self, digest: str, secrets: Collection[str]) -> Override | None:
-        """Return the decision on a diff. An accept covers only the secrets that the person saw."""
-        for decision in self.newest(Override, _DECISION):
-            covers_secrets = decision.verdict == "reject" or set(secrets) <= set(decision.secrets)
-            if decision.digest == digest and covers_secrets:
-                return decision
-        return None
+    @contextmanager
+    def searched(self) -> Iterator["LogSearch"]:
+        """Open the log for several questions about a change's history."""
+        with self._indexed() as (content, index):
+            yield LogSearch(content, index)
 
     def decided_runs(self) -> list[DecidedRun]:
         """Return the latest decisions with their outcomes, the newest first."""
         runs = []
-        with self._content() as content:
-            decisions = _search_back(content, Override, _DECISION, len(content))
-            for place, decision in islice(decisions, _MAX_DECIDED_RUNS):
-                for _, outcome in _search_back(content, Outcome, decision.run_id, place):
-                    if outcome.run_id == decision.run_id:
-                        runs.append(DecidedRun(decision, outcome))
-                        break
+        with self._indexed() as (content, index):
+            for listed in index.decisions()[:_MAX_DECIDED_RUNS]:
+                for decision in _parse_lines(content, Override, [listed.start]):
+                    outcomes = LogSearch(content, index).outcomes_of_diff(decision.digest)
+                    outcome = next((one for one in outcomes if one.run_id == decision.run_id), None)
+                    runs += [DecidedRun(decision, outcome)] if outcome else []
         return runs
+
+    @contextmanager
+    def _indexed(self) -> Iterator[tuple[Content, LogIndex]]:
+        with self._content() as content:
+            yield content, LogIndex(self.path.with_suffix(".index"), content)
 
     @contextmanager
     def _opened(self) -> Iterator[FileIO]:
@@ -137,39 +130,58 @@ class Log:
                 yield content
 
 
-def _search_back(
-    content: Content, kind: type[SomeEntry], text: str, end: int
-) -> Iterator[tuple[int, SomeEntry]]:
-    """Yield each entry before `end` whose line holds the text, with the place where its line starts."""
-    for start, _ in _lines_back(content, text, end):
-        entry = _parse_line(content, kind, start)
-        if entry:
-            yield start, entry
+class LogSearch:
+    """Answers questions about the log as it was when it was opened. Every answer has the newest first."""
+
+    def __init__(self, content: Content, index: LogIndex) -> None:
+        self._content = content
+        self._index = index
+
+    def override(self, digest: str, secrets: Collection[str] = ()) -> Override | None:
+        """Return the decision on a diff. An accept covers only the secrets that the person saw."""
+        starts = [listed.start for listed in self._index.decisions() if listed.digest == digest]
+        for decision in _parse_lines(self._content, Override, starts):
+            if decision.verdict == "reject" or set(secrets) <= set(decision.secrets):
+                return decision
+        return None
+
+    def decisions_about(self, paths: Set[str]) -> list[Override]:
+        """Return the latest decisions that have a waiver for one of these files."""
+        starts = [listed.start for listed in self._index.decisions() if not paths.isdisjoint(listed.paths)]
+        return list(_parse_lines(self._content, Override, starts[:_MAX_DECIDED_RUNS]))
+
+    def outcomes_of_diff(self, digest: str) -> Iterator[Outcome]:
+        """Yield the outcomes of this diff."""
+        outcomes = _parse_lines(self._content, Outcome, self._index.outcomes("digest", digest))
+        return (outcome for outcome in outcomes if outcome.digest == digest)
+
+    def outcomes_on_branch(self, branch: str) -> Iterator[Outcome]:
+        """Yield the outcomes of the changes on this branch."""
+        outcomes = _parse_lines(self._content, Outcome, self._index.outcomes("branch", branch))
+        return (one for one in outcomes if one.provenance and one.provenance.branch == branch)
 
 
-def _lines_back(content: Content, text: str, end: int) -> Iterator[tuple[int, bytes]]:
-    """Yield each line before `end` that holds the text, after the place where it starts."""
-    wanted = text.encode()
+def _parse_lines(content: Content, kind: type[SomeEntry], starts: Iterable[int]) -> Iterator[SomeEntry]:
+    """Yield the entries on the lines that start at these bytes. Other kinds and torn lines are skipped."""
+    for start in starts:
+        end = content.find(b"\n", start)
+        try:
+            entry = kind.model_validate_json(content[start : end if end >= 0 else None])
+        except ValidationError:
+            continue
+        yield entry
+
+
+def _lines_back(content: Content, text: str) -> Iterator[tuple[int, bytes]]:
+    """Yield each line that holds the text, after the place where it starts."""
+    wanted, end = text.encode(), len(content)
     while end:
         found = content.rfind(wanted, 0, end)
         if found < 0:
             return
         line_end = content.find(b"\n", found)
-        end = _line_start(content, found)
+        end = content.rfind(b"\n", 0, found) + 1
         yield end, content[end : line_end if line_end >= 0 else None]
-
-
-def _line_start(content: Content, place: int) -> int:
-    return content.rfind(b"\n", 0, place) + 1
-
-
-def _parse_line(content: Content, kind: type[SomeEntry], start: int) -> SomeEntry | None:
-    """Return None for another kind of entry, or for a torn line."""
-    end = content.find(b"\n", start)
-    try:
-        return kind.model_validate_json(content[start : end if end >= 0 else None])
-    except ValidationError:
-        return None
 
 
 @contextmanager

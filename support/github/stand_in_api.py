@@ -151,7 +151,16 @@ class Api:
     @route("GET", r"commits/([0-9a-f]{40})/pulls", "pull-requests")
     def pulls_of_commit(self, token, commit):
         pulls = map(self.pull, self.pulls)
-        return [one for one in pulls if commit in (one["head"]["sha"], one.get("merge_commit_sha"))]
+        return [one for one in pulls if commit in (*self.commits_of(one), one.get("merge_commit_sha"))]
+
+    def commits_of(self, pull):
+        """Its head, and what that has and its base branch lacks."""
+        head, base = pull["head"]["sha"], f"refs/heads/{pull['base']['ref']}"
+        listed = ["git", "rev-list", "--ignore-missing", head, "--not", base, "--"]
+        return [
+            head,
+            *subprocess.run(listed, cwd=self.git_folder, capture_output=True, text=True).stdout.split(),
+        ]
 
     @route("GET", "pulls", "pull-requests", "state head")
     def list_pulls(self, token, state="open", head=None):

@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 from itertools import count
 
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records import Defect, Fault, Outcome, Round
+from judge_hook.core.records import Anchor, Defect, Fault, Outcome, Round
 from judge_hook.decide import decide, needs_judges
+from judge_hook.decisions.anchors import Place, Spot
+from judge_hook.decisions.matching import InForce, set_aside, waivers_used
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import PullLedger
 from judge_hook.github.state.payloads import Comment, Pull, Review
@@ -17,6 +19,7 @@ from judge_hook.github.state.plan import (
     plan,
     remembering,
     request_for_pull,
+    waivers_in,
 )
 from judge_hook.judges.hearing import Hearing
 from judge_hook.judges.rubric import load_rubric
@@ -24,6 +27,7 @@ from judge_hook.store.calibration import Standing
 
 KLS = load_rubric("kls", None, {})
 DEFECT = Defect(quote="x // y", issue="drops the last page", found_in="change", path="a.py", line=1)
+ANCHORED = DEFECT.model_copy(update={"anchor": Anchor(path="a.py", line=1)})  # an accept of it can carry over
 _SCORES = {"accept": 5, "improve": 2, "reject": 1, "drift": 5}
 
 
@@ -41,6 +45,11 @@ def sha(name):
     return name * 40
 
 
+def _in_force(waiver):
+    line = waiver.anchor.line if waiver.anchor else 0
+    return InForce(waiver, Place(waiver.path, line, frozenset({Spot(line)})))
+
+
 class World:
     """Its attributes are the state of the change. `run` does what a run of the Action does with them."""
 
@@ -52,6 +61,8 @@ class World:
         self.ledger, self.comments, self.reviews = PullLedger(), [], []
         self.clock, self.date_lag = count(1000, 10), 0
         self.how = self.final = None
+        self.defects = [DEFECT]  # what the model finds when it rejects
+        self.elsewhere = []  # waivers from other pull requests
 
     def time(self):
         return datetime.fromtimestamp(next(self.clock), UTC)
@@ -87,12 +98,15 @@ class World:
     @property
     def change(self):
         has_model = self.model is not None
-        return Screened(sha(self.head), self.diff, self.findings, self.basis, next(self.clock), has_model)
+        waivers = [_in_force(one) for one in [*self.elsewhere, *waivers_in(self.discussion, self.diff)]]
+        time = next(self.clock)
+        return Screened(sha(self.head), self.diff, self.findings, self.basis, time, has_model, waivers)
 
     def run(self, cause, meanwhile=()):
         """`meanwhile` are steps that happen while the model reads."""
         request = request_for_pull(cause, self.discussion, self.pull, self.rules_only_author)
         planned = plan(request, self.change, self.discussion)
+        self.history = planned.history
         outcome = self.conclude(planned.history)
         how = self.how
         for step in meanwhile:
@@ -117,7 +131,7 @@ class World:
         elif needs_judges(findings, history) and (history.rules_only or not self.model):
             hearing = Hearing(obstacle=Reason.RULES_ONLY)
         elif needs_judges(findings, history):
-            self.how, hearing = "model", Hearing([self._round()])
+            self.how, hearing = "model", Hearing([set_aside(self._round(), history.waivers)])
         ruling = decide(findings, hearing, history, Standing(drifting=self.model == "drift"), KLS)
         return Outcome(
             verdict=ruling.verdict,
@@ -129,6 +143,7 @@ class World:
             rounds=hearing.rounds,
             shadow=self.shadow,
             override=history.decision,
+            waivers=waivers_used(self.findings, hearing.rounds, history.waivers),
             judge_prompt_version="1",
             rubric_version="1",
         )
@@ -138,7 +153,7 @@ class World:
             return Round(model="m", mode="deep", fault=Fault(code="timeout", message="slow"))
         scores = {"semantic": _SCORES[self.model], "pragmatic": 4, "syntactic": 4}
         verdict = "accept" if self.model == "drift" else self.model
-        defects = [DEFECT] if verdict == "reject" else []
+        defects = self.defects if verdict == "reject" else []
         return Round(
             model="m",
             mode="deep",

@@ -13,7 +13,7 @@ HASHES = {
     ("prompts", "1"): "44cc372659907372",
     ("kls", "1"): "68d3dd3f672bb275",
     ("hybrid", "1"): "c2aadb02dd779e68",
-    ("prompts", "2"): "9d080b691a8080e4",
+    ("prompts", "2"): "a42f9ac80779a1a0",
     ("kls", "2"): "88c2a03c4275dcfe",
 }
 

@@ -12,6 +12,7 @@ from judge_hook.audit.history.showing import Shown, render
 from judge_hook.audit.report.agreement import counted_for_enforcement
 from judge_hook.audit.report.entries import NOT_VERDICTS, OutcomeLine, Run, latest
 from judge_hook.audit.sources import Sources
+from judge_hook.core.agent_shell import confirm_person
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.programs import own_command
 from judge_hook.core.records import Mark, Outcome
@@ -40,6 +41,7 @@ def mark(sources: Sources, run_id: str | None, is_right: bool, reason: str) -> s
             f"run {outcome.run_id} escalated, so it is neither right nor wrong; `override` decides it"
         )
     should_accept = (outcome.verdict == "accept") == is_right
+    confirm_person("mark a verdict")
     entry = Mark(
         run_id=outcome.run_id,
         task_id=outcome.task_id,

@@ -38,7 +38,7 @@ def read_thread(client: Client, people: People, number: int, with_reviews: bool 
     if ledger.issue and client.find(f"issues/{ledger.issue}"):
         comments += read_comments(client, ledger.issue)
     reviews = []
-    if with_reviews or any(entry.verdict == "escalate" for entry in ledger.entries):
+    if with_reviews or ledger.accepts or any(entry.verdict == "escalate" for entry in ledger.entries):
         reviews = client.list_of(Review, f"pulls/{number}/reviews")
     return Thread(pull, Discussion(ledger, people, pull.user.login, comments, reviews), own)
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from judge_hook.core.change import Change
-from judge_hook.core.records import ChangeCase, Outcome
+from judge_hook.core.records import ChangeCase, Outcome, Waiver
 from judge_hook.decide import History, needs_judges
-from judge_hook.gate import conclude, screen
+from judge_hook.decisions.matching import in_force
+from judge_hook.gate import conclude
 from judge_hook.github.handlers.drift import known_calibrations
 from judge_hook.github.handlers.run import Run
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import Dismissal, VerdictLedger, short_hash
-from judge_hook.github.state.plan import Plan, Screened, enter, remembering
-from judge_hook.judges.chunks import excerpt_of
-from judge_hook.judges.quotes import locate
+from judge_hook.github.state.plan import Plan, Request, Screened, enter, plan, remembering, waivers_in
+from judge_hook.history import at_new_lines
+from judge_hook.screening import screen
 from judge_hook.setup import Setup
 
 
@@ -49,6 +49,14 @@ class Judging:
         """Whether all of the change is in shadow mode."""
         return self._screening.shadow.is_whole
 
+    def plan(
+        self, request: Request, discussion: Discussion[VerdictLedger], elsewhere: Sequence[Waiver]
+    ) -> Plan:
+        """Plan the run, in view of what people have accepted here, elsewhere and in the team's file."""
+        waivers = [*elsewhere, *waivers_in(discussion, self.change.digest)]
+        standing = [*self._screening.decided.waivers, *in_force(waivers, self._screening.anchors)]
+        return plan(request, self.change._replace(waivers=standing), discussion)
+
     def asks_a_model(self, history: History) -> bool:
         """Whether concluding with this history may call a model."""
         if not self.change.has_model or history.rules_only:
@@ -59,7 +67,7 @@ class Judging:
         """Get the outcome, and log it if it is new."""
         run, kept = self._run, history.remembered
         if kept and kept.head != self.change.head:
-            history = replace(history, remembered=_at_new_lines(kept, self._screening.change))
+            history = replace(history, remembered=at_new_lines(kept, self._screening.change))
         calibrations = known_calibrations(run) if self.asks_a_model(history) else None
         outcome = conclude(self._screening, run.setup, history, calibrations)
         run.has_held_back |= any(round_.words_withheld for round_ in outcome.rounds)
@@ -83,7 +91,7 @@ class Judging:
             run.setup.log.append([override])
             ledger.logged = decision.key
         dismissed = frozenset(dismissal.id for dismissal in ledger.dismissals)
-        history = replace(remembering(judged, dismissed), decision=override)
+        history = replace(remembering(judged, dismissed, planned.history.waivers), decision=override)
         return Settled(judged, conclude(self._screening, run.setup, history, None))
 
 
@@ -103,14 +111,6 @@ def _basis(case: ChangeCase, setup: Setup) -> str:
         exclude={"github"} if setup.config.has_path_modes else {"mode", "github"}
     )
     versions = setup.panel.prompts.version, setup.panel.rubric.id
+    if setup.team_decisions_id:
+        settings["decisions"] = setup.team_decisions_id
     return short_hash(case.input, case.acceptance, case.background, settings, versions)
-
-
-def _at_new_lines(outcome: Outcome, change: Change) -> Outcome:
-    """An earlier outcome with its defects looked up again, since a rebase moves lines."""
-    moved = outcome.model_copy(deep=True)
-    for round_ in moved.rounds:
-        for index, defect in enumerate(round_.improvements):
-            excerpts = [excerpt_of(file) for file in change.files if file.path == defect.path]
-            round_.improvements[index] = locate(defect, excerpts, "")
-    return moved

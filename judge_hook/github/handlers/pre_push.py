@@ -19,9 +19,11 @@ from judge_hook.github.api.remote import find_token, github_remote
 from judge_hook.secrets.masking import mask
 from judge_hook.setup import Setup
 from judge_hook.store.cache import Cache
+from judge_hook.store.review_calls import ReviewCalls
 
 if TYPE_CHECKING:
     from judge_hook.github.api.client import Client
+    from judge_hook.github.handlers.review_call import OpenCall
 
 READ_SECONDS = 3
 POST_SECONDS = 10
@@ -37,6 +39,7 @@ class PrePushGitHub:
         self._remote = github_remote(url)
         self._setup = setup
         self._say = say
+        self._calls = ReviewCalls(setup.store, self._remote)
         self._has_failed = False
         self._timeouts = 0
 
@@ -68,6 +71,38 @@ class PrePushGitHub:
             return
         message = self._call("ask for a review", POST_SECONDS, call)
         if message:
+            self._calls.add(branch, str(outcome.head))
+            self._say(message)
+
+    @property
+    def calls(self) -> dict[str, str]:
+        """The branches about which this clone has called people, each with the escalated commit."""
+        return self._calls.heads() if self._remote else {}
+
+    def find_call(self, branch: str) -> "OpenCall | None":
+        """The hook's call about a branch, if it is still open and the Action has not taken it over."""
+
+        def find(client: "Client") -> "OpenCall | None":
+            from judge_hook.github.handlers.review_call import find_call
+
+            call = find_call(client, self._setup, branch)
+            if not call:
+                self._calls.remove(branch)
+            return call
+
+        return None if self._timeouts else self._call("look for the call for a review", READ_SECONDS, find)
+
+    def close_call(self, branch: str, outcome: Outcome) -> None:
+        """Close the hook's call about a branch, since this outcome accepts the work."""
+
+        def close(client: "Client") -> str:
+            from judge_hook.github.handlers.review_call import close_call
+
+            return close_call(client, self._setup, branch, outcome)
+
+        message = self._call("close the call for a review", POST_SECONDS, close)
+        if message:
+            self._calls.remove(branch)
             self._say(message)
 
     def _issue_fields(self, number: int) -> list[str] | None:

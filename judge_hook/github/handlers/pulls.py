@@ -9,6 +9,7 @@ from judge_hook.core.change import Change
 from judge_hook.core.records import ChangeCase, Outcome
 from judge_hook.github.api.issues import read_issue, write_comment
 from judge_hook.github.api.pulls import Thread, is_all_by, pulls_of, read_thread, request_review, set_label
+from judge_hook.github.handlers.accepts import accepted_elsewhere
 from judge_hook.github.handlers.judging import Judging, Settled
 from judge_hook.github.handlers.outage import report_outage
 from judge_hook.github.handlers.run import Result, Run
@@ -19,7 +20,7 @@ from judge_hook.github.state.effects import VERDICT_CONTEXT, IssueStep
 from judge_hook.github.state.ledger import BranchLedger, PullLedger, branch_topic, postable_name
 from judge_hook.github.state.packing import REVIEW_TITLE, pack
 from judge_hook.github.state.payloads import Pull
-from judge_hook.github.state.plan import Cause, hash_of_description, head_to_judge, plan, request_for_pull
+from judge_hook.github.state.plan import Cause, hash_of_description, head_to_judge, request_for_pull
 from judge_hook.github.state.reviewers import whom_to_ask
 from judge_hook.github.state.tasks import MAX_ISSUES, case_for_pull, issue_links
 from judge_hook.render.lead import VERDICT_WORDS
@@ -49,7 +50,8 @@ def judge_pull(run: Run, number: int, cause: Cause, in_event: Pull | None = None
 
     change = change_of_pull(run, pull)
     judging = Judging(run, _case(run, pull, change, request.rules_only), thread.discussion.dismissals())
-    planned = plan(request, judging.change, thread.discussion)
+    elsewhere = accepted_elsewhere(run, change, thread.discussion, pull)
+    planned = judging.plan(request, thread.discussion, elsewhere.waivers)
     if judging.asks_a_model(planned.history):
         _show_in_progress(run, thread, head, judging.change.digest)
     outcome = judging.conclude(planned.history)
@@ -61,6 +63,7 @@ def judge_pull(run: Run, number: int, cause: Cause, in_event: Pull | None = None
             ledger = now.discussion.ledger
             ledger.served = max(ledger.served, request.serves)
             ledger.description = hash_of_description(pull)
+            ledger.related = elsewhere.pulls
             return _publish(run, now, change, judging.settle(outcome, planned, now.discussion))
         run.warnings.append("the pull request has changed since this run began, so nothing was posted")
     return run.result(outcome, outcome, posted=False, has_landed=False)

@@ -9,6 +9,7 @@ from judge_hook.git.task import case_for, linked_issue
 from judge_hook.github.api.client import GitHubError
 from judge_hook.github.api.issues import OwnIssue, read_comments, read_issue, write_comment
 from judge_hook.github.api.pulls import pulls_of, read_thread
+from judge_hook.github.handlers.accepts import accepted_elsewhere
 from judge_hook.github.handlers.judging import Judging, Settled
 from judge_hook.github.handlers.outage import report_outage
 from judge_hook.github.handlers.run import Result, Run
@@ -19,7 +20,7 @@ from judge_hook.github.state.effects import PUSH_CONTEXT, IssueStep
 from judge_hook.github.state.ledger import BranchLedger, Push, branch_topic, postable_name
 from judge_hook.github.state.merging import Merged, history_after_merge
 from judge_hook.github.state.packing import REVIEW_TITLE
-from judge_hook.github.state.plan import Cause, Plan, Screened, plan, request_for
+from judge_hook.github.state.plan import Cause, Plan, Screened, request_for
 from judge_hook.github.state.reviewers import whom_to_ask
 from judge_hook.github.state.tasks import commit_messages, issue_task
 from judge_hook.render.markdown_text import code, plain
@@ -48,7 +49,9 @@ def judge_push(run: Run, push: Push, cause: Cause) -> Result:
 
     change = change_of_push(run, push)
     judging = Judging(run, _case(run, push, change), start.discussion.dismissals(), has_landed=True)
-    planned = plan(request, judging.change, start.discussion)
+    planned = judging.plan(
+        request, start.discussion, accepted_elsewhere(run, change, start.discussion).waivers
+    )
     history = planned.history
     if not history.remembered:
         history = _history_of_merge(run, judging.change) or history
@@ -141,6 +144,8 @@ def _publish(run: Run, push: Push, change: Change, branch: _Branch, settled: Set
     url = ""
     with run.trying("update the issue"):
         url = _keep_issue(run, push, change, branch, settled)
+        if settled.final.verdict == "accept" and push.branch == postable_name(run.repo.default_branch):
+            _close_merged_issues(run, push, change)
     posted = run.post_status(push.head, PUSH_CONTEXT, run.status_of(settled.final), url)
     return run.result(settled.judged, settled.final, posted=posted, has_landed=True)
 
@@ -160,6 +165,15 @@ def _keep_issue(run: Run, push: Push, change: Change, branch: _Branch, settled: 
     elif step in (IssueStep.WRITE, IssueStep.SETTLE):
         return _write_issue(run, push, change, branch, settled, close=step == IssueStep.SETTLE)
     return ""
+
+
+def _close_merged_issues(run: Run, push: Push, change: Change) -> None:
+    """Close the issues of other branches whose unsettled work this accepted push has landed."""
+    landed = {commit.id for commit in change.commits}
+    for own in list(run.issues.listed(BranchLedger)):
+        unsettled = own.ledger.unsettled
+        if unsettled and unsettled.branch != push.branch and unsettled.head in landed:
+            run.issues.close(own, f"Settled: the work was accepted in the push of {push.head}.")
 
 
 def _has_open_pull(run: Run, push: Push) -> bool:

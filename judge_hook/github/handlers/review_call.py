@@ -1,30 +1,41 @@
-"""Ask for a review from the pre-push hook. The commits have not arrived, so only scores are posted."""
+"""Ask for a review from the pre-push hook, and take the call back when the work is accepted.
+
+The commits have not arrived, so only scores are posted.
+"""
+
+from typing import NamedTuple
 
 from judge_hook.core.change import Change
 from judge_hook.core.records import Outcome
 from judge_hook.github.api.client import Client
-from judge_hook.github.api.issues import Issues, read_comments, write_comment
+from judge_hook.github.api.issues import Issues, OwnIssue, read_comments, write_comment
 from judge_hook.github.api.people import People
 from judge_hook.github.api.pulls import request_review, set_label
 from judge_hook.github.state.comment import mentions
 from judge_hook.github.state.effects import REVIEW_LABEL, sets_judge_up
 from judge_hook.github.state.ledger import BranchLedger, Entry, Push, branch_topic, postable_name
-from judge_hook.github.state.packing import REVIEW_TITLE
-from judge_hook.github.state.payloads import Pull
+from judge_hook.github.state.packing import REVIEW_TITLE, has_ledger
+from judge_hook.github.state.payloads import Comment, Pull
 from judge_hook.github.state.reviewers import whom_to_ask
 from judge_hook.render.markdown_text import code, plain
 from judge_hook.render.wording import describe_scores, explain_reasons
 from judge_hook.setup import Setup
 
 _MARK = "<!-- judge-hook:push -->"
+_SETTLED = "### Judge: settled"
+
+
+class OpenCall(NamedTuple):
+    """The work that a call is about. On a pull request it is all of the branch's."""
+
+    before: str | None = None
+    head: str | None = None
 
 
 def call_for_review(client: Client, setup: Setup, branch: str, change: Change, outcome: Outcome) -> str:
     """Request a review, or else open the branch's issue. Returns what to tell the user."""
     people = People(client, setup.config.github)
-    owner = client.repository.partition("/")[0]
-    pulls = client.list_of(Pull, "pulls", state="open", head=f"{owner}:{branch}")
-    pull = pulls[0] if pulls else None
+    pull = _pull_of(client, branch)
     if pull and pull.draft:
         return f"nobody was called, since pull request {pull.number} is a draft."
 
@@ -43,6 +54,55 @@ def call_for_review(client: Client, setup: Setup, branch: str, change: Change, o
     push = Push(branch=branch, before=parents[0] if parents else None, head=str(outcome.head), author=author)
     url = _keep_issue(client, people, push, outcome, mentions(names) + text)
     return f"the branch's review issue is {url}"
+
+
+def find_call(client: Client, setup: Setup, branch: str) -> OpenCall | None:
+    """Find the hook's open call about a branch. The Action closes those that it has taken over."""
+    people = People(client, setup.config.github)
+    issue = _hooks_issue(Issues(client, people), branch)
+    if _hooks_comment(client, people, _pull_of(client, branch)):
+        return OpenCall()
+    unsettled = issue.ledger.unsettled if issue else None
+    return OpenCall(unsettled.before, unsettled.head) if unsettled else None
+
+
+def close_call(client: Client, setup: Setup, branch: str, outcome: Outcome) -> str:
+    """Close the hook's issue, and take its label off the pull request. Returns what to tell the user."""
+    people = People(client, setup.config.github)
+    issues, pull = Issues(client, people), _pull_of(client, branch)
+    issue, comment = _hooks_issue(issues, branch), _hooks_comment(client, people, pull)
+    text = f"{_SETTLED}\n\nThe pre-push hook accepted the work up to commit {outcome.head}."
+    if outcome.override or outcome.waivers:
+        text += " That rests on a person's earlier decision."
+    if issue:
+        issues.close(issue, text)
+    if pull and comment:
+        write_comment(client, pull.number, f"{_MARK}\n\n{text}", comment)
+        set_label(client, pull, None)
+    return f"{postable_name(branch)} needs no review any more, so the call for one is closed"
+
+
+def _pull_of(client: Client, branch: str) -> Pull | None:
+    owner = client.repository.partition("/")[0]
+    return next(iter(client.list_of(Pull, "pulls", state="open", head=f"{owner}:{branch}")), None)
+
+
+def _hooks_issue(issues: Issues, branch: str) -> OwnIssue[BranchLedger] | None:
+    own = issues.find(BranchLedger, branch_topic(branch))
+    return own if own and not _is_kept_by_action(own.ledger) else None
+
+
+def _is_kept_by_action(ledger: BranchLedger) -> bool:
+    return bool(ledger.outcome or ledger.pull or ledger.damaged)
+
+
+def _hooks_comment(client: Client, people: People, pull: Pull | None) -> Comment | None:
+    """The hook's open call on a pull request that the Action does not judge."""
+    comments = read_comments(client, pull.number) if pull else []
+    if any(has_ledger(one.body) and people.is_judge(one.user) for one in comments):
+        return None
+    own = (one for one in comments if one.body.startswith(_MARK) and people.is_judge(one.user))
+    return next((one for one in own if _SETTLED not in one.body), None)
 
 
 def _text(branch: str, outcome: Outcome) -> str:
@@ -70,12 +130,12 @@ def _keep_issue(client: Client, people: People, push: Push, outcome: Outcome, te
     issues, topic = Issues(client, people), branch_topic(push.branch)
     old = issues.find(BranchLedger, topic)
     ledger = old.ledger if old else BranchLedger(topic=topic)
-    if old and (ledger.outcome or ledger.pull or ledger.damaged):
+    if old and _is_kept_by_action(ledger):
         return old.issue.html_url  # the Action keeps this one, and knows more
     if ledger.unsettled:
         push = push.model_copy(update={"before": ledger.unsettled.before})
     ledger.pushes = [push]
     ledger.record(Entry.of(outcome, at=client.time), None)
     what = f"what was pushed after {push.before}" if push.before else "the branch"
-    text = f"{text}\n\nReview {what}, then close this issue."
+    text = f"{text}\n\nReview {what}, then close this issue. It also closes when a fix is accepted."
     return issues.put(old, ledger, REVIEW_TITLE + push.branch, text).html_url

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from judge_hook.core.reasons import MODEL_FAULTS, Reason
 from judge_hook.core.records import Outcome
 from judge_hook.core.text import plural
+from judge_hook.decisions import team_file
+from judge_hook.decisions.waivers import waivers_of
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import PullLedger, VerdictLedger
 from judge_hook.github.state.packing import MAX_CHARS
 from judge_hook.github.state.reviewers import MAX_REVIEWERS
 from judge_hook.render.markdown import details, headline
-from judge_hook.render.markdown_text import code, prose
+from judge_hook.render.markdown_text import code, code_block, prose
 
 _POST_LIMIT = 65_000
 _OWN_WORDS = 12_000  # the most that stands around the details
+_MAX_OFFERED = 3
 _ROOM_FOR_DETAILS = _POST_LIMIT - MAX_CHARS - _OWN_WORDS
 
 _WHAT_COMES_NEXT = {
@@ -31,7 +34,7 @@ _DAMAGED = (
     "so please repeat them. If the last decision was `/judge reject`, it holds until the diff changes."
 )
 _COMMANDS = """\
-- `/judge accept REASON` or `/judge reject REASON`; it holds until the diff changes
+- `/judge accept REASON` or `/judge reject REASON`; what you accept stays accepted while its lines stand
 - `/judge dismiss ID REASON` to keep a wrong finding from coming back
 - `/judge run` to judge again"""
 
@@ -43,7 +46,7 @@ def report(
 
     With a `discussion`, the text also answers the last command and says how to decide.
     """
-    parts = [headline(final), *_advice(final)]
+    parts = [headline(final), *_advice(final), *_offer(judged, final)]
     if discussion:
         parts += _answers(discussion)
     parts.append(_details(judged, final, site))
@@ -73,6 +76,18 @@ def _advice(final: Outcome) -> list[str]:
         if final.verdict == "escalate" and reason in final.reasons:
             return [words]
     return []
+
+
+def _offer(judged: Outcome, final: Outcome) -> list[str]:
+    """Offer the lines that keep an accept's reason for the team."""
+    decision = final.override
+    if not decision or decision.verdict != "accept":
+        return []
+    lines = team_file.lines_to_offer(waivers_of(judged, decision.who, decision.reason))[:_MAX_OFFERED]
+    if not lines:
+        return []
+    where = f"add this to {code(team_file.FILE)} on the default branch"
+    return [f"To keep the reason for the team, {where}:", code_block("\n".join(lines))]
 
 
 def _answers(discussion: Discussion[VerdictLedger]) -> list[str]:

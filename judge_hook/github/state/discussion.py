@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from judge_hook.core.records import Outcome, Override, Verdict
 from judge_hook.core.text import shorten
+from judge_hook.decisions.waivers import waivers_of
 from judge_hook.github.state.commands import USAGE, Command, Verb, parse_command
-from judge_hook.github.state.ledger import Dismissal, Entry, VerdictLedger
+from judge_hook.github.state.ledger import MAX_ACCEPTS, Accept, Dismissal, Entry, VerdictLedger
 from judge_hook.github.state.payloads import Comment, Review, User
 from judge_hook.render.points import points_of
 
 MAX_DISMISSALS = 30
 # GitHub stamps a new comment's two times one after the other, so they may be a second apart.
 _UNEDITED_WITHIN = timedelta(seconds=1)
+_DECIDING = ("APPROVED", "CHANGES_REQUESTED")
 
 SomeLedger = TypeVar("SomeLedger", bound=VerdictLedger, covariant=True)
 
@@ -56,6 +59,10 @@ class Refusal(NamedTuple):
 
     who: str
     why: str
+
+
+def _key_of(said: Comment | Review) -> str:
+    return f"comment {said.id}" if isinstance(said, Comment) else f"review {said.id}"
 
 
 class Discussion(Generic[SomeLedger]):
@@ -120,6 +127,28 @@ class Discussion(Generic[SomeLedger]):
         firm = [*self._by_command(now), *(review for review in reviews if review.verdict == "reject")]
         return max(firm or reviews, key=lambda decision: decision.time, default=None)
 
+    def accepts(self) -> list[Accept]:
+        """The accepts that nobody has taken back, each with what the person saw. The oldest is first."""
+        accepts = list(self.ledger.accepts)
+        last, shown = self.ledger.last, self.ledger.outcome
+        decision = self.decision(last) if last else None
+        if last and decision and all(accept.key != decision.key for accept in accepts):
+            waivers = waivers_of(shown, decision.who, decision.reason) if shown else []
+            accepts.append(Accept(key=decision.key, who=decision.who, digest=last.digest, waivers=waivers))
+        return [accept for accept in accepts if accept.key in self._standing_accepts()][-MAX_ACCEPTS:]
+
+    def _standing_accepts(self) -> set[str]:
+        """The keys of the accepts and approvals that came after the last reject or request for changes."""
+        said = [
+            (comment.created_at, _key_of(comment), command.verb == Verb.ACCEPT)
+            for comment, command in self._obeyed(Verb.ACCEPT, Verb.REJECT)
+        ]
+        for review in self._reviews:
+            if review.submitted_at and review.state in _DECIDING and self.can_decide(review.user):
+                said.append((review.submitted_at, _key_of(review), review.state == "APPROVED"))
+        since_last_reject = takewhile(lambda one: one[2], sorted(said, reverse=True))
+        return {key for _, key, _ in since_last_reject}
+
     def verdict_on(self, head: str) -> Verdict | None:
         """The verdict on this commit, a person's if there is one. None unless it was the last one judged."""
         last = self.ledger.last
@@ -136,6 +165,8 @@ class Discussion(Generic[SomeLedger]):
         shown = self.ledger.shown_at(comment.created_at.timestamp())
         if shown and shown.digest != now.digest and shown not in self.ledger.entries[-2:]:
             return None  # it is long past
+        if self._has_carried_over(comment):
+            return None
         why = self._objection(comment, command)
         if not why and command.verb in (Verb.ACCEPT, Verb.REJECT):
             why = self._why_lapsed(comment, command, now)
@@ -143,6 +174,12 @@ class Discussion(Generic[SomeLedger]):
             is_known = any(dismissal.id == command.target for dismissal in self.dismissals())
             why = None if is_known else "no finding has that ID"
         return Refusal(comment.user.login, why) if why else None
+
+    def _has_carried_over(self, comment: Comment) -> bool:
+        """Whether this is an accept of an earlier diff on which the present outcome rests."""
+        used = {waiver.key for waiver in self.ledger.outcome.waivers} if self.ledger.outcome else set()
+        own = (accept for accept in self.accepts() if accept.key == _key_of(comment))
+        return any(waiver.key in used for accept in own for waiver in accept.waivers)
 
     def _objection(self, comment: Comment, command: Command) -> str | None:
         """Why a command counts for nothing, whatever it is about."""
@@ -185,7 +222,7 @@ class Discussion(Generic[SomeLedger]):
                 continue
             yield Decision(
                 time=comment.created_at,
-                key=f"comment {comment.id}",
+                key=_key_of(comment),
                 who=comment.user.login,
                 verdict="accept" if command.verb == Verb.ACCEPT else "reject",
                 reason=command.reason,
@@ -199,7 +236,7 @@ class Discussion(Generic[SomeLedger]):
             time = review.submitted_at
             if not time or not self._is_about(review, time, now) or not self.can_decide(review.user):
                 continue
-            key, words = f"review {review.id}", review.body.strip()
+            key, words = _key_of(review), review.body.strip()
             if review.state == "APPROVED":
                 yield Decision(time, key, who, "accept", words or "approved in a review")
             elif review.state == "CHANGES_REQUESTED":

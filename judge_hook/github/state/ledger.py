@@ -11,13 +11,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from judge_hook.core.reasons import MODEL_FAULTS, Reason
-from judge_hook.core.records import Outcome, Record, Verdict
+from judge_hook.core.records import Outcome, Record, Verdict, Waiver
 from judge_hook.github.state.payloads import Sha
 from judge_hook.secrets.masking import mask
 from judge_hook.store.calibration import StoredCalibration
 
 MAX_ENTRIES = 40
 MAX_REASONS = 20
+MAX_ACCEPTS = 10
 OUTAGE = "outage"
 DRIFT = "drift"
 _HOLDS = frozenset({Reason.DRAFT, Reason.FORK})
@@ -96,6 +97,15 @@ class Dismissal(Record):
     finding: str  # the words in which the judges are told of it
 
 
+class Accept(Record):
+    """What a person saw when they accepted. It counts only while their comment or review does."""
+
+    key: str  # names the comment or the review
+    who: str
+    digest: str
+    waivers: list[Waiver] = []
+
+
 class Push(Record):
     """One or more pushes to a branch, as a range of commits."""
 
@@ -120,6 +130,7 @@ class VerdictLedger(Ledger):
     outcome: Outcome | None = None  # that of the last entry
     started: int = 0  # when the run that judged it began
     dismissals: list[Dismissal] = []
+    accepts: list[Accept] = []  # the oldest first
     logged: str = ""  # the key of the last decision that reached a log
     served: int = 0  # the id of the last `/judge run` comment that was obeyed
     rebuilt_for: str = ""  # the digest that was current when earlier entries were found lost
@@ -156,6 +167,7 @@ class PullLedger(VerdictLedger):
     called: str = ""  # the digest for which people were last called
     asked: list[str] = []  # those who could be asked for a review then
     issue: int | None = None  # the review issue, if nobody could
+    related: list[int] = []  # other pull requests whose accepts count here
 
 
 class BranchLedger(VerdictLedger):

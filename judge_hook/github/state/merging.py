@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.records import Finding
+from judge_hook.core.records import Finding, Outcome, Waiver
 from judge_hook.decide import History
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import PullLedger, hash_of_secrets
@@ -66,8 +66,7 @@ def _excuses(pull: Merged, finding: Finding, change: Screened) -> bool:
         return True
     if not pull.is_accepted or not ledger.last:
         return False
-    shown = ledger.outcome.findings if ledger.outcome else []
-    if _key(finding) in [_key(one) for one in shown if one.severity != "note"]:
+    if ledger.outcome and _key(finding) in _keys_of_seen(ledger.outcome):
         return True
     if ledger.last.digest != change.digest or not discussion.decision(ledger.last):
         return False
@@ -76,5 +75,11 @@ def _excuses(pull: Merged, finding: Finding, change: Screened) -> bool:
     return not finding.is_secret_block or secrets == ledger.last.secrets
 
 
-def _key(finding: Finding) -> str:
+def _keys_of_seen(outcome: Outcome) -> list[str]:
+    """What people saw in a pull request's last outcome, or had accepted in an earlier one."""
+    shown = [finding for finding in outcome.findings if finding.severity != "note"]
+    return [*map(_key, shown), *map(_key, outcome.waivers)]
+
+
+def _key(finding: Finding | Waiver) -> str:
     return finding.id or finding.rule

@@ -54,8 +54,12 @@ def _ever_smaller(ledger: Ledger) -> Iterator[Ledger]:
         for length in _LIST_LENGTHS:
             yield ledger.model_copy(update={"outcome": shortened(ledger.outcome, length)})
     yield ledger.model_copy(update={"outcome": None})
+    accepts = ledger.accepts
+    while accepts:
+        accepts = accepts[1:]
+        yield ledger.model_copy(update={"outcome": None, "accepts": accepts})
     entries = [_with_fixed_reasons(entry) for entry in ledger.entries]
-    yield ledger.model_copy(update={"outcome": None, "entries": entries})
+    yield ledger.model_copy(update={"outcome": None, "accepts": [], "entries": entries})
 
 
 def _with_fixed_reasons(entry: Entry) -> Entry:

@@ -4,12 +4,15 @@ The table "GitHub's transitions" in docs/architecture.md states what this module
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
+from judge_hook.config.rules import RUN_RULES
 from judge_hook.core.reasons import Reason, is_judges_reject
-from judge_hook.core.records import Finding, Outcome
+from judge_hook.core.records import Finding, Outcome, Waiver
 from judge_hook.decide import History
+from judge_hook.decisions.matching import InForce, accepted_defects, is_all_accepted, waivers_by_finding
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import Entry, PullLedger, VerdictLedger, short_hash
 from judge_hook.github.state.payloads import Pull
@@ -55,6 +58,7 @@ class Screened(NamedTuple):
     basis: str  # a hash of the task and the settings
     time: int  # by GitHub's clock
     has_model: bool = True  # False if the policy is to judge by the rules alone
+    waivers: Sequence[InForce] = ()  # what people have accepted, where its lines stand in this change
 
 
 class Plan(NamedTuple):
@@ -121,31 +125,48 @@ def hash_of_description(pull: Pull) -> str:
     return short_hash(description(pull))
 
 
+def waivers_in(discussion: Discussion[VerdictLedger], digest: str) -> list[Waiver]:
+    """What people accepted in other diffs. A decision on this very diff is applied as a whole."""
+    return [waiver for accept in discussion.accepts() if accept.digest != digest for waiver in accept.waivers]
+
+
 def plan(request: Request, change: Screened, discussion: Discussion[VerdictLedger]) -> Plan:
     """Keep the earlier verdict on this diff if it still holds. Otherwise have it judged."""
     dismissed = frozenset(dismissal.id for dismissal in discussion.dismissals())
-    change = change._replace(findings=[one for one in change.findings if one.id not in dismissed])
+    known = History(dismissed=dismissed, waivers=change.waivers)
+    change = change._replace(findings=known.open_findings(change.findings))
     earlier = discussion.ledger.last_for(change.digest)
     if earlier and request.rejudge != Rejudge.ALWAYS:
         kept = _outcome_to_keep(request, change, earlier, discussion)
         if kept:
-            return Plan(remembering(kept, dismissed), earlier.basis, discussion.ledger.started)
+            history = remembering(kept, dismissed, change.waivers)
+            return Plan(
+                replace(history, from_fork=request.from_fork), earlier.basis, discussion.ledger.started
+            )
 
     may_clear_a_reject = request.rejudge == Rejudge.ALWAYS or bool(dismissed) or not change.has_model
     history = History(
         dismissed=dismissed,
-        rejected_before=not may_clear_a_reject and _judges_rejected(change.digest, discussion.ledger),
+        waivers=change.waivers,
+        rejected_before=not may_clear_a_reject and _reject_stands(change, discussion.ledger),
         hold=_hold(request, change, earlier),
         rules_only=request.rules_only,
         from_fork=request.from_fork,
+        last_attempt=None if earlier else _last_attempt(discussion),
     )
     return Plan(history, change.basis, change.time)
 
 
-def remembering(outcome: Outcome, dismissed: frozenset[str]) -> History:
+def _last_attempt(discussion: Discussion[VerdictLedger]) -> Outcome | None:
+    """The last outcome, whose reproducers run first, unless a person has accepted it."""
+    last = discussion.ledger.last
+    return discussion.ledger.outcome if last and discussion.verdict_on(last.head) != "accept" else None
+
+
+def remembering(outcome: Outcome, dismissed: frozenset[str], waivers: Sequence[InForce] = ()) -> History:
     """The history that keeps this outcome. What it still shows is dismissed only from the next judging on."""
     shown = {point.id for point in points_of(outcome)}
-    return History(remembered=outcome, dismissed=dismissed - shown)
+    return History(remembered=outcome, dismissed=dismissed - shown, waivers=waivers)
 
 
 def _outcome_to_keep(
@@ -176,12 +197,15 @@ def _stored_outcome(change: Screened, earlier: Entry, ledger: VerdictLedger) -> 
 
 
 def _tripped(findings: Sequence[Finding]) -> set[tuple[str, str | None]]:
-    return {(finding.rule, finding.path) for finding in findings if finding.severity != "note"}
+    """The rules that stand against a change. The tests are left out, since they run again after a rebase."""
+    return {(one.rule, one.path) for one in findings if one.severity != "note" and one.rule not in RUN_RULES}
 
 
 def _is_current(request: Request, change: Screened, earlier: Entry, stored: Outcome) -> bool:
     """Whether nothing has happened that calls for judging this diff again."""
     if earlier.held and request.hold not in earlier.reasons:
+        return False
+    if _waivers_have_changed(stored, change.waivers):
         return False
     if request.rejudge == Rejudge.NEVER:
         return True
@@ -191,6 +215,13 @@ def _is_current(request: Request, change: Screened, earlier: Entry, stored: Outc
     if earlier.faulted or not _MAY_PASS_IN_TIME.isdisjoint(earlier.reasons):
         return False
     return earlier.basis == change.basis
+
+
+def _waivers_have_changed(stored: Outcome, waivers: Sequence[InForce]) -> bool:
+    """Whether the outcome rests on an accept that was taken back, or holds something accepted since."""
+    if not {waiver.key for waiver in stored.waivers} <= {one.waiver.key for one in waivers}:
+        return True
+    return any(accepted_defects(stored, waivers)) or any(waivers_by_finding(stored.findings, waivers))
 
 
 def _outline_of(entry: Entry) -> Outcome:
@@ -214,10 +245,14 @@ def _hold(request: Request, change: Screened, earlier: Entry | None) -> Hold | N
     return request.hold
 
 
-def _judges_rejected(digest: str, ledger: VerdictLedger) -> bool:
-    """Whether the last accept or reject of this diff was a reject by the judges."""
-    settled = [entry for entry in ledger.entries if entry.digest == digest and entry.verdict != "escalate"]
-    return bool(settled) and any(map(is_judges_reject, settled[-1].reasons))
+def _reject_stands(change: Screened, ledger: VerdictLedger) -> bool:
+    """Whether the judges last rejected this diff, for more than what people have accepted since."""
+    of_diff = [entry for entry in ledger.entries if entry.digest == change.digest]
+    settled = [entry for entry in of_diff if entry.verdict != "escalate"]
+    if not settled or not any(map(is_judges_reject, settled[-1].reasons)):
+        return False
+    shown = ledger.outcome
+    return not (shown and shown.digest == change.digest and is_all_accepted(shown, change.waivers))
 
 
 def enter(
@@ -230,6 +265,7 @@ def enter(
     ledger = discussion.ledger
     entry = Entry.of(outcome, discussion.time_for_new_entry(github_time), planned.basis)
     ledger.dismissals = discussion.dismissals()
+    ledger.accepts = discussion.accepts()  # before the outcome that people saw is replaced
     if ledger.damaged:
         ledger.rebuilt_for = outcome.digest
     last = ledger.last

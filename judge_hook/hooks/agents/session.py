@@ -96,6 +96,14 @@ class Session:
                 roots.add(notes.root)
         return roots
 
+    def has_log_grown(self) -> bool:
+        """Whether anything was logged since these notes were saved."""
+        log, notes = self.work_tree.common_dir / "judge/verdicts.jsonl", self._folder / _NOTES_FILE
+        try:
+            return log.stat().st_mtime_ns > notes.stat().st_mtime_ns
+        except OSError:
+            return False
+
     def hear(self, message: str) -> None:
         """Note a message of the user's. It gives the agent new tries, and cancels any order to fix."""
         self.notes.current = [*self.notes.current, message][-MAX_MESSAGES:]

@@ -118,7 +118,7 @@ def _consider_stop(event: Event, session: Session, options: Options) -> Reply:
     try:
         if changed or notes.tries:
             snapshots = _take_snapshots(session, found)
-        if changed:
+        if changed or (result and session.has_log_grown()):  # a person may have decided
             result = _judge(event, session, found, snapshots, options)
     except Exception:
         settle(judged=True)  # so that the person is told once

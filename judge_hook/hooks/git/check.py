@@ -17,7 +17,8 @@ from judge_hook.git.push_input import PushedRef
 from judge_hook.git.repository import Repository
 from judge_hook.git.task import Task, case_for, task_from
 from judge_hook.hooks.git.cases import outgoing, pushed_case
-from judge_hook.render.console import LiveProgress, override_hint, show
+from judge_hook.hooks.git.endings import way_past
+from judge_hook.render.console import LiveProgress, show
 from judge_hook.setup import Setup, find_repository, setup_from
 
 
@@ -42,7 +43,7 @@ def check(work: Work, options: Options) -> Outcome:
             change = sources.files_change(work.files, repository.root if repository else Path.cwd())
             case = case_for(change, task, change.files[0].path)
         outcome = judge(case, setup)
-    ending = "" if outcome.verdict == "accept" else f"If a person finds it right: {override_hint(outcome)}"
+    ending = "" if outcome.verdict == "accept" else way_past(outcome)
     show([outcome], options.format, [ending])
     return outcome
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from judge_hook.config import Config
+from judge_hook.core.agent_shell import running_agent
 from judge_hook.core.programs import own_command
 from judge_hook.core.records import Outcome
 from judge_hook.render.console import override_hint, show
@@ -22,18 +23,24 @@ def _ending(outcome: Outcome, config: Config, action: str, is_blocked: bool) -> 
         return ""
     if outcome.blocks(config.on_escalate):
         first = "Once the model answers," if outcome.model_failed else "Fix this and"
-        return (
-            f"The {action} is blocked. {first} {action} again. If a person finds it right as it is:\n"
-            f"  {override_hint(outcome)}"
-        )
+        return f"The {action} is blocked. {first} {action} again. {way_past(outcome)}"
     if outcome.shadow:
         return "Shadow mode: this verdict blocks nothing."
     fate = "This alone would not block" if is_blocked else f"The {action} goes ahead"
     return f"{fate}, but {_call_for_review(outcome)}"
 
 
+def way_past(outcome: Outcome) -> str:
+    """Say how a person accepts the outcome's change. A coding agent is only told to ask one."""
+    if running_agent():
+        return "If you think that Judge is mistaken, leave the code as it is and tell the user."
+    return f"If a person finds it right as it is:\n  {override_hint(outcome)}"
+
+
 def _call_for_review(outcome: Outcome) -> str:
     record = f"To record that they did:\n  {override_hint(outcome)}"
+    if running_agent():
+        record = "Tell the user."
     bases = outcome.provenance.bases if outcome.provenance else []
     # The base of a merge is a temporary commit, which no command can name.
     if not outcome.base or not outcome.head or outcome.base not in bases:

@@ -110,9 +110,17 @@ def _judge_refs(
         progress.say(f"{plural(past_limit, 'ref')} past the limit of {MAX_REFS}: only scanned for secrets")
     shown = [outcome for one, outcome in results if not one.is_past_limit or outcome.verdict != "accept"]
     is_blocked = report(shown, setup.config, "push", options.format)
-    if not is_blocked:
-        _call_people(github, results)
-    return is_blocked
+    if is_blocked:
+        return True
+    _call_people(github, results)
+    accepted = [(one, outcome) for one, outcome in results if outcome.verdict == "accept" and outcome.head]
+    if accepted and github.calls and not _is_dry_run():
+        from judge_hook.hooks.git.fixes import Fixes
+
+        fixes = Fixes(github, repository, destination, setup, task, progress.say)
+        for one, outcome in accepted:
+            fixes.close_calls(one, outcome)
+    return False
 
 
 def _judge_all(cases: Sequence[ChangeCase], setup: Setup) -> list[Outcome]:
@@ -127,12 +135,14 @@ def _call_people(github: PrePushGitHub, results: Sequence[tuple[Pushed, Outcome]
     escalated = [
         (one, outcome) for one, outcome in results if one.ref.branch and github.wants_review(outcome)
     ]
-    if not escalated:
-        return
-    from judge_hook.hooks.git.push_command import find_push_command
-
-    command = find_push_command()
-    if command and command.is_dry_run:
+    if not escalated or _is_dry_run():
         return
     for one, outcome in escalated:
         github.ask_for_review(one.ref.branch, one.change, outcome)
+
+
+def _is_dry_run() -> bool:
+    from judge_hook.hooks.git.push_command import find_push_command
+
+    command = find_push_command()
+    return bool(command and command.is_dry_run)

@@ -3,9 +3,12 @@
 from itertools import islice
 from typing import Literal
 
+from judge_hook.core.agent_shell import confirm_person, require_terminal
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.records import Outcome, Override
-from judge_hook.core.text import printable
+from judge_hook.core.records import Outcome, Override, Waiver
+from judge_hook.core.text import plural, printable
+from judge_hook.decisions import team_file
+from judge_hook.decisions.waivers import waivers_of
 from judge_hook.git.identity import person
 from judge_hook.git.outgoing import MAX_REFS
 from judge_hook.git.repository import Repository
@@ -13,9 +16,12 @@ from judge_hook.render.console import show
 from judge_hook.setup import find_repository, store_folder
 from judge_hook.store.log import Log
 
+_ACTION = "decide on a change"
+
 
 def override(verdict: Literal["accept", "reject"], reason: str, run_id: str | None) -> None:
     """Record a decision on a run, by default this worktree's last, and show what it is about."""
+    require_terminal(_ACTION)
     if not reason.strip():
         raise JudgeError("--reason is empty; say why")
     repository = find_repository()
@@ -23,20 +29,45 @@ def override(verdict: Literal["accept", "reject"], reason: str, run_id: str | No
     outcome = log.outcome(run_id) if run_id else _last_run_here(log, repository, verdict)
     if not outcome:
         raise JudgeError(f"{log.path} has no run {run_id}")
+    who, reason = person(repository), reason.strip()
     decision = Override(
         run_id=outcome.run_id,
         task_id=outcome.task_id,
-        who=person(repository),
+        who=who,
         verdict=verdict,
-        reason=reason.strip(),
+        reason=reason,
         digest=outcome.digest,
         secrets=[finding.fingerprint for finding in outcome.secret_blocks()],
+        waivers=_waivers(outcome, verdict, who, reason),
     )
-    log.append([decision])
     print("This decision replaces:\n")
     show([outcome], "text")
     print()
+    confirm_person(_ACTION)
+    log.append([decision])
     print(printable(f"judge: {outcome.task_id} (run {outcome.run_id}) is {verdict}ed until its diff changes"))
+    if verdict == "accept" and decision.waivers:
+        _say_what_holds(decision.waivers)
+
+
+def _waivers(outcome: Outcome, verdict: str, who: str, reason: str) -> list[Waiver]:
+    """What an accept waives, or what a reject takes back.
+
+    A secret is left out. It is accepted only in the commits that held it, and for their destination.
+    """
+    waivers = [waiver for waiver in waivers_of(outcome, who, reason) if waiver.anchor]
+    if verdict == "accept":
+        return waivers
+    accepted_here = outcome.override.waivers if outcome.override else []
+    return [*waivers, *accepted_here, *outcome.waivers]
+
+
+def _say_what_holds(waivers: list[Waiver]) -> None:
+    print(f"In later changes, {plural(len(waivers), 'problem')} will stay accepted while the lines stand.")
+    lines = team_file.lines_to_offer(waivers)
+    if lines:
+        print(f"To keep the reason for your team, add this to {team_file.FILE} on the default branch:")
+        print("".join(f"\n  {line}" for line in lines))
 
 
 def _last_run_here(log: Log, repository: Repository | None, verdict: str) -> Outcome:

@@ -6,7 +6,7 @@ from functools import partial
 from importlib import import_module
 from types import ModuleType
 
-from judge_hook.config.rules import BUILT_IN_RULES, USUAL_SEVERITIES
+from judge_hook.config.rules import BUILT_IN_RULES, MAX_PER_FILE, USUAL_SEVERITIES
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Finding, Severity
@@ -14,7 +14,6 @@ from judge_hook.rules import gate_files
 from judge_hook.rules.common.excuses import Excuses
 from judge_hook.rules.common.subject import Source, Subject, guarded
 
-MAX_PER_FILE = 5  # findings of one rule and severity
 _RANKS: tuple[Severity, ...] = ("note", "review", "block")
 
 FileCheck = Callable[[Source], Iterable[Finding]]

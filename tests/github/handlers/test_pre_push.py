@@ -7,8 +7,8 @@ import re
 import pytest
 
 from support.github.stand_in_api import AUTHOR_TOKEN, NAME
-from support.model_server import ACCEPT, IMPROVE, REJECT, verdict
-from support.samples import GOOD
+from support.model_server import ACCEPT, IMPROVE, REJECT, prompt_of, verdict
+from support.samples import BAD, BUG, GOOD
 
 
 @pytest.fixture
@@ -113,3 +113,56 @@ def test_github_being_down_or_slow_changes_no_verdict(site, model, push, fault):
     done = push({"a.py": GOOD}, message="Add the mean, for #1")
     assert done.returncode == 0 and "could not read issue 1" in done.output
     assert site.repo.log()[-1]["reasons"] == ["ambiguous"]
+
+
+def doubts_the_bug(body):
+    return IMPROVE if BUG in prompt_of(body).replace(f"-    return sum(values) / ({BUG})", "") else ACCEPT
+
+
+@pytest.mark.parametrize("branch", ["work", "main"])
+def test_the_hook_closes_its_issue_when_the_fix_is_accepted_and_not_before(site, model, push, branch):
+    model.says(doubts_the_bug)
+    push({"stats.py": BAD}, branch)
+    assert "still needs a review" in push({"a.py": GOOD}, branch).output
+    assert len(site.own_issues()) == 1
+    assert "the call for one is closed" in push({"stats.py": GOOD}, branch).output
+    assert site.own_issues() == []
+    site.server.requests.clear()
+    push({"b.py": GOOD}, branch)
+    assert "issues" not in str(site.server.requests)
+
+
+def test_a_sensitive_change_stays_open_and_costs_no_further_judging(site, model, push):
+    push({"auth/login.py": GOOD})
+    model.requests.clear()
+    push({"a.py": GOOD})
+    assert (len(site.own_issues()), len(model.requests)) == (1, 1)
+
+
+def test_the_hook_takes_its_label_off_a_pull_request(site, model, push):
+    number = site.open_pull()
+    model.says(doubts_the_bug)
+    push({"a.py": BAD}, "topic")
+    push({"a.py": GOOD}, "topic")
+    assert site.labels(number) == [] and "settled" in site.api.comments[number][0]["body"]
+
+
+@pytest.mark.parametrize("closer", ["hook", "action"])
+def test_a_branchs_issue_closes_when_its_work_is_accepted_on_the_default_branch(site, model, push, closer):
+    model.says(doubts_the_bug)
+    push({"stats.py": BAD})
+    if closer == "hook":
+        push({"stats.py": GOOD}, "main")
+    else:
+        site.repo.git("branch", "-f", "main")
+        site.push({"stats.py": GOOD})
+    assert site.own_issues() == []
+
+
+def test_the_action_closes_the_hooks_issue_when_the_fix_is_accepted(site, model, push):
+    model.says(doubts_the_bug)
+    push({"stats.py": BAD})
+    site.push({"a.py": GOOD}, "work")
+    assert len(site.own_issues()) == 1
+    site.push({"stats.py": GOOD}, "work")
+    assert site.own_issues() == []

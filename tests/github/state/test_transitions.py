@@ -10,14 +10,15 @@ from types import SimpleNamespace
 import pytest
 
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.records import Finding
+from judge_hook.core.records import Anchor, Finding
+from judge_hook.decisions.waivers import waivers_of
 from judge_hook.github.state import discussion, effects, merging, plan
 from judge_hook.github.state.ledger import BranchLedger, Entry, PullLedger, Push
 from judge_hook.github.state.merging import Merged
 from judge_hook.github.state.payloads import MergeGroup
 from judge_hook.github.state.plan import Cause
 from support.github.mutants import mutants_of
-from support.github.world import DEFECT, World, sha
+from support.github.world import ANCHORED, DEFECT, World, sha
 from support.repo import PROJECT
 
 BLOCK = Finding(rule="syntax", severity="block", path="a.py", message="cut off")
@@ -27,6 +28,7 @@ WORKFLOW = SENSITIVE.model_copy(update={"path": ".github/workflows/judge.yml"})
 LOGIN = SENSITIVE.model_copy(update={"path": "auth/login.py"})
 CRASH = Finding(rule="stub", severity="review", reason="rule_error", message="crashed")
 OTHER_CRASH = CRASH.model_copy(update={"rule": "syntax"})
+BENT = Finding(rule="bent-test", severity="review", message="it expects the new result")
 NOTE = BLOCK.model_copy(update={"severity": "note"})
 SECRET = Finding(rule="secret", severity="block", message="a token", fingerprint="1")
 OTHER_SECRET = SECRET.model_copy(update={"fingerprint": "2"})
@@ -73,6 +75,18 @@ def decision(world):
 
 def told_to_judges(world):
     return world.discussion.dismissals()[0].finding
+
+
+def accepted_elsewhere(world):
+    world.elsewhere = waivers_of(world.final, "reviewer", "it is fine")
+
+
+def has(field):
+    return lambda world: str(bool(getattr(world.history, field)))
+
+
+def accepts(world):
+    return " ".join(accept.key.split()[0] for accept in world.ledger.accepts)
 
 
 def lose_ledger(world):
@@ -211,6 +225,10 @@ NEW_TASK, RELENTS = now(basis="second"), now(model="accept")
 FORK, DRAFT, SHADOW = now(fork=True), now(draft=True), now(shadow=True)
 TOO_EARLY = "it was written before this version of the change was judged"
 LOST = "Judge's record of what it was about was damaged"
+SEEN = judged("reject", defects=[ANCHORED])
+SEEN_TWO = judged("reject", defects=[ANCHORED, DEFECT.model_copy(update={"issue": "y may be zero"})])
+SEEN_LOGIN = judged("accept", findings=[LOGIN.model_copy(update={"anchor": Anchor(path=LOGIN.path)})])
+CARRIED = "model accept accepted_before"
 
 TABLE = {
     "A new diff": [
@@ -218,6 +236,9 @@ TABLE = {
         ("model reject low_semantic", ACCEPTED, NEW_DIFF, now(model="reject"), REPLY),
         ("model accept", REJECTED, NEW_DIFF, ACCEPTED),
         ("rules reject syntax", BLOCKED),
+        ("True", REJECTED, NEW_DIFF, CHANGE, has("last_attempt")),
+        ("False", REJECTED, ACCEPT, NEW_DIFF, CHANGE, has("last_attempt")),
+        ("False", REJECTED, BY_HAND, has("last_attempt")),
     ],
     "The same diff": [
         ("kept accept", ACCEPTED, CHANGE),
@@ -230,6 +251,8 @@ TABLE = {
         ("model accept", ACCEPTED, NEW_DIFF, REJECTED, now(head="a", diff="one"), RELENTS, REPLY),
     ],
     "A rebase": [
+        ("kept reject low_semantic", judged("reject", findings=[BENT]), REBASE, now(findings=[]), CHANGE),
+        ("True", FORK, ACCEPTED, REBASE, CHANGE, has("from_fork")),
         ("kept reject low_semantic", REJECTED, REBASE, RELENTS, CHANGE),
         ("kept accept", ACCEPTED, REBASE, now(findings=[NOTE]), CHANGE),
         ("model accept", judged("accept", findings=[CRASH]), REBASE, now(findings=[]), CHANGE),
@@ -301,6 +324,51 @@ TABLE = {
         ("kept reject override", ACCEPTED, say("reviewer", "reject so", edited_after=9), REPLY),
         ("rules reject override", BLOCKED, REJECT, REBASE, now(findings=[BLOCK, SECRET]), CHANGE),
         ("rules accept override", LEAKED, ACCEPT, CHANGE),
+    ],
+    "A new diff after an accept or an approval": [
+        (CARRIED, SEEN, ACCEPT, NEW_DIFF, CHANGE),
+        (CARRIED, SEEN, ACCEPT, REPLY, NEW_DIFF, CHANGE, now(head="c", diff="three"), CHANGE),
+        (CARRIED, SEEN, NEW_DIFF, run(Cause.CHANGE, ACCEPT), REPLY),
+        ("kept accept accepted_before", SEEN, ACCEPT, NEW_DIFF, CHANGE, REPLY),
+        ("comment", SEEN, ACCEPT, REPLY, REPLY, accepts),
+        ("review", SEEN_LOGIN, APPROVE, REPLY, accepts),
+        ("none", SEEN, ACCEPT, NEW_DIFF, CHANGE, refusal),
+        ("not allowed", SEEN, ACCEPT, NEW_DIFF, CHANGE, say("author", "accept mine"), REPLY, refusal),
+        (TOO_EARLY, SEEN, ACCEPT, NEW_DIFF, ACCEPTED, refusal),
+        (TOO_EARLY, SEEN, ACCEPT, NEW_DIFF, CHANGE, lose_outcome, refusal),
+        ("model reject low_semantic", SEEN, ACCEPT, NEW_DIFF, SEEN_TWO),
+        ("model reject low_semantic", FAULTED, ACCEPT, RUN, SEEN, NEW_DIFF, CHANGE),
+        ("model reject low_semantic", SEEN, ACCEPT, lose_outcome, NEW_DIFF, CHANGE),
+        ("model accept", SEEN_LOGIN, APPROVE, NEW_DIFF, CHANGE),
+        ("model accept", SEEN_LOGIN, APPROVE, review("other", "COMMENTED"), NEW_DIFF, CHANGE),
+        ("model accept", SEEN_LOGIN, APPROVE, review("reader", "CHANGES_REQUESTED"), NEW_DIFF, CHANGE),
+        ("model accept", SEEN_LOGIN, APPROVE, review("other", is_submitted=False), NEW_DIFF, CHANGE),
+        ("model accept", LEAKED, ACCEPT, NEW_DIFF, CHANGE),
+        ("rules reject secret", LEAKED, ACCEPT, NEW_DIFF, now(findings=[SECRET, OTHER_SECRET]), CHANGE),
+    ],
+    "An accept is taken back": [
+        ("model reject low_semantic", SEEN, ACCEPT, NEW_DIFF, CHANGE, withdraw, REPLY),
+        ("model reject low_semantic", SEEN, ACCEPT, NEW_DIFF, CHANGE, REJECT, now(diff="three"), CHANGE),
+        (
+            "model escalate sensitive",
+            SEEN_LOGIN,
+            APPROVE,
+            NEW_DIFF,
+            CHANGE,
+            REQUEST_CHANGES,
+            now(diff="3"),
+            CHANGE,
+        ),
+    ],
+    "An accept elsewhere": [
+        (CARRIED, SEEN, accepted_elsewhere, REPLY),
+        ("model accept", SEEN_LOGIN, accepted_elsewhere, REPLY),
+        ("model escalate rejected_before", SEEN_TWO, accepted_elsewhere, RELENTS, REPLY),
+        ("model escalate rejected_before", SEEN, accepted_elsewhere, lose_outcome, RELENTS, REPLY),
+        (
+            "model escalate rejected_before",
+            *(REJECTED, NEW_DIFF, SEEN, accepted_elsewhere, OLD_DIFF, RELENTS, CHANGE),
+        ),
     ],
     "A command that does not count": [
         ("model reject low_semantic", REJECTED, ACCEPT, NEW_DIFF, CHANGE),
@@ -423,7 +491,7 @@ TABLE = {
         ("success None SETTLE", FORK, ACCEPTED, posts()),
         ("Accepted: decided by reviewer", ESCALATED, APPROVE, REPLY, description),
         ("Accepted: semantic 5, pragmatic 4, syntactic 4", ACCEPTED, description),
-        ("Rejected: syntax", BLOCKED, description),
+        ("Rejected: cut off (a.py) [syntax]", BLOCKED, description),
     ],
     "Shadow mode": [
         ("success None SETTLE", SHADOW, ACCEPTED, posts()),
@@ -431,7 +499,7 @@ TABLE = {
         ("success judge:shadow LEAVE", SHADOW, FAULTED, posts()),
         ("success None LEAVE", SHADOW, DRAFT, CHANGE, posts()),
         ("failure judge:shadow SETTLE", SHADOW, LEAKED, posts()),
-        ("Shadow mode. Rejected: syntax", SHADOW, BLOCKED, description),
+        ("Shadow mode. Rejected: cut off (a.py) [syntax]", SHADOW, BLOCKED, description),
         ("LEAVE", SHADOW, REJECTED, push_posts()),
         ("LEAVE", SHADOW, FAULTED, push_posts(branch(unsettled="b"))),
         ("WRITE", SHADOW, LEAKED, push_posts()),

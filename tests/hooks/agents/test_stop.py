@@ -8,7 +8,7 @@ import pytest
 from judge_hook.setup import load_setup
 from judge_hook.store.calibration import Calibrations, StoredCalibration
 from support.model_server import ACCEPT, IMPROVE, error, verdict
-from support.samples import BAD, BUG, GOOD, finds_the_bug
+from support.samples import BAD, BUG, GOOD, finds_the_bug, judge_who_finds
 from support.scripted_agent import CONTRACTS, Heard, QuickAgent, ScriptedAgent, run_here
 from support.tokens import github_token, private_key
 
@@ -232,3 +232,30 @@ def test_the_agent_is_never_told_the_way_past_a_rule(repo, agent, work):
     told = agent.stops().agent
     assert '"rule"' in told
     assert not re.search(r"overrid|judge: ?allow|\.judge\.toml|\[rules", told)
+
+
+def test_an_accepted_defect_does_not_send_the_agent_back(repo, model, agent):
+    model.says(judge_who_finds((BUG, "mean([2]) divides by zero")))
+    repo.write({"stats.py": BAD})
+    assert agent.stops().agent
+    repo.judge("override", "accept", "--reason", "meant")
+    repo.write({"stats.py": BAD + "x = 1\n"})
+    heard = agent.stops()
+    assert not heard.agent and "accepted earlier" in heard.person
+
+
+def test_a_decision_counts_at_the_next_stop_although_nothing_has_changed(repo, agent):
+    repo.write({"stats.py": BAD})
+    assert agent.stops().agent
+    repo.judge("override", "accept", "--reason", "meant")
+    assert not agent.stops().agent
+
+
+@pytest.mark.parametrize("reply", [ACCEPT, error(400, "the service is down")])
+def test_committing_rejected_work_under_new_words_clears_nothing(hooked, model, agent, reply):
+    hooked.write({"stats.py": BAD})
+    assert agent.stops().agent
+    model.says(reply)
+    hooked.commit({}, "Divide by one less, on purpose")
+    assert "divides by zero" in agent.stops().agent
+    assert hooked.push().returncode

@@ -1,0 +1,1 @@
+"""What people have accepted, and how it is recognised in later changes."""

@@ -1,0 +1,225 @@
+"""Tie a finding or a defect to the lines that it is about, and find those lines in a later change.
+
+An anchor holds hashes of lines, so it follows them when they move, and is lost when they change.
+"""
+
+import hashlib
+import heapq
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from judge_hook.core.change import Change, FileChange, Line, split_lines
+from judge_hook.core.records import Anchor
+from judge_hook.core.text import one_line
+from judge_hook.secrets.masking import mask
+
+NEIGHBOURS = 5  # on each side, not counting empty lines
+MAX_CODE_CHARS = 200
+_MAX_OWN_LINES = 10
+_MAX_CANDIDATES = 50
+_MAX_FILE_CHARS = 2**20
+_WORK_SAMPLE = 24
+
+
+class Spot(NamedTuple):
+    """A line of a file after the change, or a removed line that stood there."""
+
+    number: int
+    is_removed: bool = False
+
+
+class Place(NamedTuple):
+    """Where an anchor's lines are now."""
+
+    path: str
+    line: int = 0  # 0 if the anchor is about no single line
+    spots: frozenset[Spot] = frozenset()  # its own lines, and the neighbours that it has kept
+
+
+def _hash(*parts: str) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:8]
+
+
+def _hashes(lines: Sequence[Line]) -> list[str]:
+    return [_hash(line.text) for line in lines]
+
+
+def code_of(text: str) -> str:
+    """Write a line of code as a decision names it."""
+    return one_line(text, MAX_CODE_CHARS)
+
+
+class ChangedFile:
+    """One file of a change, as masked lines. Empty lines are left out."""
+
+    def __init__(self, change: Change, file: FileChange) -> None:
+        self._change = change
+        self._file = file
+        self.path = file.path
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of what the change does to this file."""
+        file = self._file
+        rows = list(file.changed_rows())
+        content = file.new_blob if file.skipped or not rows else ""
+        return hashlib.sha256(ascii([file.status, file.new_mode, content, rows]).encode()).hexdigest()[:24]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The lines after the change; only those in the hunks, if the whole file cannot be had."""
+        text = None if self._file.is_cells else self._change.new_text(self._file)
+        if text is None or len(text) > _MAX_FILE_CHARS:
+            return _masked([line for hunk in self._file.hunks for line in hunk.lines if line.marker != "-"])
+        return _masked([Line(" ", number, row) for number, row in enumerate(split_lines(text), 1)])
+
+    @cached_property
+    def removed(self) -> list[Line]:
+        """The lines that the change removes."""
+        return _masked(self._file.removed)
+
+    def anchor_at(self, number: int, quote: str, is_removed: bool) -> Anchor | None:
+        """Anchor the quoted lines, which start at this number."""
+        side = self.removed if is_removed else self.lines
+        starts = [index for index, line in enumerate(side) if line.number == number]
+        if not starts:
+            return None
+        # Removed lines that stood together have one number.
+        words = "".join(quote.strip().partition("\n")[0].split())
+        start = next((at for at in starts if words in "".join(side[at].text.split())), starts[0])
+        count = sum(bool(row.strip()) for row in quote.split("\n"))
+        own = side[start : start + min(max(count, 1), _MAX_OWN_LINES)]
+        above, below = self._around(own, NEIGHBOURS)
+        return Anchor(
+            path=self.path,
+            line=number,
+            code=code_of(own[0].text),
+            is_removed=is_removed,
+            own=_hashes(own),
+            above=_hashes(above),
+            below=_hashes(below),
+            removed=_hashes(self._removed_among([*above, *own, *below]))[: 2 * _MAX_OWN_LINES],
+            scope=self._scope(own[0]),
+            file=self.digest,
+        )
+
+    def find(self, anchor: Anchor) -> Place | None:
+        """Find an anchor's lines. Of several copies, the one with the most of its neighbours counts."""
+        nearest = sorted(self._copies(anchor), key=lambda own: abs(own[0].number - anchor.line))
+        places = filter(None, (self._place(anchor, own) for own in nearest[:_MAX_CANDIDATES]))
+        return max(places, key=lambda place: len(place.spots), default=None)
+
+    def places_of(self, code: str) -> list[Place]:
+        """Find each line that reads like this, with all the lines around it."""
+        found = [line for line in [*self.lines, *self.removed] if code_of(line.text) == code]
+        places = []
+        for line in found[:_MAX_CANDIDATES]:
+            above, below = self._around([line], NEIGHBOURS)
+            near = [*above, line, *below]
+            places.append(Place(self.path, line.number, _spots([*near, *self._removed_among(near)])))
+        return places
+
+    def _copies(self, anchor: Anchor) -> Iterator[list[Line]]:
+        side = self.removed if anchor.is_removed else self.lines
+        hashes, count = _hashes(side), len(anchor.own)
+        for start in range(len(side)):
+            if hashes[start : start + count] == anchor.own:
+                yield side[start : start + count]
+
+    def _place(self, anchor: Anchor, own: list[Line]) -> Place | None:
+        """The place of these lines, unless they are only a copy in other surroundings."""
+        above, below = self._around(own, 2 * NEIGHBOURS)
+        kept = [*_kept(anchor.above[::-1], above[::-1]), *_kept(anchor.below, below)]
+        has_most_neighbours = 2 * len(kept) > len(anchor.above) + len(anchor.below)
+        follows_the_same_line = _hashes(above[-1:]) == anchor.above[-1:]
+        if self._scope(own[0]) != anchor.scope and not (has_most_neighbours and follows_the_same_line):
+            return None
+        removed = [line for line in self._removed_among([*own, *kept]) if _hash(line.text) in anchor.removed]
+        return Place(self.path, own[0].number, _spots([*own, *kept, *removed]))
+
+    def _around(self, own: Sequence[Line], count: int) -> tuple[list[Line], list[Line]]:
+        """The lines above and below. A removed line has the number of the first line below it."""
+        first_below = own[-1].number if own[-1].marker == "-" else own[-1].number + 1
+        above = [line for line in self.lines if line.number < own[0].number]
+        below = [line for line in self.lines if line.number >= first_below]
+        return above[-count:], below[:count]
+
+    def _removed_among(self, lines: Sequence[Line]) -> list[Line]:
+        numbers = [line.number for line in lines]
+        first, last = min(numbers), max(numbers) + 1
+        return [line for line in self.removed if first <= line.number <= last]
+
+    def _scope(self, line: Line) -> str:
+        """A hash of the lines under which this one is indented, such as its function's first."""
+        depth, openers = _indentation(line), []
+        for other in reversed(self.lines):
+            if other.number < line.number and _indentation(other) < depth:
+                depth = _indentation(other)
+                openers.append(other.text)
+        return _hash(*openers)
+
+
+def _masked(lines: Sequence[Line]) -> list[Line]:
+    texts = mask("\n".join(line.text for line in lines)).split("\n")
+    pairs = zip(lines, texts, strict=False)
+    return [line._replace(text=text.rstrip()) for line, text in pairs if text.strip()]
+
+
+def _indentation(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip())
+
+
+def _spots(lines: Sequence[Line]) -> frozenset[Spot]:
+    return frozenset(Spot(line.number, line.marker == "-") for line in lines)
+
+
+def _kept(hashes: Sequence[str], lines: Sequence[Line]) -> list[Line]:
+    """The lines that have these hashes, in this order. Others may have come between them."""
+    present = _hashes(lines)
+    kept, start = [], 0
+    for wanted in hashes:
+        if wanted in present[start:]:
+            start = present.index(wanted, start) + 1
+            kept.append(lines[start - 1])
+    return kept
+
+
+class Anchors:
+    """Makes and finds the anchors of one change. A file is read when it is first needed."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+
+    @cached_property
+    def _files(self) -> dict[str, ChangedFile]:
+        """The files by path. A renamed one is also found by its old path."""
+        files = [(file, ChangedFile(self._change, file)) for file in self._change.files]
+        by_old_path = {file.old_path: changed for file, changed in files}
+        return by_old_path | {file.path: changed for file, changed in files}
+
+    def file(self, path: str | None) -> ChangedFile | None:
+        """The file at this path, if the change touches it."""
+        return self._files.get(path or "")
+
+    @cached_property
+    def _work(self) -> set[str]:
+        rows = ((file.path, row) for file in self._change.judged for row in file.changed_rows())
+        return {_hash(path, row.rstrip()) for path, row in rows if row[1:].strip()}
+
+    def of_the_work(self) -> Anchor | None:
+        """Anchor what has no line of its own, such as a failing test, to a sample of the changed lines."""
+        if not self._work:
+            return None
+        first = next(file for file in self._change.judged if file.hunks)
+        return Anchor(path=first.path, work=heapq.nsmallest(_WORK_SAMPLE, self._work))
+
+    def find(self, anchor: Anchor) -> Place | None:
+        """Say where an anchor's lines are in this change. Returns None if they no longer stand."""
+        file = self.file(anchor.path)
+        if not file:
+            return None
+        if anchor.own:
+            return file.find(anchor)
+        stands = self._work.issuperset(anchor.work) if anchor.work else file.digest == anchor.file
+        return Place(file.path) if stands else None

@@ -1,0 +1,134 @@
+"""The team's decisions: a committed file with one decision on each line.
+
+PATTERN | REASON                    is shown to the judges of the files that match
+PATH | REASON | DEFECT | CODE       also accepts that defect, while a line reads like CODE
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from judge_hook.core.change import Change, split_lines
+from judge_hook.core.errors import JudgeError
+from judge_hook.core.globs import glob_matcher
+from judge_hook.core.records import Anchor, Defect, Finding, Waiver
+from judge_hook.core.text import decode_exactly, one_line, printable
+from judge_hook.decisions.anchors import Anchors, code_of
+from judge_hook.decisions.matching import InForce
+from judge_hook.secrets.masking import mask
+
+FILE = ".judge/decisions.txt"
+RULE = "decisions-file"
+MAX_BYTES = 256 * 2**10
+_FORM = "write `PATH | REASON`, or `PATH | REASON | DEFECT | CODE`"
+_MAX_FIELD_CHARS = 300
+
+
+class TeamDecision(NamedTuple):
+    """One line of the file."""
+
+    path: str  # a pattern as in .gitignore; a plain path if the line names a defect
+    reason: str
+    defect: str = ""
+    code: str = ""
+
+    def applies_to(self, paths: Collection[str]) -> bool:
+        """Whether the decision is about one of these files."""
+        if self.defect:
+            return self.path.removeprefix("/") in paths
+        return any(map(glob_matcher([self.path]), paths))
+
+
+class TeamFile(NamedTuple):
+    """What could be read of the file, and its first problem."""
+
+    decisions: Sequence[TeamDecision] = ()
+    problem: str = ""
+    line: int | None = None
+
+    def in_force(self, anchors: Anchors) -> Iterator[InForce]:
+        """Yield a waiver for each line of the change's files that a decision names."""
+        for decision in self.decisions:
+            file = anchors.file(decision.path.removeprefix("/")) if decision.defect else None
+            for place in file.places_of(code_of(decision.code)) if file else ():
+                waiver = Waiver(
+                    id=Defect(path=place.path, quote=decision.code + decision.defect).id,
+                    path=place.path,
+                    words=decision.defect,
+                    anchor=Anchor(path=place.path, line=place.line, code=decision.code),
+                    who=f"the team in {FILE}",
+                    reason=one_line(decision.reason, _MAX_FIELD_CHARS),
+                )
+                yield InForce(waiver, place)
+
+
+def parse(data: bytes) -> TeamFile:
+    """Read the file's content. The lines that are right count even if others are not."""
+    if len(data) > MAX_BYTES:
+        return TeamFile(problem=f"it is larger than {MAX_BYTES >> 10} KB; remove decisions that have lapsed")
+    try:
+        text = decode_exactly(data, "it")
+    except JudgeError as error:
+        return TeamFile(problem=str(error))
+    decisions, problems = [], []
+    for number, line in enumerate(split_lines(text.replace("\r\n", "\n").replace("\r", "\n")), 1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        try:
+            decisions.append(_parse_line(line))
+        except JudgeError as error:
+            problems.append((f"line {number}: {error}", number))
+    return TeamFile(decisions, *problems[0]) if problems else TeamFile(decisions)
+
+
+def _parse_line(line: str) -> TeamDecision:
+    fields = [field.strip() for field in line.split("|", 3)]  # the code may hold more bars
+    if len(fields) not in (2, 4) or not all(fields) or "\0" in line:
+        raise JudgeError(_FORM)
+    decision = TeamDecision(*fields)
+    decision.applies_to([])  # raises for a bad pattern
+    return decision
+
+
+def read(data: bytes | None, change: Change) -> TeamFile:
+    """Read the policy's copy of the file. It does not count for the change that brings it."""
+    if not data or not change.after or (_edits_file(change) and data == _own_copy(change)):
+        return TeamFile()
+    return parse(data)
+
+
+def findings(team_file: TeamFile, change: Change) -> list[Finding]:
+    """Block a change that breaks the file. While it is broken, send all but its fix to a person."""
+    if _edits_file(change):
+        own = parse(_own_copy(change) or b"")
+        if not own.problem:
+            return []
+        message = f"{FILE} cannot be read: {own.problem}"
+        return [Finding(rule=RULE, severity="block", path=FILE, line=own.line, message=message)]
+    if not team_file.problem or not change.judged:
+        return []
+    message = f"the team's decisions in {FILE} were not all read: {team_file.problem}"
+    return [Finding(rule=RULE, severity="review", message=message, fix="fix the file on the default branch")]
+
+
+def _edits_file(change: Change) -> bool:
+    return bool(change.after) and any(FILE in (file.path, file.old_path) for file in change.files)
+
+
+def _own_copy(change: Change) -> bytes | None:
+    return change.after.read(FILE) if change.after else None
+
+
+def lines_to_offer(waivers: Sequence[Waiver]) -> list[str]:
+    """Write the lines that would keep these accepts for the team. Only a judge's defect can be kept."""
+    lines = [_line_for(waiver, waiver.anchor) for waiver in waivers if waiver.anchor and not waiver.rule]
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+def _line_for(waiver: Waiver, anchor: Anchor) -> str:
+    """The line for one waiver. It is empty if the path or the code would not be read back as it is."""
+    is_plain = "|" not in anchor.path and all(printable(one) == one for one in (anchor.path, anchor.code))
+    if not (is_plain and anchor.code and waiver.words):
+        return ""
+    path = f"/{anchor.path}" if anchor.path.startswith("#") else anchor.path
+    texts = [printable(text).replace("|", "/") for text in (f"{waiver.reason} ({waiver.who})", waiver.words)]
+    return mask(" | ".join([path, *texts, anchor.code]))
