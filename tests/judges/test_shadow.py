@@ -71,6 +71,14 @@ def test_what_has_no_place_is_enforced(repo, model, expected, replies):
     assert (outcome["verdict"], outcome["shadow"]) == (expected, False)
 
 
+def test_a_doubt_about_a_file_in_shadow_mode_is_listed_once_and_holds_nothing_up(repo, model):
+    model.says(lambda body: verdict(3, quote=BUG) if BUG in prompt_of(body) else ACCEPT)
+    repo.commit({"billing/a.py": RATE, "tools/a.py": BAD})
+    outcome = check(repo)
+    (remark,) = outcome["rounds"][-1]["improvements"]
+    assert (outcome["verdict"], remark["path"], remark["severity"]) == ("accept", "tools/a.py", "minor")
+
+
 def test_the_hook_blocks_only_for_enforced_files(hooked):
     hooked.commit({"billing/a.py": RATE, "tools/a.py": BAD})
     done = hooked.push()
