@@ -57,6 +57,10 @@ class Judging:
         standing = [*self._screening.decided.waivers, *in_force(waivers, self._screening.anchors)]
         return plan(request, self.change._replace(waivers=standing), discussion)
 
+    def is_spared(self, outcome: Outcome) -> bool:
+        """Whether an accept may be owed to files in shadow mode that stand beside enforced ones."""
+        return self._screening.shadow.spares(outcome)
+
     def asks_a_model(self, history: History) -> bool:
         """Whether concluding with this history may call a model."""
         if not self.change.has_model or history.rules_only:

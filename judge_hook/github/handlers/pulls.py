@@ -64,7 +64,8 @@ def judge_pull(run: Run, number: int, cause: Cause, in_event: Pull | None = None
             ledger.served = max(ledger.served, request.serves)
             ledger.description = hash_of_description(pull)
             ledger.related = elsewhere.pulls
-            return _publish(run, now, change, judging.settle(outcome, planned, now.discussion))
+            settled = judging.settle(outcome, planned, now.discussion)
+            return _publish(run, now, change, settled, judging.is_spared(settled.final))
         run.warnings.append("the pull request has changed since this run began, so nothing was posted")
     return run.result(outcome, outcome, posted=False, has_landed=False)
 
@@ -135,11 +136,11 @@ def pull_that_owns_status(run: Run, pull: Pull) -> Pull | None:
     return None
 
 
-def _publish(run: Run, thread: Thread, change: Change, settled: Settled) -> Result:
+def _publish(run: Run, thread: Thread, change: Change, settled: Settled, is_spared: bool) -> Result:
     """The comment comes after calling people, because its ledger records whom they were."""
     judged, final = settled
     owner = pull_that_owns_status(run, thread.pull)
-    _call_people(run, thread, change, final)
+    _call_people(run, thread, change, final, is_spared)
     url = _keep_comment(run, thread, report(judged, final, run.site, thread.discussion))
     if owner:
         run.warnings.append(f"pull request {owner.number} has the same head, and the status is left to it")
@@ -160,7 +161,7 @@ def _keep_comment(run: Run, thread: Thread, text: str) -> str:
     return thread.comment.html_url if thread.comment else ""
 
 
-def _call_people(run: Run, thread: Thread, change: Change, final: Outcome) -> None:
+def _call_people(run: Run, thread: Thread, change: Change, final: Outcome, is_spared: bool) -> None:
     """Ask for reviews once for each diff, and keep the label and the issue."""
     pull, ledger = thread.pull, thread.discussion.ledger
     names, is_first_call = [], False
@@ -172,7 +173,8 @@ def _call_people(run: Run, thread: Thread, change: Change, final: Outcome) -> No
             ledger.asked = request_review(run.client, pull.number, names)
             ledger.called = final.digest
     with run.trying("label the pull request"):
-        set_label(run.client, pull, effects.label_of(final, pull))
+        label = effects.label_of(final, pull) or (effects.SHADOW_LABEL if is_spared else None)
+        set_label(run.client, pull, label)
 
     is_set_up = effects.sets_judge_up(final, change, run.setup.config_path)
     step = effects.issue_step_for_pull(final, pull, bool(ledger.asked), is_set_up)

@@ -76,6 +76,7 @@ def test_a_ticket_that_could_not_be_read_is_tried_again(site, model, monkeypatch
     [
         ({"billing/a.py": BAD, "tools/a.py": RATE}, "failure", []),
         ({"billing/a.py": RATE, "tools/a.py": GOOD}, "success", []),
+        ({"billing/a.py": RATE, "tools/a.py": BAD}, "success", ["judge:shadow"]),
         ({"tools/a.py": BAD}, "success", ["judge:shadow"]),
         ({".judge.toml": 'mode = "shadow"\n'}, "pending", ["judge:review"]),
     ],
@@ -87,7 +88,7 @@ def test_status_and_label_follow_the_enforced_files(site, model, files, state, l
     assert (site.status(number), site.labels(number)) == (state, labels)
 
 
-@pytest.mark.parametrize("files", [{"tools/a.py": BAD}])
+@pytest.mark.parametrize("files", [{"tools/a.py": BAD}, {"billing/a.py": RATE, "tools/a.py": BAD}])
 def test_a_pass_is_taken_back_once_its_files_are_enforced(site, model, files):
     model.says(finds_the_bug)
     site.configure(BILLING_ENFORCED)
