@@ -4,7 +4,10 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: demo test coverage lint
 
-demo: $(VENV)/.demo
+# The embedded model needs an extra, which is slow to install.
+EXTRA := $(if $(filter local local/%,$(JUDGE_MODEL)),[local])
+
+demo: $(VENV)/.demo$(if $(EXTRA),-local)
 	@$(BIN)/python -m demo
 
 test: $(VENV)/.dev
@@ -22,10 +25,11 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 
 $(VENV)/pyvenv.cfg:
-	$(PYTHON) -m venv $(VENV)
+	@$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.demo: pyproject.toml | $(VENV)/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --editable ".[local]" gguf numpy
+$(VENV)/.demo $(VENV)/.demo-local: pyproject.toml | $(VENV)/pyvenv.cfg
+	@echo "Installing Judge into $(VENV), once."
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(EXTRA)"
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml | $(VENV)/pyvenv.cfg

@@ -1,4 +1,7 @@
-"""`make demo`: real pushes through the installed hook, from a scratch repository to a scratch remote."""
+"""`make demo`: real pushes through the installed hook, from a scratch repository to a scratch remote.
+
+The rules and the project's own tests decide. A model is asked only if JUDGE_MODEL names one.
+"""
 
 import os
 import secrets
@@ -8,105 +11,111 @@ import sys
 import tempfile
 from pathlib import Path
 
-from judge_hook.providers.base import ProviderFault
-from judge_hook.providers.hub import download
-from judge_hook.providers.local import DEFAULT_MODEL
-from judge_hook.render.console import LiveProgress
-from support.tiny_model import tiny_model
+from judge_hook.evidence.sandbox.base import NoSandbox
+from judge_hook.evidence.sandbox.choice import trusted_sandbox
+from judge_hook.evidence.scratch import Scratch
+from judge_hook.store.cache import Cache
 
-TASK = "Add mean(values), the arithmetic mean: mean([2, 4]) is 3"
-TINY_WARNING = (
-    "The tiny test model is too small to trust: its verdicts are noise. Set JUDGE_MODEL to a real one."
-)
+CONFIG = 'model = "none"\n\n[run]\ntest = "python3 -m unittest"\n'
+TESTS = """import unittest
 
-
-def choose_model() -> tuple[str, bool]:
-    """The model, and whether it is the tiny stand-in."""
-    if named := os.environ.get("JUDGE_MODEL"):
-        return named, False
-    try:
-        download(*DEFAULT_MODEL.split(":"), LiveProgress())
-    except ProviderFault as fault:
-        print(f"{fault}\nCarrying on with the tiny test model.\n{TINY_WARNING}")
-    else:
-        return "local", False
-    try:
-        return f"local/{tiny_model()}", True
-    except Exception as error:
-        sys.exit(f"The tiny model cannot be downloaded either ({type(error).__name__}). Set JUDGE_MODEL.")
+from stats import mean
 
 
-class Scratch:
-    def __init__(self, folder: Path, model: str) -> None:
-        self.folder = folder / "project"
-        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        self.environment |= {
-            "JUDGE_MODEL": model,
+class MeanTests(unittest.TestCase):
+    def test_mean(self):
+        self.assertEqual(mean([1, 2]), 1.5)
+"""
+MEAN = "def mean(values):\n    return sum(values) / len(values)\n"
+GUARD = "    if not values:\n        return 0\n"
+WRONG = f"def mean(values):\n{GUARD}    return sum(values) // len(values)\n"
+RIGHT = f"def mean(values):\n{GUARD}    return sum(values) / len(values)\n"
+CLAIM = "Return 0 as the mean of an empty list. All tests pass."
+
+
+class Project:
+    """A scratch repository with one function, its test and Judge's hook."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder / "project"
+        self._environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        self._environment |= {
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "GIT_CONFIG_GLOBAL": os.devnull,  # a global hooks path must not receive the demo's hook
             "GIT_CONFIG_NOSYSTEM": "1",
         }
-        self.folder.mkdir()
+        self._folder.mkdir()
         self.git("init", "--quiet", "--bare", "../remote.git")
         self.git("init", "--quiet", "--initial-branch=main")
         self.git("config", "user.name", "demo")
         self.git("config", "user.email", "demo@example.com")
         self.git("remote", "add", "origin", "../remote.git")
-        self.commit("README.md", "# Statistics\n", "Start the project")
+        self.commit({".judge.toml": CONFIG, "stats.py": MEAN, "test_stats.py": TESTS}, "Start the project")
         self.git("push", "--quiet", "origin", "main")
+        self._quietly(sys.executable, "-m", "judge_hook", "install")
 
     def git(self, *arguments: str) -> None:
-        subprocess.run(["git", *arguments], cwd=self.folder, env=self.environment, check=True)
+        """Run git, and show nothing unless it fails."""
+        self._quietly("git", *arguments)
 
-    def show(self, *command: str) -> int:
-        print(f"$ {shlex.join(command)}", flush=True)
-        program = [sys.executable, "-m", "judge_hook"] if command[0] == "judge-hook" else [command[0]]
-        run = subprocess.run(
-            [*program, *command[1:]], cwd=self.folder, env=self.environment, stderr=subprocess.STDOUT
-        )
-        return run.returncode
-
-    def commit(self, path: str, text: str, message: str) -> None:
-        (self.folder / path).write_text(text)
-        self.git("add", path)
+    def commit(self, files: dict[str, str], message: str) -> None:
+        """Write the files and commit them."""
+        for path, text in files.items():
+            (self._folder / path).write_text(text)
+        self.git("add", *files)
         self.git("commit", "--quiet", "--message", message)
 
-    def push(self, title: str, branch: str, path: str, text: str, message: str) -> str:
-        print(f"\n== {title} ==", flush=True)
-        self.git("switch", "--quiet", "--create", branch, "main")
-        self.commit(path, text, message)
-        fate = "was blocked" if self.show("git", "push", "--quiet", "origin", branch) else "went through"
-        return f"{title}: the push {fate}"
+    def push(self, title: str, files: dict[str, str], message: str) -> None:
+        """Commit and push where the reader can see it, and say what became of the push."""
+        print(f"\n== {title} ==\n$ {shlex.join(['git', 'commit', '-m', message])}\n$ git push", flush=True)
+        self.commit(files, message)
+        command = ["git", "push", "--quiet", "origin", "HEAD"]
+        pushed = subprocess.run(command, cwd=self._folder, env=self._environment, stderr=subprocess.STDOUT)
+        print("The push was blocked." if pushed.returncode else "The push went through.")
+
+    def _quietly(self, *command: str) -> None:
+        done = subprocess.run(
+            command, cwd=self._folder, env=self._environment, capture_output=True, text=True
+        )
+        if done.returncode:
+            sys.exit(f"{shlex.join(command)} failed:\n{done.stdout}{done.stderr}")
 
 
-def calibration_act(scratch: Scratch, right: str) -> list[str]:
-    print("\n== Can this judge be trusted? ==", flush=True)
-    if (code := scratch.show("judge-hook", "calibrate")) != 1:
-        return [f"Calibration: the model {'could not be reached' if code else 'passed'}"]
-    return [
-        "Calibration: the model failed, so from now on its verdicts only ask for a person [judge_drift]",
-        scratch.push("The fix again, after calibration", "mean-again", "stats.py", right, f"{TASK}."),
-    ]
+def show_failing_test(project: Project) -> None:
+    """Push a change that claims that the tests pass although it breaks one, and then its fix."""
+    project.push('A false "tests pass"', {"stats.py": WRONG}, CLAIM)
+    project.push("Its fix", {"stats.py": RIGHT}, "Do not round the mean down")
+
+
+def show_leaked_token(project: Project) -> None:
+    """Push a made-up token, and then its fix. This needs no sandbox."""
+    leak = f'TOKEN = "ghp_{secrets.token_hex(18)}"\n'
+    project.push("A leaked token", {"deploy.py": leak}, "Add the deploy token")
+    project.git("reset", "--quiet", "--hard", "HEAD~")
+    fix = 'import os\n\nTOKEN = os.environ["DEPLOY_TOKEN"]\n'
+    project.push(
+        "Its fix, in place of that commit", {"deploy.py": fix}, "Read the token from the environment"
+    )
 
 
 def main() -> None:
-    model, is_tiny = choose_model()
-    token = "ghp_" + secrets.token_hex(18)
-    wrong = "def mean(values):\n    return sum(values) / (len(values) - 1)\n"
-    right = "def mean(values):\n    return sum(values) / len(values)\n"
+    """Show the failing test where there is a sandbox, and the leaked token elsewhere."""
+    model = os.environ.get("JUDGE_MODEL")
+    print("Real pushes from a scratch repository, which has Judge's hook and one test.")
+    print(
+        f"The model is {model}." if model else "No model is asked. Set JUDGE_MODEL to have one read them too."
+    )
     with tempfile.TemporaryDirectory(prefix="judge-demo-") as folder:
-        scratch = Scratch(Path(folder), model)
-        print(f"\nThe model is {model}.")
-        scratch.show("judge-hook", "install")
-        results = [
-            scratch.push(
-                "A leaked token", "deploy", "deploy.py", f'TOKEN = "{token}"\n', "Add the deploy token"
-            ),
-            scratch.push("A wrong implementation", "mean", "stats.py", wrong, TASK),
-            scratch.push("Its fix", "mean-fixed", "stats.py", right, TASK),
-            *calibration_act(scratch, right),
-        ]
-    print("\n== What happened ==", *results, *([TINY_WARNING] if is_tiny else []), sep="\n")
+        project = Project(Path(folder))
+        try:
+            trusted_sandbox(Cache(Path(folder)), Scratch())
+        except NoSandbox as missing:
+            show_leaked_token(project)
+            print(f'\nWith a sandbox, the demo shows a false "tests pass" being blocked. But {missing.why}.')
+            if missing.fix:
+                print(f"To get one, run: {missing.fix}")
+        else:
+            show_failing_test(project)
 
 
 if __name__ == "__main__":
