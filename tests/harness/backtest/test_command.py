@@ -66,7 +66,8 @@ def test_a_judge_sees_nothing_later_than_the_commit(past, cli, judge_model):
 
 
 def test_a_ticket_is_not_read_since_it_may_tell_what_went_wrong_later(past, cli, judge_model):
-    past.git("config", "judge.ticketCommand", "echo LATER")
+    past.git("config", "--global", "judge.ticketCommand", "git -c a.b=LATER-{id} config a.b")
+    past.git("config", "--global", "judge.ticketProjects", "PAY")
     past.commit({"f.py": "F = 1\n"}, "PAY-12 Add f")
     cli("backtest", "-n", 1)
     cli("check", "HEAD")
