@@ -94,8 +94,10 @@ def _hold_round(panel: Panel, mode: Mode, brief: Brief, earlier: Sequence[Round]
     round_.lookups = [lookup for opinion in opinions for lookup in opinion.lookups]
     round_.requirements = list(opinions[0].requirements)
     round_.fault = next((opinion.fault for opinion in opinions if opinion.fault), None)
-    if not round_.fault:
-        replies = [opinion.reply for opinion in opinions if opinion.reply]
+    replies = [opinion.reply for opinion in opinions if opinion.reply]
+    if round_.fault:  # the other repeats or dimensions give no verdict, but what they found is shown
+        round_.improvements = [defect for reply in replies for defect in reply.improvements]
+    else:
         by_sample = [replies[start : start + len(forms)] for start in range(0, len(replies), len(forms))]
         score(round_, by_sample, rubric, brief.case.layer, earlier)
     return _Held(round_, opinions[0].looked_up)

@@ -19,7 +19,8 @@ def calibrate_once(setup: Setup) -> Iterator[str]:
         yield from standing.notes
         return
     cases = plural(len(load_anchors(setup)), "case")
-    download = ", and downloads the model if it is not here yet" if first.startswith("local/") else ""
+    has_local = any(model.partition("/")[0] == "local" for model in panel.all_models)
+    download = ", and downloads the model if it is not here yet" if has_local else ""
     yield (
         f"trying each model on {cases} with known verdicts. This costs one to three requests a case, "
         f"with none of your code{download}. --no-calibrate skips it, and Ctrl-C leaves the set-up whole"

@@ -133,9 +133,4 @@ class Allowance:
 
 def unknown_price_note(model: str) -> str:
     """Tell the user how a cap in dollars treats a model whose price is not known."""
-    prices = dearest_prices()
-    return (
-        f"the price of {model} is not known, so the budget counts a million of its tokens as "
-        f"${prices.input:g} in and ${prices.output:g} out, unless a call reports its cost; "
-        "a cap on `tokens` needs no price"
-    )
+    return f"the price of {model} is not known, so the budget assumes the highest listed one"

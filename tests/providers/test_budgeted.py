@@ -116,6 +116,14 @@ def test_a_quoted_reject_outlasts_the_budget(repo, model):
     assert (outcome["verdict"], outcome["rounds"][-1]["fault"]["code"]) == ("reject", "budget_spent")
 
 
+def test_what_one_repeat_found_is_shown_though_the_next_was_refused(repo, model):
+    prepare(repo, "tokens = 5000", "repeats = 2")
+    model.says(completion(finds("return sum(values)", issue="it is no mean"), prompt_tokens=3000))
+    code, output, _ = run_here(repo, "check")
+    assert (code, len(model.requests)) == (2, 1)
+    assert "it is no mean" in output and "budget_spent" in output
+
+
 def test_the_outcome_and_doctor_say_how_an_unknown_price_is_counted(repo, model):
     prepare(repo, "dollars = 1")
     assert any("price of openai/test is not known" in note for note in check(repo)["notes"])
