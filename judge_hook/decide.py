@@ -31,7 +31,7 @@ class History:
     # The judges rejected this diff under another description or config.
     rejected_before: bool = False
     # That reject stands unless they now answer on all of it. This is for hooks, where an escalation passes.
-    reject_stands: bool = False
+    standing_reject: Outcome | None = None
     # Why no model may be asked yet.
     hold: Literal[Reason.DRAFT, Reason.FORK] | None = None
     # The author's changes are judged by the rules alone.
@@ -199,7 +199,7 @@ def _unless_drifting(ruling: Ruling, standing: Standing) -> Ruling:
 def _unless_rejected_before(ruling: Ruling, hearing: Hearing, history: History) -> Ruling:
     """New words for the same diff may be a fair correction or another roll of the dice. A person says."""
     is_answered = not hearing.obstacle and not any(round_.fault for round_ in hearing.rounds)
-    if history.reject_stands and ruling.verdict != "reject" and not is_answered:
+    if history.standing_reject and ruling.verdict != "reject" and not is_answered:
         return Ruling("reject", [Reason.REJECTED_BEFORE, *ruling.reasons])
     if ruling.verdict == "accept" and history.rejected_before:
         return ruling._replace(verdict="escalate", reasons=[Reason.REJECTED_BEFORE])

@@ -1,7 +1,7 @@
 """The pipeline: the rules, then the judges, then `decide`. Every interface goes through it.
 
 `judge` does it all with the history in the local log. A caller that keeps its own history,
-such as the Action or `eval`, calls `screen` and then `conclude`, and logs the outcome itself.
+such as the Action or `eval`, calls `screening.screen` and then `conclude`, and logs the outcome itself.
 """
 
 import time
@@ -83,6 +83,8 @@ def conclude(
     ruling = decide(findings, hearing, history, standing, setup.panel.rubric, runs.summary())
 
     rounds = [_without_defects(round_, history.dismissed) for round_ in hearing.rounds]
+    if history.standing_reject and ruling.verdict == "reject" and Reason.REJECTED_BEFORE in ruling.reasons:
+        rounds += history.standing_reject.rounds  # they hold its defects
     waivers = _waivers_used([*screening.findings, *runs.found()], rounds, history)
     notes = [*notes_on_waivers(waivers), *history.notes]
     notes += [*hearing.notes, *standing.notes, *_notes_on(screening, setup, bool(rounds))]

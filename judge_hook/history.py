@@ -131,7 +131,7 @@ def _with_reject(history: History, reject: Outcome, screening: Screening, setup:
     if _has_news(reject, screening, setup) or any(accepted_defects(moved, history.waivers)):
         defects = [one_line(f"{one.location} {one.issue}", 200) for one in moved.defects()[:1]]
         note = ": ".join([said, *defects])
-        return replace(history, rejected_before=True, reject_stands=True, notes=[note])
+        return replace(history, rejected_before=True, standing_reject=_as_new_run(moved), notes=[note])
     return replace(history, remembered=_as_new_run(moved), notes=[_NOT_ASKED_AGAIN])
 
 

@@ -14,6 +14,7 @@ from judge_hook.config.tightening import only_tightening
 from judge_hook.core.agent_shell import running_agent
 from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.globs import glob_matcher
 from judge_hook.core.hashing import hash_of
 from judge_hook.core.options import Options
 from judge_hook.core.progress import Progress
@@ -60,8 +61,9 @@ class Setup:
 
     @cached_property
     def team_decisions(self) -> bytes | None:
-        """The content of the team's decisions file, if the policy has one."""
-        return self.policy.attributes.read(team_file.FILE)
+        """The content of the team's decisions file, if the policy has one and does not exclude it."""
+        data = self.policy.attributes.read(team_file.FILE)
+        return data if data and not glob_matcher(self.config.exclude)(team_file.FILE) else None
 
     @property
     def team_decisions_id(self) -> str:

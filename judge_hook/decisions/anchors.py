@@ -112,17 +112,28 @@ class ChangedFile:
 
     def places_of(self, code: str) -> list[Place]:
         """Find each line that reads like this, with all the lines around it."""
-        found = [line for line in [*self.lines, *self.removed] if code_of(line.text) == code]
         places = []
-        for line in found[:_MAX_CANDIDATES]:
+        for line in self._by_code.get(code, [])[:_MAX_CANDIDATES]:
             above, below = self._around([line], NEIGHBOURS)
             near = [*above, line, *below]
             places.append(Place(self.path, line.number, _spots([*near, *self._removed_among(near)])))
         return places
 
+    @cached_property
+    def _by_code(self) -> dict[str, list[Line]]:
+        by_code: dict[str, list[Line]] = {}
+        for line in [*self.lines, *self.removed]:
+            by_code.setdefault(code_of(line.text), []).append(line)
+        return by_code
+
+    @cached_property
+    def _line_hashes(self) -> list[str]:
+        return _hashes(self.lines)
+
     def _copies(self, anchor: Anchor) -> Iterator[list[Line]]:
         side = self.removed if anchor.is_removed else self.lines
-        hashes, count = _hashes(side), len(anchor.own)
+        hashes = _hashes(side) if anchor.is_removed else self._line_hashes
+        count = len(anchor.own)
         for start in range(len(side)):
             if hashes[start : start + count] == anchor.own:
                 yield side[start : start + count]

@@ -4,6 +4,7 @@ PATTERN | REASON                    is shown to the judges of the files that mat
 PATH | REASON | DEFECT | CODE       also accepts that defect, while a line reads like CODE
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ FILE = ".judge/decisions.txt"
 RULE = "decisions-file"
 MAX_BYTES = 256 * 2**10
 _FORM = "write `PATH | REASON`, or `PATH | REASON | DEFECT | CODE`"
+_CONTROL = r"[\x00-\x08\x0b-\x1f]"
 _MAX_FIELD_CHARS = 300
 
 
@@ -82,7 +84,7 @@ def parse(data: bytes) -> TeamFile:
 
 def _parse_line(line: str) -> TeamDecision:
     fields = [field.strip() for field in line.split("|", 3)]  # the code may hold more bars
-    if len(fields) not in (2, 4) or not all(fields) or "\0" in line:
+    if len(fields) not in (2, 4) or not all(fields) or re.search(_CONTROL, line):
         raise JudgeError(_FORM)
     decision = TeamDecision(*fields)
     decision.applies_to([])  # raises for a bad pattern

@@ -12,7 +12,7 @@ from judge_hook.audit.history.showing import Shown, render
 from judge_hook.audit.report.agreement import counted_for_enforcement
 from judge_hook.audit.report.entries import NOT_VERDICTS, OutcomeLine, Run, latest
 from judge_hook.audit.sources import Sources
-from judge_hook.core.agent_shell import confirm_person
+from judge_hook.core.agent_shell import confirm_person, require_terminal
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.programs import own_command
 from judge_hook.core.records import Mark, Outcome
@@ -35,6 +35,7 @@ def check_appendable(path: Path) -> None:
 
 def mark(sources: Sources, run_id: str | None, is_right: bool, reason: str) -> str:
     """Record a person's view of a run's verdict, by default the last. Returns what to tell them."""
+    require_terminal("mark a verdict")
     outcome = _chosen(gated_runs(sources), sources, run_id)
     if outcome.verdict == "escalate":
         raise JudgeError(

@@ -231,6 +231,7 @@ def test_another_model_can_only_send_it_to_a_person(rejected, model, name, reply
     outcome = rejected.log()[-1]
     assert (outcome["verdict"], outcome["reasons"][0]) == (verdict, "rejected_before")
     assert "divides by zero" in done.output
+    assert (FILE in accept(rejected)) == (verdict == "reject")  # the defect is there to be accepted
 
 
 def test_a_task_from_the_user_has_it_judged_again(rejected, model):
