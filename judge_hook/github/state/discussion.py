@@ -131,8 +131,10 @@ class Discussion(Generic[SomeLedger]):
         """The accepts that nobody has taken back, each with what the person saw. The oldest is first."""
         accepts = list(self.ledger.accepts)
         last, shown = self.ledger.last, self.ledger.outcome
-        decision = self.decision(last) if last else None
-        if last and decision and all(accept.key != decision.key for accept in accepts):
+        if not last:
+            return []
+        decision = self.decision(last)
+        if decision and all(accept.key != decision.key for accept in accepts):
             waivers = waivers_of(shown, decision.who, decision.reason) if shown else []
             accepts.append(Accept(key=decision.key, who=decision.who, digest=last.digest, waivers=waivers))
         return [accept for accept in accepts if accept.key in self._standing_accepts()][-MAX_ACCEPTS:]
