@@ -25,6 +25,8 @@ from judge_hook.git.repository import Repository
 from judge_hook.secrets.masking import mask
 from judge_hook.store.cache import Cache
 
+_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
+
 
 class Layout(NamedTuple):
     """The files that a run sees: a git tree, some edits to it, and the work tree's dependencies."""
@@ -144,7 +146,8 @@ class Workspace:
         }
 
     def _presentable(self, output: str) -> str:
-        from_root = re.sub(f"(?:file://)?{re.escape(str(self.repository.root))}/", "", output)
+        plain = re.sub(_COLOUR, "", output)  # first: such codes look like random text, and can split a token
+        from_root = re.sub(f"(?:file://)?{re.escape(str(self.repository.root))}/", "", plain)
         return mask(from_root.replace(f"{Path.home()}/", "~/"))
 
     def _recall(self, key: str) -> RunResult | None:

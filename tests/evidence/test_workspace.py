@@ -219,3 +219,11 @@ def test_a_sandbox_that_leaks_fails_its_trial(repo, sandbox, monkeypatch):
 def test_without_bubblewrap_the_error_gives_the_command(repo):
     with pytest.raises(NoSandbox, match="install bubblewrap"):
         workspace_of(repo)
+
+
+def test_colour_is_taken_out_before_the_output_is_masked(run):
+    token = github_token()
+    coloured = rf"\033[32m715 passed\033[0m\033[32m in 1.50s\033[0m {token[:9]}\033[1m{token[9:]}"
+    output = run(f"printf '{coloured}'").output
+    assert output.startswith("715 passed in 1.50s ")
+    assert token[9:] not in output

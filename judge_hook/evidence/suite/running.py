@@ -13,7 +13,6 @@ from judge_hook.evidence.workspace import Layout, RunResult, Workspace
 
 _OUTPUT_BYTES = 16 * 2**20
 _PROCESSES = 1000
-_COLOUR = r"\x1b\[[0-9;?]*[A-Za-z]"
 # The command does not fit this tree or this machine. That says nothing about the code.
 _NOT_STARTED = (
     r": (?:command )?not found$",
@@ -79,7 +78,7 @@ def run_suite(workspace: Workspace, layout: Layout, seconds: float, attempt: str
     """Run the config's test command on a layout, unless its result is known."""
     limits = Limits(seconds, output_bytes=_OUTPUT_BYTES, processes=_PROCESSES)
     run = workspace.run(layout, script_for(workspace.config.test or "true"), limits, attempt)
-    report, output = read_output(re.sub(_COLOUR, "", run.output).replace("\r\n", "\n"))
+    report, output = read_output(run.output.replace("\r\n", "\n"))
     if run.code == 0:  # the runner has retried them, or they are only something that a test printed
         report = report._replace(failures=())
     return SuiteResult(run._replace(output=output), report)

@@ -21,6 +21,7 @@ class Tried(NamedTuple):
 def try_tests(repository: Repository, config: RunConfig, revision: str, seconds: float) -> Tried:
     """Run `config.test` afresh on a commit or a tree, just as the gate would. Raises NoSandbox."""
     workspace = Workspace(repository, config, repository.store, results=None)
-    result = run_suite(workspace, Layout(tree_id(GitTree(repository, revision))), seconds)
+    layout = Layout(tree_id(GitTree(repository, revision)), with_build_caches=True)
+    result = run_suite(workspace, layout, seconds)
     failed_tests = [failure.id for failure in result.report.failures]
     return Tried(result.summary(config.test or ""), failed_tests, shown(result.run).output)
