@@ -9,6 +9,7 @@ from typing import NamedTuple
 from judge_hook.config.run import RunConfig
 from judge_hook.core.hashing import hash_of
 from judge_hook.evidence.dependencies import find_dependencies
+from judge_hook.evidence.pythons import python_environments
 from judge_hook.evidence.toolchain import find_toolchain
 from judge_hook.git.repository import Repository
 
@@ -27,6 +28,11 @@ _VARIABLES = {
     "GOTOOLCHAIN": "local",
     "npm_config_offline": "true",
     "npm_config_update_notifier": "false",
+    "npm_config_manage_package_manager_versions": "false",
+    "npm_config_verify_deps_before_run": "false",
+    "pnpm_config_pm_on_fail": "ignore",
+    "pnpm_config_verify_deps_before_run": "false",
+    "MISE_OFFLINE": "1",
 }
 _VERSION_CHOICES = ("PYENV_VERSION", "RUSTUP_TOOLCHAIN")
 
@@ -38,7 +44,6 @@ class Environment(NamedTuple):
     toolchain: Sequence[Path]
     hidden: Sequence[Path]
     variables: dict[str, str]
-    build_caches: dict[Path, Path]  # the real folder, by the place where a run finds it
     fingerprint: str  # changes when a package is installed, so that stored results lapse
 
 
@@ -46,12 +51,12 @@ def find_environment(repository: Repository, config: RunConfig) -> Environment:
     """Gather the surroundings. Only the user's own settings can open anything outside the repository."""
     root = repository.root
     dependencies = find_dependencies(repository, config.paths)
-    python_environments = [root / path for path in dependencies if (root / path / "bin/python").is_symlink()]
-    toolchain = find_toolchain(root, [config.test or ""], python_environments)
+    pythons = python_environments(root, dependencies)
+    toolchain = find_toolchain(root, [config.test or ""], pythons)
     opened = [Path(path).expanduser() for path in _users_setting(repository, "runPath", "JUDGE_RUN_PATH")]
     paths = [*toolchain.paths, *(path for path in opened if path.is_absolute())]
 
-    own_programs = [f"{environment}/bin" for environment in _in_order_of_use(python_environments)[:1]]
+    own_programs = [f"{environment}/bin" for environment in pythons[:1]]
     search_path = dict.fromkeys([*own_programs, f"{root}/node_modules/.bin", *toolchain.search_path])
     variables = _VARIABLES | toolchain.variables
     variables |= {
@@ -59,6 +64,8 @@ def find_environment(repository: Repository, config: RunConfig) -> Environment:
         "PATH": os.pathsep.join(search_path),
         "PYTHONPATH": _python_path(root),
     }
+    if pythons and not pythons[0].is_relative_to(root):  # Poetry and uv would make a new, empty one
+        variables |= dict.fromkeys(["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"], str(pythons[0]))
     variables |= config.env
     passed_on = [*_VERSION_CHOICES, *_users_setting(repository, "runEnv", "JUDGE_RUN_ENV")]
     variables |= {name: os.environ[name] for name in passed_on if name in os.environ}
@@ -67,32 +74,13 @@ def find_environment(repository: Repository, config: RunConfig) -> Environment:
     installed = [*paths, *(root / path for path in dependencies)]
     fingerprint = hash_of(variables, [[str(path), _last_install(path)] for path in installed])
     hidden = [*toolchain.hidden, repository.common_dir]
-    return Environment(dependencies, paths, hidden, variables, _build_caches(root), fingerprint)
-
-
-def _build_caches(root: Path) -> dict[Path, Path]:
-    """Go's and Cargo's compiled code, without which each run would begin by compiling every dependency."""
-    caches = {}
-    usual_go_cache = Path.home() / ".cache/go-build"
-    go_cache = Path(os.environ.get("GOCACHE") or usual_go_cache)
-    has_go = any(root.glob("go.mod")) or any(root.glob("*/go.mod"))
-    if has_go and go_cache.is_absolute() and (go_cache / "README").exists():
-        caches[usual_go_cache] = go_cache
-    if (root / "target/CACHEDIR.TAG").exists() and not (root / "target").is_symlink():
-        caches[root / "target"] = root / "target"
-    return caches
+    return Environment(dependencies, paths, hidden, variables, fingerprint)
 
 
 def _users_setting(repository: Repository, key: str, variable: str) -> list[str]:
     """The values of a setting in git's config, which no commit can change, and in the environment."""
     in_config = repository.text("config", "--get-all", f"judge.{key}", ok=(0, 1)).splitlines()
     return [value for value in [*in_config, *os.environ.get(variable, "").split(os.pathsep)] if value]
-
-
-def _in_order_of_use(environments: Sequence[Path]) -> list[Path]:
-    """The active virtual environment first, and then the one nearest the root."""
-    active = os.environ.get("VIRTUAL_ENV")
-    return sorted(environments, key=lambda path: (str(path) != active, len(path.parts), path.name != ".venv"))
 
 
 def _python_path(root: Path) -> str:

@@ -17,7 +17,8 @@ _JANITOR = 'read line; for try in 1 2 3; do chmod -R u+rwx "$1"; rm -rf "$1" && 
 class Scratch:
     """One private folder, made on first use, that holds the folders of all runs."""
 
-    def __init__(self) -> None:
+    def __init__(self, parent: Path | None = None) -> None:
+        self._parent = parent
         self._root: Path | None = None
         self._lock = threading.Lock()
 
@@ -25,7 +26,9 @@ class Scratch:
         """Make an empty folder that lasts as long as this object."""
         with self._lock:
             if not self._root:
-                self._root = Path(tempfile.mkdtemp(prefix="judge-run-")).resolve()
+                if self._parent:
+                    self._parent.mkdir(parents=True, exist_ok=True)
+                self._root = Path(tempfile.mkdtemp(prefix="judge-run-", dir=self._parent)).resolve()
                 janitor = subprocess.Popen(
                     ["/bin/sh", "-c", _JANITOR, "sh", str(self._root)],
                     stdin=subprocess.PIPE,

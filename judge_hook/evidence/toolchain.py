@@ -22,6 +22,9 @@ _TOOL_FOLDERS = (
     ("GOMODCACHE", "", ("",)),
     ("JAVA_HOME", "", ("",)),
     ("PYENV_ROOT", ".pyenv", ("bin", "libexec", "plugins", "pyenv.d", "shims", "version", "versions")),
+    ("ASDF_DATA_DIR", ".asdf", ("bin", "lib", "plugins", "shims", "installs")),
+    ("MISE_DATA_DIR", ".local/share/mise", ("shims", "installs")),
+    ("", ".", (".tool-versions",)),
     ("PYTHONUSERBASE", ".local", ("lib",)),
     ("COREPACK_HOME", ".cache/node/corepack", ("",)),
     ("GRADLE_USER_HOME", ".gradle", ("caches/modules-2", "wrapper/dists")),
@@ -41,14 +44,14 @@ class Toolchain(NamedTuple):
 
 def find_toolchain(root: Path, commands: Iterable[str], environments: Sequence[Path]) -> Toolchain:
     """Find the usual tools and those that the commands name. `environments` are the project's own."""
-    search_path = [folder for folder in _users_path() if not Path(folder).resolve().is_relative_to(root)]
+    search_path = [folder for folder in users_path() if not Path(folder).resolve().is_relative_to(root)]
     names = dict.fromkeys([*_PROGRAMS, *re.findall(r"\b[a-z][\w.+-]*", " ".join(commands))])
     programs = [
         Path(found) for name in names if (found := shutil.which(name, path=os.pathsep.join(search_path)))
     ]
     paths = [path for program in programs for path in _installation(program)]
     for environment in environments:
-        paths += _interpreter_behind(environment)
+        paths += [environment, *_interpreter_behind(environment)]
     variables = {}
     for variable, folder, parts in _tool_folders():
         paths += [folder / part for part in parts if (folder / part).exists()]
@@ -62,7 +65,7 @@ def find_toolchain(root: Path, commands: Iterable[str], environments: Sequence[P
     return Toolchain(paths, [path for path in hidden if path.is_file()], [*folders, *_SYSTEM_PATH], variables)
 
 
-def _users_path() -> list[str]:
+def users_path() -> list[str]:
     """The PATH of the user's shell. pre-commit puts Judge's own environment in front of it."""
     folders = [os.path.normpath(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
     if "PRE_COMMIT" in os.environ and folders[:1] == [os.path.join(sys.prefix, "bin")]:

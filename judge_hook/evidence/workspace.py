@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from judge_hook.config.run import RunConfig
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.hashing import hash_of
 from judge_hook.core.process import Exceeded, Finished
+from judge_hook.evidence.builds.caches import BuildCaches
 from judge_hook.evidence.checkouts import Checkout
 from judge_hook.evidence.environment import Environment, find_environment
 from judge_hook.evidence.files import Edits, edits_between, write_files, write_removals
@@ -34,7 +35,7 @@ class Layout(NamedTuple):
     tree: str
     edits: Edits = {}
     dependencies: Sequence[str] | None = None  # None for all
-    with_build_caches: bool = False  # they hold other code, compiled, so no model's script gets them
+    with_build_caches: bool = False  # the user's own. They hold other code, so no model's script gets them
 
 
 class RunResult(NamedTuple):
@@ -56,6 +57,7 @@ class Workspace:
         self._remembered: dict[str, RunResult] = {}
         self._scratch = Scratch()
         self.sandbox: Sandbox = trusted_sandbox(Cache(store), self._scratch)
+        self._builds = BuildCaches(repository)
         self._checkout: Checkout | None = None
         self._submodules: dict[str, list[Submodule]] = {}
         self._lock = threading.Lock()
@@ -84,9 +86,11 @@ class Workspace:
         known = self._recall(key)
         if known and not (known.exceeded == "time" and known.seconds < limits.seconds):
             return known
-        began = time.monotonic()
         try:
-            finished = self._run_anew(layout, script, limits)
+            build = partial(self._build, limits.seconds)
+            caches = self._builds.layers(layout.tree, self.environment, build, layout.with_build_caches)
+            began = time.monotonic()
+            finished = self._run_anew(layout, script, limits, caches)
         except (NoSandbox, JudgeError, OSError) as error:
             return RunResult(None, self._presentable(f"The sandbox could not start: {error}"))
         seconds = limits.seconds if finished.exceeded == "time" else round(time.monotonic() - began, 2)
@@ -94,27 +98,43 @@ class Workspace:
         self._remember(key, result)
         return result
 
-    def _run_anew(self, layout: Layout, script: str, limits: Limits) -> Finished:
-        environment = self.environment
+    def _run_anew(
+        self, layout: Layout, script: str, limits: Limits, caches: dict[Path, list[Path]]
+    ) -> Finished:
         with self._scratch.folder() as folder:
-            (folder / "files").mkdir()
-            (folder / "job").mkdir()
-            layers = self._write_layers(layout, folder / "files")
-            self._write_submodules(layout, folder / "files")
-            wanted = environment.dependencies if layout.dependencies is None else layout.dependencies
-            job = Job(
-                script=script,
+            job = self._empty_job(folder, script, limits)
+            layers = self._write_layers(layout, job.layers[0])
+            self._write_submodules(layout, job.layers[0])
+            wanted = self.environment.dependencies if layout.dependencies is None else layout.dependencies
+            job = job._replace(
                 layers=layers,
-                root=self.repository.root,
                 dependencies=[path for path in wanted if _has_room(path, layers)],
-                toolchain=environment.toolchain,
-                hidden=environment.hidden,
-                environment=environment.variables,
-                folder=folder / "job",
-                limits=limits,
-                build_caches=self._build_caches(layers) if layout.with_build_caches else {},
+                build_caches={place: caches[place] for place in caches if self._is_free(place, layers)},
             )
             return self.sandbox.run(job)
+
+    def _build(self, seconds: float, files: Edits, script: str, cache: Path) -> bool:
+        """Fill a build cache, in a job that sees only these files. Returns whether it came to its end."""
+        with self._scratch.folder() as folder:
+            job = self._empty_job(folder, script, Limits(seconds))
+            write_files(self.repository, files, job.layers[0])
+            return not self.sandbox.run(job._replace(lasting=cache)).exceeded
+
+    def _empty_job(self, folder: Path, script: str, limits: Limits) -> Job:
+        """A job with the toolchain, and one layer that holds no file yet."""
+        (folder / "files").mkdir()
+        (folder / "job").mkdir()
+        return Job(
+            script=script,
+            layers=[folder / "files"],
+            root=self.repository.root,
+            dependencies=[],
+            toolchain=self.environment.toolchain,
+            hidden=self.environment.hidden,
+            environment=self.environment.variables,
+            folder=folder / "job",
+            limits=limits,
+        )
 
     def _write_layers(self, layout: Layout, folder: Path) -> list[Path]:
         """Write the run's files: all of them, or only those that differ from the shared checkout."""
@@ -137,13 +157,12 @@ class Workspace:
                 kept = {name: file for name, file in files.items() if name not in layout.edits}
                 write_files(repository, kept, folder)
 
-    def _build_caches(self, layers: Sequence[Path]) -> dict[Path, Path]:
-        root = self.repository.root
-        return {
-            place: real
-            for place, real in self.environment.build_caches.items()
-            if not place.is_relative_to(root) or _has_room(str(place.relative_to(root)), layers)
-        }
+    def _is_free(self, place: Path, layers: Sequence[Path]) -> bool:
+        """Whether a cache at this place would cover none of the judged files."""
+        if not place.is_relative_to(self.repository.root):
+            return True
+        path = str(place.relative_to(self.repository.root))
+        return _has_room(path, layers) and not any((layer / path).exists() for layer in layers)
 
     def _presentable(self, output: str) -> str:
         plain = re.sub(_COLOUR, "", output)  # first: such codes look like random text, and can split a token

@@ -12,28 +12,18 @@ import psutil
 import pytest
 
 from judge_hook.config import load_config
-from judge_hook.config.run import RunConfig
 from judge_hook.core.errors import JudgeError
 from judge_hook.evidence import checkouts
 from judge_hook.evidence.files import File
 from judge_hook.evidence.sandbox import bubblewrap
 from judge_hook.evidence.sandbox.base import NoSandbox
 from judge_hook.evidence.sandbox.watchdog import Limits
-from judge_hook.evidence.workspace import Layout, Workspace
-from judge_hook.git.repository import Repository
+from judge_hook.evidence.workspace import Layout
 from judge_hook.store.cache import Cache
+from support.sandbox import workspace_of
 from support.tokens import github_token
 
 LIMITS = Limits(seconds=60)
-
-
-def workspace_of(repo, stacks_layers=True, results=None, **settings):
-    repository = Repository(repo.path)
-    workspace = Workspace(repository, RunConfig(**settings), repository.store, results)
-    if stacks_layers and not workspace.sandbox.stacks_layers:
-        pytest.skip("this machine lets no user mount an overlay")
-    workspace.sandbox.stacks_layers = stacks_layers
-    return workspace
 
 
 @pytest.fixture(params=[True, False], ids=["overlay", "copy"])

@@ -7,11 +7,7 @@ from judge_hook.evidence.runners.report import Failure, Kind, Report, count_of, 
 
 # cargo stops at the first target that fails, so an old failure would hide a new one.
 # No variable changes that, so a script of the same name adds the option.
-# It also goes by the sources' times, so with an old `target` it might run the other side's code.
 BEFORE = """\
-if [ -f target/CACHEDIR.TAG ]; then
-  find . -path ./target -prune -o -name '*.rs' -type f -exec touch {} +
-fi
 if JUDGE_CARGO=$(command -v cargo) && shims=$(mktemp -d "${TMPDIR:-/tmp}/shims.XXXXXX"); then
   cat > "$shims/cargo" <<'END'
 #!/bin/sh

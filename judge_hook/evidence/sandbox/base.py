@@ -20,6 +20,8 @@ echo {_STARTED} >&2
 exec "$shell" "$1" 2>&1
 """
 _BLOCK_BYTES = 512  # the unit of `ulimit -f`
+# Tools keep compiled copies of the work tree's code in these folders of `node_modules`. No run sees them.
+PACKAGE_CACHES = (".cache", ".tmp", ".vite", ".vite-temp", ".vitest-cache", ".experimental-vitest-cache")
 
 
 class NoSandbox(Exception):
@@ -43,7 +45,8 @@ class Job(NamedTuple):
     environment: Mapping[str, str]
     folder: Path  # an empty folder for the sandbox's own use, which the caller removes
     limits: Limits
-    build_caches: Mapping[Path, Path] = {}  # real folders by their place; only where layers are stacked
+    build_caches: Mapping[Path, Sequence[Path]] = {}  # layers, by their place in the root or the home folder
+    lasting: Path | None = None  # a real folder to write to; never for a job that holds a project's code
 
 
 class Sandbox(Protocol):

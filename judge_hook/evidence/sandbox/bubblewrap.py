@@ -7,7 +7,9 @@ from glob import glob
 from pathlib import Path
 
 from judge_hook.core.process import Finished
-from judge_hook.evidence.sandbox.base import Job, launcher, supervised
+from judge_hook.evidence.files import write_removals
+from judge_hook.evidence.sandbox.base import PACKAGE_CACHES, Job, launcher, supervised
+from judge_hook.evidence.sandbox.copying import can_link_packages, copy_build_caches, link_packages
 
 _SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store")
@@ -17,6 +19,7 @@ _SYSTEM_SETTINGS = """alternatives ld.so.cache ld.so.conf ld.so.conf.d ld-musl-*
     python3* maven/m2.conf maven/logging""".split()
 _WRITABLE = ("tmp", "home", "shm")
 _OWN_FILES = "/run/judge"
+_NO_CACHES = "no-caches"  # a layer that hides the caches in `node_modules`
 _HOSTS = "127.0.0.1 localhost sandbox\n::1 localhost\n"
 
 
@@ -25,7 +28,7 @@ class Bubblewrap:
 
     With `stacks_layers`, the files and the dependencies are overlays, whose writes go to one file system
     in memory of a bounded size. bubblewrap's own overlays have no bound and older versions lack them,
-    so they are mounted before it starts. Without, the files are a copy and the dependencies are read-only.
+    so they are mounted before it starts. Without, the files are a copy and installed packages are read-only.
     """
 
     name = "bubblewrap"
@@ -48,6 +51,7 @@ class Bubblewrap:
         else:
             for name in _WRITABLE:
                 (writes / name).mkdir()
+            copy_build_caches(job, job.layers[0], writes / "home")
         return supervised(command, job.folder, {"PATH": _SYSTEM_PATH}, job)
 
     def _isolation(self) -> list[str]:
@@ -65,25 +69,47 @@ class Bubblewrap:
         for path in job.hidden:
             if _is_mounted(path, job.toolchain):
                 options += _cover(path)
-        options += self._project_mounts(job, writes)
+        options += _overlay_mounts(job, writes) if self.stacks_layers else _copy_mounts(job)
+        if job.lasting:
+            options += ["--bind", str(job.lasting), str(job.lasting)]
         return [*options, "--remount-ro", "/dev", "--remount-ro", "/"]
 
-    def _project_mounts(self, job: Job, writes: Path) -> list[str]:
-        overlays = _overlays(job) if self.stacks_layers else {}
-        options = [] if overlays else ["--bind", str(job.layers[0]), str(job.root)]
-        for number, place in enumerate(overlays):
-            options += ["--bind", f"{writes}/{number}/merged", str(place)]
-        for real in (job.root / dependency for dependency in job.dependencies):
-            if real not in overlays:
-                options += ["--ro-bind", str(real), str(real)]
-        return options
+
+def _overlay_mounts(job: Job, writes: Path) -> list[str]:
+    overlays = _overlays(job)
+    options = []
+    for number, place in enumerate(overlays):
+        options += ["--bind", f"{writes}/{number}/merged", str(place)]
+    for real in (job.root / dependency for dependency in job.dependencies):
+        if real not in overlays:
+            options += ["--ro-bind", str(real), str(real)]
+    return options
+
+
+def _copy_mounts(job: Job) -> list[str]:
+    """Mount the copy and the dependencies, after making each `node_modules` a folder of links."""
+    options = ["--bind", str(job.layers[0]), str(job.root)]
+    for dependency in job.dependencies:
+        real = place = job.root / dependency
+        if can_link_packages(job, dependency):
+            place = real / ".installed/node_modules"  # so named that the packages still find each other
+            link_packages(real, job.layers[0] / dependency, place)
+        options += ["--ro-bind", str(real), str(place)]
+        for cache in PACKAGE_CACHES if real.name == "node_modules" else ():
+            if (real / cache).is_dir() and not (real / cache).is_symlink():
+                options += ["--tmpfs", str(place / cache), "--remount-ro", str(place / cache)]
+    return options
 
 
 def _overlays(job: Job) -> dict[Path, Sequence[Path]]:
     """The layers of each folder that a script may write to, by its place. The judged files come first."""
-    folders = [job.root / dependency for dependency in job.dependencies]
-    overlays = {job.root: job.layers} | {folder: [folder] for folder in folders if folder.is_dir()}
-    return overlays | {place: [real] for place, real in job.build_caches.items()}
+    overlays = {job.root: job.layers}
+    for folder in (job.root / dependency for dependency in job.dependencies):
+        if folder.is_dir():
+            overlays[folder] = (
+                [job.folder / _NO_CACHES, folder] if folder.name == "node_modules" else [folder]
+            )
+    return {**overlays, **job.build_caches}
 
 
 def _write_own_files(job: Job) -> None:
@@ -141,6 +167,7 @@ def _process_options(job: Job) -> list[str]:
 
 def _mount_script(job: Job) -> str:
     """A shell script that mounts the overlays under `writes`, and then runs its arguments."""
+    write_removals(dict.fromkeys(PACKAGE_CACHES), job.folder / _NO_CACHES)
     stacks = dict(enumerate(_overlays(job).values()))
     folders = [f"writes/{number}/{part}" for number in stacks for part in ("upper", "work", "merged")]
     folders += [f"writes/{name}" for name in _WRITABLE]

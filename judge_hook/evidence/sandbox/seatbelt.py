@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from judge_hook.core.process import Finished
-from judge_hook.evidence.sandbox.base import Job, launcher, supervised
+from judge_hook.evidence.sandbox.base import PACKAGE_CACHES, Job, launcher, supervised
+from judge_hook.evidence.sandbox.copying import can_link_packages, copy_build_caches, link_packages
 
 PROGRAM = "/usr/bin/sandbox-exec"
 _SYSTEM_FOLDERS = """/usr /bin /sbin /System /Library/Apple /Library/Developer /Library/Frameworks
@@ -71,12 +72,17 @@ class Seatbelt:
             (folder / name).mkdir()
         (folder / "script").write_text(job.script + "\n", "utf-8")
         for dependency in job.dependencies:
-            _link_dependency(files, dependency, job.root)
+            if can_link_packages(job, dependency):
+                link_packages(job.root / dependency, files / dependency, job.root / dependency)
+            else:
+                _link_dependency(files, dependency, job.root)
+        copy_build_caches(job, files, folder / "home")
         environment = {
             name: value.replace(str(job.root), str(files)) for name, value in job.environment.items()
         }
         environment |= {"HOME": str(folder / "home"), "TMPDIR": str(folder / "tmp")}
-        command = [PROGRAM, "-p", profile(job, [files, folder]), *launcher(folder / "script", job.limits)]
+        writable = [files, folder, job.lasting] if job.lasting else [files, folder]
+        command = [PROGRAM, "-p", profile(job, writable), *launcher(folder / "script", job.limits)]
         finished = supervised(command, files, environment, job)
         return finished._replace(output=finished.output.replace(str(files), str(job.root)))
 
@@ -84,6 +90,7 @@ class Seatbelt:
 def profile(job: Job, writable: Iterable[Path]) -> str:
     """Write a job's profile. Of two rules that match, the later holds."""
     dependencies = [job.root / dependency for dependency in job.dependencies]
+    caches = [path / name for path in dependencies if path.name == "node_modules" for name in PACKAGE_CACHES]
     rules = [
         _rule("allow file-read* file-map-executable", [*map(Path, _SYSTEM_FOLDERS), *job.toolchain]),
         _rule("deny file-read-data", [*map(Path, _PRIVATE_SYSTEM_FOLDERS), job.root, *job.hidden]),
@@ -91,6 +98,7 @@ def profile(job: Job, writable: Iterable[Path]) -> str:
             "allow file-read-data file-read* file-map-executable",
             [*dependencies, *map(Path, _PUBLIC_SETTINGS)],
         ),
+        _rule("deny file-read-data", caches),
         _rule("allow file-read-data file-read* file-write* file-map-executable", writable),
     ]
     return _BASE_PROFILE + "".join(rules)

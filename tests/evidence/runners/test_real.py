@@ -1,16 +1,13 @@
 """The real runners, behind the usual commands: a new failure blocks, and an old one does not hide it."""
 
 import json
-import os
-import shutil
-from pathlib import Path
 
 import pytest
 
-from support.programs import OUTER_ENVIRONMENT
 from support.projects import PYTEST, STATS, judged, settings, suite
 from support.repo import PROJECT
 from support.samples import BAD
+from support.sandbox import use_programs
 
 PROGRAMS = PROJECT / ".cache/programs"
 PACKAGES = PROGRAMS / "runners/node_modules"
@@ -69,17 +66,6 @@ RUNNERS = {
 }
 
 
-def put_on_path(names, monkeypatch):
-    search_path = os.pathsep.join([str(PROGRAMS / "conda/bin"), OUTER_ENVIRONMENT["PATH"]])
-    for name in names:
-        program = shutil.which(name, path=search_path)
-        if not program:
-            pytest.skip(f"{name} is not installed")
-        monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{Path(program).parent}")
-    outer_home = Path(OUTER_ENVIRONMENT["HOME"])
-    monkeypatch.setenv("RUSTUP_HOME", OUTER_ENVIRONMENT.get("RUSTUP_HOME", str(outer_home / ".rustup")))
-
-
 def prepare(runner, repo, monkeypatch):
     """Do what the project's author would have done before: install the packages, or build once."""
     if runner in ("jest", "vitest", "mocha"):
@@ -95,7 +81,7 @@ def prepare(runner, repo, monkeypatch):
 @pytest.mark.parametrize("runner", RUNNERS)
 def test_a_broken_test_is_named(repo, sandbox, monkeypatch, runner):
     programs, command, files, broken_test = RUNNERS[runner]
-    put_on_path(programs, monkeypatch)
+    use_programs(programs, monkeypatch)
     monkeypatch.setattr("judge_hook.evidence.suite.comparing._MOST_CHECKS", 1)
     ignored = {".gitignore": "node_modules\ntarget\nCargo.lock\n"}
     repo.land(files | ignored | settings(command, more="[timeouts]\nhook = 3000"))

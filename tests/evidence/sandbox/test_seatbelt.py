@@ -17,7 +17,7 @@ STRING = r'"(?:[^"\\]|\\.)*"'
 @pytest.fixture
 def job(tmp_path):
     root, files, folder = tmp_path / 'my "project") (allow default', tmp_path / "files", tmp_path / "job"
-    for path in (root / "node_modules", files, folder):
+    for path in (root / "node_modules/left-pad", files, folder):
         path.mkdir(parents=True)
     environment = {"HOME": str(Path.home()), "PYTHONPATH": f"{root}/src"}
     toolchain = [tmp_path / "python"]
@@ -80,4 +80,4 @@ def test_a_job_runs_in_its_copy_and_seems_to_run_in_the_work_tree(job, monkeypat
     assert seatbelt.Seatbelt().run(job).output == f"{job.root}/a.py"
     assert (given["program"], given["folder"]) == (["/usr/bin/sandbox-exec", "-p"], files)
     assert (given["PYTHONPATH"], given["HOME"]) == (f"{files}/src", f"{job.folder}/home")
-    assert (files / "node_modules").resolve() == job.root / "node_modules"
+    assert (files / "node_modules/left-pad").resolve() == job.root / "node_modules/left-pad"
