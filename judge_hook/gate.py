@@ -24,7 +24,7 @@ from judge_hook.core.records import (
 )
 from judge_hook.decide import History, Ruling, decide, needs_judges
 from judge_hook.decisions.matching import waivers_used
-from judge_hook.decisions.waivers import add_anchors, notes_on_waivers
+from judge_hook.decisions.waivers import add_locators, notes_on_waivers
 from judge_hook.history import local_history, provenance_of
 from judge_hook.judges.hearing import Hearing, hear, without_judges
 from judge_hook.runs import ChangeRuns
@@ -111,7 +111,7 @@ def conclude(
         waivers=waivers,
         notes=list(dict.fromkeys(notes)),
     )
-    add_anchors(outcome, screening.anchors)
+    add_locators(outcome, screening.locators)
     outcome.usage.seconds = round(time.monotonic() - screening.began, 3)
     if history.remembered:
         outcome = outcome.model_copy(update={name: getattr(history.remembered, name) for name in _OF_ITS_RUN})

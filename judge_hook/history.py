@@ -45,7 +45,7 @@ def local_history(screening: Screening, setup: Setup) -> History:
             return History(decision=decision, dismissed=dismissed)
         # All plain answers stand in one made-up file, so one's lines say nothing about another's.
         paths = {path for file in change.files for path in (file.path, file.old_path) if not change.is_answer}
-        waivers = in_force(_waivers(log.decisions_about(paths)), screening.anchors)
+        waivers = in_force(_waivers(log.decisions_about(paths)), screening.locators)
         history = History(
             dismissed=dismissed,
             waivers=[*screening.decided.waivers, *waivers],

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from judge_hook.core.change import Change
 from judge_hook.core.records import Case, ChangeCase, Finding
 from judge_hook.decisions import team_file
-from judge_hook.decisions.anchors import Anchors
+from judge_hook.decisions.locators import Locators
 from judge_hook.decisions.telling import Decided
 from judge_hook.git.coverage import digest, mark_skipped
 from judge_hook.git.sources import text_change
@@ -24,7 +24,7 @@ class Screening(NamedTuple):
     findings: list[Finding]
     began: float
     shadow: Shadow
-    anchors: Anchors
+    locators: Locators
     decided: Decided  # by the team's file
 
     @property
@@ -42,10 +42,10 @@ def screen(case: Case, setup: Setup) -> Screening:
     shadow = shadow_of(subject)
     findings = shadow.softened(run_rules(subject))
     findings += setup.policy.findings(change, setup.config_path, setup.config.exclude)
-    team, anchors = team_file.read(setup.team_decisions, change), Anchors(change)
+    team, locators = team_file.read(setup.team_decisions, change), Locators(change)
     findings += team_file.findings(team, change)
-    decided = Decided(list(team.in_force(anchors)), team.decisions)
-    return Screening(case, change, digest(change), findings, began, shadow, anchors, decided)
+    decided = Decided(list(team.in_force(locators)), team.decisions)
+    return Screening(case, change, digest(change), findings, began, shadow, locators, decided)
 
 
 def subject_of(case: Case, change: Change, setup: Setup) -> Subject:

@@ -110,7 +110,7 @@ class ChangeCase(Case):
     dismissed: frozenset[str] = frozenset()  # the ids of findings that a person accepted in those commits
 
 
-class Anchor(Record):
+class Locator(Record):
     """The lines that a finding or a defect is about, as hashes by which a later change is searched."""
 
     path: Masked
@@ -135,7 +135,7 @@ class Waiver(Record):
     words: Masked = Field(default="", description="What the rule or the judge said")
     script: str = Field(default="", description="A hash of the defect's reproducer")
     unmet: list[Masked] = Field(default=[], description="The requirements that were listed as not met")
-    anchor: Anchor | None = Field(default=None, description="Null for a secret")
+    locator: Locator | None = Field(default=None, description="Null for a secret")
     who: Masked = Field(description="The person, or the team's file")
     reason: Masked
 
@@ -171,7 +171,7 @@ class Finding(Record):
     reason: Masked = Field(default="", description="The reason code, where it is not the rule's name")
     fingerprint: str = Field(default="", description="Identifies a secret without revealing it")
     test: FailedTest | None = Field(default=None, description="The failing test that the finding is about")
-    anchor: Anchor | None = None
+    locator: Locator | None = None
 
     @property
     def code(self) -> str:
@@ -238,7 +238,7 @@ class Defect(Record):
     requirement: Masked = Field(default="", description="The words of the task that it fails, if any")
     reproducer: Masked = Field(default="", description="A shell script that exits 0 when the code is right")
     proof: Proof | None = Field(default=None, description="Null if no reproducer was run")
-    anchor: Anchor | None = None
+    locator: Locator | None = None
     waiver: str = Field(default="", description="Names the waiver that covers it, if it is `waived`")
 
     @property

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from judge_hook.config.rules import MAX_PER_FILE
 from judge_hook.core.records import Defect, Finding, Outcome, Round, Waiver
 from judge_hook.core.text import one_line
-from judge_hook.decisions.anchors import Anchors, Place, Spot
 from judge_hook.decisions.likeness import is_same_complaint
+from judge_hook.decisions.locators import Locators, Place, Spot
 from judge_hook.decisions.waivers import MAX_WORDS_CHARS
 
 
@@ -48,7 +48,7 @@ class InForce(NamedTuple):
             return True
         if waiver.script and waiver.script == defect.script_hash:
             return True
-        code = f"{waiver.anchor.code if waiver.anchor else ''} {defect.quote if defect.path else ''}"
+        code = f"{waiver.locator.code if waiver.locator else ''} {defect.quote if defect.path else ''}"
         return is_same_complaint(waiver.words, one_line(defect.issue, MAX_WORDS_CHARS), code)
 
     @property
@@ -72,15 +72,15 @@ class InForce(NamedTuple):
         return defect.path == self.place.path and Spot(defect.line, defect.removed) in self.place.spots
 
 
-def in_force(waivers: Iterable[Waiver], anchors: Anchors) -> list[InForce]:
+def in_force(waivers: Iterable[Waiver], locators: Locators) -> list[InForce]:
     """Keep the waivers whose lines stand in this change, each once. A secret's needs no lines."""
     standing: dict[tuple[object, ...], InForce] = {}
     for waiver in waivers:
-        place = anchors.find(waiver.anchor) if waiver.anchor else Place(waiver.path or "")
+        place = locators.find(waiver.locator) if waiver.locator else Place(waiver.path or "")
         if place:
-            file = anchors.file(place.path)
+            file = locators.file(place.path)
             is_unchanged = not place.line or bool(
-                file and waiver.anchor and file.digest == waiver.anchor.file
+                file and waiver.locator and file.digest == waiver.locator.file
             )
             key = (waiver.id, waiver.rule, waiver.path, waiver.words, place.line, is_unchanged)
             standing.setdefault(key, InForce(waiver, place, is_unchanged))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from judge_hook.core.change import Change, split_lines
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.globs import glob_matcher
-from judge_hook.core.records import Anchor, Defect, Finding, Waiver
+from judge_hook.core.records import Defect, Finding, Locator, Waiver
 from judge_hook.core.text import decode_exactly, one_line, printable
-from judge_hook.decisions.anchors import Anchors, code_of
+from judge_hook.decisions.locators import Locators, code_of
 from judge_hook.decisions.matching import InForce
 from judge_hook.secrets.masking import mask
 
@@ -47,16 +47,16 @@ class TeamFile(NamedTuple):
     problem: str = ""
     line: int | None = None
 
-    def in_force(self, anchors: Anchors) -> Iterator[InForce]:
+    def in_force(self, locators: Locators) -> Iterator[InForce]:
         """Yield a waiver for each line of the change's files that a decision names."""
         for decision in self.decisions:
-            file = anchors.file(decision.path.removeprefix("/")) if decision.defect else None
+            file = locators.file(decision.path.removeprefix("/")) if decision.defect else None
             for place in file.places_of(code_of(decision.code)) if file else ():
                 waiver = Waiver(
                     id=Defect(path=place.path, quote=decision.code + decision.defect).id,
                     path=place.path,
                     words=decision.defect,
-                    anchor=Anchor(path=place.path, line=place.line, code=decision.code),
+                    locator=Locator(path=place.path, line=place.line, code=decision.code),
                     who=f"the team in {FILE}",
                     reason=one_line(decision.reason, _MAX_FIELD_CHARS),
                 )
@@ -122,15 +122,15 @@ def _own_copy(change: Change) -> bytes | None:
 
 def lines_to_offer(waivers: Sequence[Waiver]) -> list[str]:
     """Write the lines that would keep these accepts for the team. Only a judge's defect can be kept."""
-    lines = [_line_for(waiver, waiver.anchor) for waiver in waivers if waiver.anchor and not waiver.rule]
+    lines = [_line_for(waiver, waiver.locator) for waiver in waivers if waiver.locator and not waiver.rule]
     return list(dict.fromkeys(filter(None, lines)))
 
 
-def _line_for(waiver: Waiver, anchor: Anchor) -> str:
+def _line_for(waiver: Waiver, locator: Locator) -> str:
     """The line for one waiver. It is empty if the path or the code would not be read back as it is."""
-    is_plain = "|" not in anchor.path and all(printable(one) == one for one in (anchor.path, anchor.code))
-    if not (is_plain and anchor.code and waiver.words):
+    is_plain = "|" not in locator.path and all(printable(one) == one for one in (locator.path, locator.code))
+    if not (is_plain and locator.code and waiver.words):
         return ""
-    path = f"/{anchor.path}" if anchor.path.startswith("#") else anchor.path
+    path = f"/{locator.path}" if locator.path.startswith("#") else locator.path
     texts = [printable(text).replace("|", "/") for text in (f"{waiver.reason} ({waiver.who})", waiver.words)]
-    return mask(" | ".join([path, *texts, anchor.code]))
+    return mask(" | ".join([path, *texts, locator.code]))

@@ -27,7 +27,7 @@ class Decision(NamedTuple):
 
     start: int
     digest: str
-    paths: list[str]  # the files to which its waivers are anchored
+    paths: list[str]  # the files to which its waivers are tied
 
 
 class LogIndex:
@@ -126,7 +126,7 @@ def _decision(line: bytes, start: int) -> list[Decision]:
     """The decision on a line. There is none if the line is torn."""
     try:
         fields = json.loads(line)
-        anchors = filter(None, (waiver["anchor"] for waiver in fields.get("waivers", [])))
-        return [Decision(start, fields["digest"], sorted({anchor["path"] for anchor in anchors}))]
+        locators = filter(None, (waiver["locator"] for waiver in fields.get("waivers", [])))
+        return [Decision(start, fields["digest"], sorted({locator["path"] for locator in locators}))]
     except (ValueError, KeyError, TypeError, AttributeError):
         return []

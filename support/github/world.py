@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from itertools import count
 
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records import Anchor, Defect, Fault, Outcome, Round
+from judge_hook.core.records import Defect, Fault, Locator, Outcome, Round
 from judge_hook.decide import decide, needs_judges
-from judge_hook.decisions.anchors import Place, Spot
+from judge_hook.decisions.locators import Place, Spot
 from judge_hook.decisions.matching import InForce, set_aside, waivers_used
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import PullLedger
@@ -27,7 +27,9 @@ from judge_hook.store.calibration import Standing
 
 KLS = load_rubric("kls", None, {})
 DEFECT = Defect(quote="x // y", issue="drops the last page", found_in="change", path="a.py", line=1)
-ANCHORED = DEFECT.model_copy(update={"anchor": Anchor(path="a.py", line=1)})  # an accept of it can carry over
+LOCATED = DEFECT.model_copy(
+    update={"locator": Locator(path="a.py", line=1)}
+)  # an accept of it can carry over
 _SCORES = {"accept": 5, "improve": 2, "reject": 1, "drift": 5}
 
 
@@ -46,7 +48,7 @@ def sha(name):
 
 
 def _in_force(waiver):
-    line = waiver.anchor.line if waiver.anchor else 0
+    line = waiver.locator.line if waiver.locator else 0
     return InForce(waiver, Place(waiver.path, line, frozenset({Spot(line)})))
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from judge_hook.core.records import Anchor, Defect, Proof, Requirement, Round, Waiver
-from judge_hook.decisions.anchors import Place, Spot
+from judge_hook.core.records import Defect, Locator, Proof, Requirement, Round, Waiver
+from judge_hook.decisions.locators import Place, Spot
 from judge_hook.decisions.matching import InForce, set_aside
 
 SEEN = Defect(quote="x // y", issue="drops the last page", found_in="change", path="a.py", line=5)
@@ -16,7 +16,7 @@ def like(**fields):
 
 def counted(*defects, unmet=(), **of_waiver):
     fields = {"id": SEEN.id, "path": "a.py", "words": SEEN.issue, "who": "ann", "reason": "meant"}
-    waiver = Waiver(**fields | of_waiver, anchor=Anchor(path="a.py", code="pages = x // y"))
+    waiver = Waiver(**fields | of_waiver, locator=Locator(path="a.py", code="pages = x // y"))
     standing = InForce(waiver, Place("a.py", 5, frozenset({Spot(4), Spot(5)})))
     requirements = [Requirement(text=text, met=False) for text in unmet]
     round_ = Round(model="m", mode="deep", verdict="reject", improvements=defects, requirements=requirements)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge_hook.core.records import Anchor, Waiver
+from judge_hook.core.records import Locator, Waiver
 from judge_hook.decisions.team_file import MAX_BYTES, TeamDecision, lines_to_offer, parse
 
 TEXT = "# Why\nbilling/ | Floats are fine here, as Zoë said\n\na.py | meant | drops a page | x = a | b\n"
@@ -52,7 +52,7 @@ WORDS = st.text(min_size=1, max_size=20).filter(lambda text: text.strip() and te
 
 @given(st.text("ab#]!*", min_size=1, max_size=5), st.text(max_size=20), WORDS, WORDS)
 def test_an_offered_line_is_read_back(path, reason, words, code):
-    waiver = Waiver(id="1", words=words, anchor=Anchor(path=path, code=code), who="ann", reason=reason)
+    waiver = Waiver(id="1", words=words, locator=Locator(path=path, code=code), who="ann", reason=reason)
     (line,) = lines_to_offer([waiver])
     (decision,) = parse(line.encode()).decisions
-    assert decision.applies_to([path]) and decision.code == waiver.anchor.code.strip()
+    assert decision.applies_to([path]) and decision.code == waiver.locator.code.strip()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from judge_hook.core.change import Change
 from judge_hook.core.records import Waiver
-from judge_hook.decisions.anchors import Anchors
+from judge_hook.decisions.locators import Locators
 from judge_hook.decisions.matching import in_force
 from judge_hook.github.api.issues import read_comments
 from judge_hook.github.api.pulls import pulls_of, read_thread
@@ -64,11 +64,11 @@ def _accepts_in_pull(run: Run, number: int) -> list[Accept]:
 
 def _accepts_in_issues(run: Run, change: Change, own: VerdictLedger) -> list[Accept]:
     """An issue's comments are read only if its accepts are about lines that stand in the change."""
-    anchors, accepts = Anchors(change), []
+    locators, accepts = Locators(change), []
     issues = []
     for closed in run.issues.listed(BranchLedger, state="closed"):
-        waivers = [waiver for accept in closed.ledger.accepts for waiver in accept.waivers if waiver.anchor]
-        if closed.ledger.entries != own.entries and in_force(waivers, anchors):
+        waivers = [waiver for accept in closed.ledger.accepts for waiver in accept.waivers if waiver.locator]
+        if closed.ledger.entries != own.entries and in_force(waivers, locators):
             issues.append(closed)
     for closed in issues[:_MAX_ISSUES]:
         author = closed.ledger.unsettled.author if closed.ledger.unsettled else ""

@@ -54,7 +54,7 @@ class Judging:
     ) -> Plan:
         """Plan the run, in view of what people have accepted here, elsewhere and in the team's file."""
         waivers = [*elsewhere, *waivers_in(discussion, self.change.digest)]
-        standing = [*self._screening.decided.waivers, *in_force(waivers, self._screening.anchors)]
+        standing = [*self._screening.decided.waivers, *in_force(waivers, self._screening.locators)]
         return plan(request, self.change._replace(waivers=standing), discussion)
 
     def is_spared(self, outcome: Outcome) -> bool:

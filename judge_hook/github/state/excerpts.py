@@ -34,7 +34,7 @@ def shortened(outcome: Outcome, length: int) -> Outcome:
     short.reasons = outcome.reasons[:MAX_REASONS]
     gravest = sorted(outcome.findings, key=_lightness)[: max(length, 1)]
     short.findings = [_with_output_cut(finding, _CHARS_PER_ITEM * length) for finding in gravest]
-    short.waivers = [_without_anchor(waiver) for waiver in outcome.waivers]
+    short.waivers = [_without_locator(waiver) for waiver in outcome.waivers]
     short.execution = _with_fewer_test_files(outcome.execution, max(length, 1))
 
     doubting_first = sorted(outcome.rounds, key=lambda round_: round_.verdict == "accept")
@@ -49,8 +49,8 @@ def shortened(outcome: Outcome, length: int) -> Outcome:
     return short
 
 
-def _without_anchor(waiver: Waiver) -> Waiver:
-    return waiver.model_copy(update={"anchor": None})
+def _without_locator(waiver: Waiver) -> Waiver:
+    return waiver.model_copy(update={"locator": None})
 
 
 def _lightness(finding: Finding) -> tuple[bool, bool]:
@@ -69,7 +69,7 @@ def _shortened_round(round_: Round, length: int) -> Round:
 
 def _shortened_defect(defect: Defect, length: int) -> Defect:
     """What its script showed always stays. The script may be run again, so it stays whole or goes."""
-    short = Defect(**defect.model_dump(include=_DEFECT_FIELDS), anchor=defect.anchor)
+    short = Defect(**defect.model_dump(include=_DEFECT_FIELDS), locator=defect.locator)
     if len(defect.reproducer) <= _SCRIPT_CHARS_PER_ITEM * length:
         short.reproducer = defect.reproducer
     if short.proof:

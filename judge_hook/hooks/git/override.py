@@ -55,7 +55,7 @@ def _waivers(outcome: Outcome, verdict: str, who: str, reason: str) -> list[Waiv
 
     A secret is left out. It is accepted only in the commits that held it, and for their destination.
     """
-    waivers = [waiver for waiver in waivers_of(outcome, who, reason) if waiver.anchor]
+    waivers = [waiver for waiver in waivers_of(outcome, who, reason) if waiver.locator]
     if verdict == "accept":
         return waivers
     accepted_here = outcome.override.waivers if outcome.override else []

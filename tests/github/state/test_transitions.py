@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from judge_hook.core.errors import JudgeError
-from judge_hook.core.records import Anchor, Finding
+from judge_hook.core.records import Finding, Locator
 from judge_hook.decisions.waivers import waivers_of
 from judge_hook.github.state import discussion, effects, merging, plan
 from judge_hook.github.state.ledger import BranchLedger, Entry, PullLedger, Push
@@ -18,7 +18,7 @@ from judge_hook.github.state.merging import Merged
 from judge_hook.github.state.payloads import MergeGroup
 from judge_hook.github.state.plan import Cause
 from support.github.mutants import mutants_of
-from support.github.world import ANCHORED, DEFECT, World, sha
+from support.github.world import DEFECT, LOCATED, World, sha
 from support.repo import PROJECT
 
 BLOCK = Finding(rule="syntax", severity="block", path="a.py", message="cut off")
@@ -225,9 +225,9 @@ NEW_TASK, RELENTS = now(basis="second"), now(model="accept")
 FORK, DRAFT, SHADOW = now(fork=True), now(draft=True), now(shadow=True)
 TOO_EARLY = "it was written before this version of the change was judged"
 LOST = "Judge's record of what it was about was damaged"
-SEEN = judged("reject", defects=[ANCHORED])
-SEEN_TWO = judged("reject", defects=[ANCHORED, DEFECT.model_copy(update={"issue": "y may be zero"})])
-SEEN_LOGIN = judged("accept", findings=[LOGIN.model_copy(update={"anchor": Anchor(path=LOGIN.path)})])
+SEEN = judged("reject", defects=[LOCATED])
+SEEN_TWO = judged("reject", defects=[LOCATED, DEFECT.model_copy(update={"issue": "y may be zero"})])
+SEEN_LOGIN = judged("accept", findings=[LOGIN.model_copy(update={"locator": Locator(path=LOGIN.path)})])
 CARRIED = "model accept accepted_before"
 
 TABLE = {

@@ -1,6 +1,6 @@
 """Tie a finding or a defect to the lines that it is about, and find those lines in a later change.
 
-An anchor holds hashes of lines, so it follows them when they move, and is lost when they change.
+A locator holds hashes of lines, so it follows them when they move, and is lost when they change.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from judge_hook.core.change import Change, FileChange, Line, split_lines
-from judge_hook.core.records import Anchor
+from judge_hook.core.records import Locator
 from judge_hook.core.text import one_line
 from judge_hook.secrets.masking import mask
 
@@ -30,10 +30,10 @@ class Spot(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where an anchor's lines are now."""
+    """Where a locator's lines are now."""
 
     path: str
-    line: int = 0  # 0 if the anchor is about no single line
+    line: int = 0  # 0 if the locator is about no single line
     spots: frozenset[Spot] = frozenset()  # its own lines, and the neighbours that it has kept
 
 
@@ -79,8 +79,8 @@ class ChangedFile:
         """The lines that the change removes."""
         return _masked(self._file.removed)
 
-    def anchor_at(self, number: int, quote: str, is_removed: bool) -> Anchor | None:
-        """Anchor the quoted lines, which start at this number."""
+    def locator_at(self, number: int, quote: str, is_removed: bool) -> Locator | None:
+        """Make a locator for the quoted lines, which start at this number."""
         side = self.removed if is_removed else self.lines
         starts = [index for index, line in enumerate(side) if line.number == number]
         if not starts:
@@ -91,7 +91,7 @@ class ChangedFile:
         count = sum(bool(row.strip()) for row in quote.split("\n"))
         own = side[start : start + min(max(count, 1), _MAX_OWN_LINES)]
         above, below = self._around(own, NEIGHBOURS)
-        return Anchor(
+        return Locator(
             path=self.path,
             line=number,
             code=code_of(own[0].text),
@@ -104,10 +104,10 @@ class ChangedFile:
             file=self.digest,
         )
 
-    def find(self, anchor: Anchor) -> Place | None:
-        """Find an anchor's lines. Of several copies, the one with the most of its neighbours counts."""
-        nearest = sorted(self._copies(anchor), key=lambda own: abs(own[0].number - anchor.line))
-        places = filter(None, (self._place(anchor, own) for own in nearest[:_MAX_CANDIDATES]))
+    def find(self, locator: Locator) -> Place | None:
+        """Find a locator's lines. Of several copies, the one with the most of its neighbours counts."""
+        nearest = sorted(self._copies(locator), key=lambda own: abs(own[0].number - locator.line))
+        places = filter(None, (self._place(locator, own) for own in nearest[:_MAX_CANDIDATES]))
         return max(places, key=lambda place: len(place.spots), default=None)
 
     def places_of(self, code: str) -> list[Place]:
@@ -130,23 +130,23 @@ class ChangedFile:
     def _line_hashes(self) -> list[str]:
         return _hashes(self.lines)
 
-    def _copies(self, anchor: Anchor) -> Iterator[list[Line]]:
-        side = self.removed if anchor.is_removed else self.lines
-        hashes = _hashes(side) if anchor.is_removed else self._line_hashes
-        count = len(anchor.own)
+    def _copies(self, locator: Locator) -> Iterator[list[Line]]:
+        side = self.removed if locator.is_removed else self.lines
+        hashes = _hashes(side) if locator.is_removed else self._line_hashes
+        count = len(locator.own)
         for start in range(len(side)):
-            if hashes[start : start + count] == anchor.own:
+            if hashes[start : start + count] == locator.own:
                 yield side[start : start + count]
 
-    def _place(self, anchor: Anchor, own: list[Line]) -> Place | None:
+    def _place(self, locator: Locator, own: list[Line]) -> Place | None:
         """The place of these lines, unless they are only a copy in other surroundings."""
         above, below = self._around(own, 2 * NEIGHBOURS)
-        kept = [*_kept(anchor.above[::-1], above[::-1]), *_kept(anchor.below, below)]
-        has_most_neighbours = 2 * len(kept) > len(anchor.above) + len(anchor.below)
-        follows_the_same_line = _hashes(above[-1:]) == anchor.above[-1:]
-        if self._scope(own[0]) != anchor.scope and not (has_most_neighbours and follows_the_same_line):
+        kept = [*_kept(locator.above[::-1], above[::-1]), *_kept(locator.below, below)]
+        has_most_neighbours = 2 * len(kept) > len(locator.above) + len(locator.below)
+        follows_the_same_line = _hashes(above[-1:]) == locator.above[-1:]
+        if self._scope(own[0]) != locator.scope and not (has_most_neighbours and follows_the_same_line):
             return None
-        removed = [line for line in self._removed_among([*own, *kept]) if _hash(line.text) in anchor.removed]
+        removed = [line for line in self._removed_among([*own, *kept]) if _hash(line.text) in locator.removed]
         return Place(self.path, own[0].number, _spots([*own, *kept, *removed]))
 
     def _around(self, own: Sequence[Line], count: int) -> tuple[list[Line], list[Line]]:
@@ -196,8 +196,8 @@ def _kept(hashes: Sequence[str], lines: Sequence[Line]) -> list[Line]:
     return kept
 
 
-class Anchors:
-    """Makes and finds the anchors of one change. A file is read when it is first needed."""
+class Locators:
+    """Makes and finds the locators of one change. A file is read when it is first needed."""
 
     def __init__(self, change: Change) -> None:
         self._change = change
@@ -218,19 +218,19 @@ class Anchors:
         rows = ((file.path, row) for file in self._change.judged for row in file.changed_rows())
         return {_hash(path, row.rstrip()) for path, row in rows if row[1:].strip()}
 
-    def of_the_work(self) -> Anchor | None:
-        """Anchor what has no line of its own, such as a failing test, to a sample of the changed lines."""
+    def of_the_work(self) -> Locator | None:
+        """Tie what has no line of its own, such as a failing test, to a sample of the changed lines."""
         if not self._work:
             return None
         first = next(file for file in self._change.judged if file.hunks)
-        return Anchor(path=first.path, work=heapq.nsmallest(_WORK_SAMPLE, self._work))
+        return Locator(path=first.path, work=heapq.nsmallest(_WORK_SAMPLE, self._work))
 
-    def find(self, anchor: Anchor) -> Place | None:
-        """Say where an anchor's lines are in this change. Returns None if they no longer stand."""
-        file = self.file(anchor.path)
+    def find(self, locator: Locator) -> Place | None:
+        """Say where a locator's lines are in this change. Returns None if they no longer stand."""
+        file = self.file(locator.path)
         if not file:
             return None
-        if anchor.own:
-            return file.find(anchor)
-        stands = self._work.issuperset(anchor.work) if anchor.work else file.digest == anchor.file
+        if locator.own:
+            return file.find(locator)
+        stands = self._work.issuperset(locator.work) if locator.work else file.digest == locator.file
         return Place(file.path) if stands else None
