@@ -27,9 +27,9 @@ from judge_hook.setup import load_setup
 _NOTE_CHARS = 300
 
 
-def commits_with_code(repository):
+def commits_with_code(repository, newest):
     """Yield each commit that changes code, the newest first, with its change."""
-    for commit in repository.text("rev-list", "--no-merges", "--min-parents=1", "HEAD").split():
+    for commit in repository.text("rev-list", "--no-merges", "--min-parents=1", newest).split():
         change = range_change(repository, f"{commit}~..{commit}")
         if any(is_code(file.path) for file in change.files):
             yield commit, change
@@ -45,7 +45,7 @@ def report(commit, outcome, seconds):
     """Print what the tests said of one commit, and return a word for it."""
     tests = outcome.execution.tests if outcome.execution else None
     if not tests:
-        print(f"{commit[:10]} not run ({outcome.reason})")
+        print(f"{commit[:10]} not run ({', '.join(outcome.reasons)})")
         return "not run"
     findings = [finding for finding in outcome.findings if finding.rule in RUN_RULES]
     is_blocked = any(finding.severity == "block" for finding in findings)
@@ -64,6 +64,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("clone")
     parser.add_argument("--commits", type=int, default=50, help="how many to run the tests for")
+    parser.add_argument("--newest", default="HEAD", help="the commit to go back from")
     parser.add_argument("--test")
     parser.add_argument("--seconds", type=float, default=60)
     arguments = parser.parse_args()
@@ -74,7 +75,7 @@ def main():
         parser.error("no test command was found: give one with --test")
     setup = setup_for(repository, arguments.test or found[0], arguments.seconds)
     endings = Counter()
-    for commit, change in commits_with_code(repository):
+    for commit, change in commits_with_code(repository, arguments.newest):
         began = time.monotonic()
         outcome = conclude(screen(case_for(change, Task(), "main"), setup), setup, History(), None)
         endings[report(commit, outcome, time.monotonic() - began)] += 1

@@ -28,11 +28,14 @@ _VARIABLES = {
     "GOTOOLCHAIN": "local",
     "npm_config_offline": "true",
     "npm_config_update_notifier": "false",
+    "MISE_OFFLINE": "1",
+}
+# pnpm would download the version that the project names, or install again. npm warns of these names.
+_FOR_PNPM = {
     "npm_config_manage_package_manager_versions": "false",
     "npm_config_verify_deps_before_run": "false",
     "pnpm_config_pm_on_fail": "ignore",
     "pnpm_config_verify_deps_before_run": "false",
-    "MISE_OFFLINE": "1",
 }
 _VERSION_CHOICES = ("PYENV_VERSION", "RUSTUP_TOOLCHAIN")
 
@@ -59,6 +62,8 @@ def find_environment(repository: Repository, config: RunConfig) -> Environment:
     own_programs = [f"{environment}/bin" for environment in pythons[:1]]
     search_path = dict.fromkeys([*own_programs, f"{root}/node_modules/.bin", *toolchain.search_path])
     variables = _VARIABLES | toolchain.variables
+    if any(root.glob("pnpm-lock.yaml")) or any(root.glob("*/pnpm-lock.yaml")):
+        variables |= _FOR_PNPM
     variables |= {
         "HOME": str(Path.home()),
         "PATH": os.pathsep.join(search_path),

@@ -114,6 +114,8 @@ def test_a_killed_judge_leaves_no_process_and_no_folder(repo, sandbox, tmp_path)
     temporary.mkdir()
     program = (
         "from tests.evidence.test_workspace import *;"
+        "from judge_hook.git.repository import Repository;"
+        "from judge_hook.evidence.workspace import RunConfig, Workspace;"
         "repository = Repository();"
         "workspace = Workspace(repository, RunConfig(), repository.store, None);"
         f"workspace.run(Layout('HEAD'), 'setsid sleep {mark}', LIMITS)"
