@@ -1,7 +1,7 @@
 """The few fields of a log's lines that a report counts.
 
 A report holds every run in memory, so it keeps none of the judges' prose and does not use the
-full records. A test holds these models to the fields in `core/records.py`.
+full records. A test holds these models to the fields in `core/records/`.
 """
 
 from collections.abc import Iterable

@@ -1,0 +1,75 @@
+"""What goes into the gate, and what comes out of it and into the log."""
+
+from judge_hook.core.records.base import Entry, Masked, Quote, Record, Text, new_run_id, now
+from judge_hook.core.records.cases import Case, ChangeCase, Constraints, Document
+from judge_hook.core.records.decisions import Mark, Override, Waiver
+from judge_hook.core.records.execution import Execution, SuiteRun
+from judge_hook.core.records.findings import (
+    IN_SHADOW,
+    Defect,
+    DefectSeverity,
+    FailedTest,
+    Finding,
+    Locator,
+    Proof,
+    ScriptResult,
+    Severity,
+)
+from judge_hook.core.records.outcomes import Coverage, Outcome, Provenance, Skipped, Verdict
+from judge_hook.core.records.rounds import (
+    EarlierRound,
+    Fault,
+    FaultCode,
+    Lookup,
+    Mode,
+    Requirement,
+    Round,
+    RoundVerdict,
+    Scores,
+    Usage,
+    open_defects,
+)
+
+__all__ = [
+    "IN_SHADOW",
+    "Case",
+    "ChangeCase",
+    "Constraints",
+    "Coverage",
+    "Defect",
+    "DefectSeverity",
+    "Document",
+    "EarlierRound",
+    "Entry",
+    "Execution",
+    "FailedTest",
+    "Fault",
+    "FaultCode",
+    "Finding",
+    "Locator",
+    "Lookup",
+    "Mark",
+    "Masked",
+    "Mode",
+    "Outcome",
+    "Override",
+    "Proof",
+    "Provenance",
+    "Quote",
+    "Record",
+    "Requirement",
+    "Round",
+    "RoundVerdict",
+    "Scores",
+    "ScriptResult",
+    "Severity",
+    "Skipped",
+    "SuiteRun",
+    "Text",
+    "Usage",
+    "Verdict",
+    "Waiver",
+    "new_run_id",
+    "now",
+    "open_defects",
+]

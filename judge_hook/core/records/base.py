@@ -1,0 +1,47 @@
+"""The base of all records, and the text types that mask what they hold."""
+
+import hashlib
+import os
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from judge_hook.core.text import encodable
+from judge_hook.secrets.masking import mask
+from judge_hook.secrets.quoting import safe_quote
+
+Text = Annotated[str, BeforeValidator(lambda value: encodable(value) if isinstance(value, str) else value)]
+# Masking sits in the type, so that no record can hold a secret, whoever builds it.
+Masked = Annotated[str, BeforeValidator(lambda value: mask(value) if isinstance(value, str) else value)]
+Quote = Annotated[str, BeforeValidator(lambda value: safe_quote(value) if isinstance(value, str) else value)]
+
+
+class Record(BaseModel):
+    """The base of all records. Each builds its validator on first use, to keep start-up short."""
+
+    model_config = ConfigDict(defer_build=True, json_schema_serialization_defaults_required=True)
+
+
+def new_run_id() -> str:
+    """A random name for a run."""
+    return os.urandom(6).hex()
+
+
+def now() -> str:
+    """The present time as the log writes it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Entry(Record):
+    """A line of the log."""
+
+    schema_version: Literal[1] = 1
+    run_id: str = Field(default_factory=new_run_id)
+    timestamp: str = Field(default_factory=now)
+    task_id: Masked = ""
+
+
+def stable_id(rule: str, path: str | None, text: str) -> str:
+    """A short hash that holds no line number, so that it survives a push."""
+    return hashlib.sha256(ascii([rule, path, "".join(text.split())]).encode()).hexdigest()[:10]
