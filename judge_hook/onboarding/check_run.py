@@ -8,6 +8,7 @@ from judge_hook.core.progress import Progress
 from judge_hook.core.records import SuiteRun
 from judge_hook.core.text import first_of, plural
 from judge_hook.evidence.sandbox.base import NoSandbox
+from judge_hook.evidence.suite.session import WHOLE_SUITE_SHARE
 from judge_hook.evidence.suite.trying import Tried, try_tests
 from judge_hook.evidence.workspace import Workspace
 from judge_hook.git.repository import GitTree, Repository
@@ -99,7 +100,7 @@ def _passed(tests: SuiteRun, message: str) -> Check:
 
 
 def _check_time(tests: SuiteRun, hook_seconds: float) -> Iterator[Check]:
-    allowed = tests_seconds(hook_seconds) / 2  # the rest is for comparing with the base
+    allowed = tests_seconds(hook_seconds) * WHOLE_SUITE_SHARE
     if tests.seconds > allowed:
         message = f"the whole suite gets {allowed:.0f} s, so only the tests nearest each change will run"
         yield Check("note", "tests", message, "to run them all, raise `hook` under [timeouts]")

@@ -13,6 +13,7 @@ from judge_hook.evidence.suite.running import SuiteResult, run_suite
 from judge_hook.evidence.workspace import Layout, Workspace
 from judge_hook.git.repository import GitTree
 
+WHOLE_SUITE_SHARE = 0.5  # of the tests' time. The rest is for comparing with the base
 _DAY_SECONDS = 24 * 3600
 _SHORTEST_RUN_SECONDS = 0.5
 
@@ -50,7 +51,7 @@ class Session:
             return FirstRun(self.run([self.layout(head)], share=1)[0], None)
         whole = None
         if not (stored and stored.get(self._slow_key)):
-            whole = FirstRun(self.run([self.layout(head)], share=0.5)[0], None)
+            whole = FirstRun(self.run([self.layout(head)], share=WHOLE_SUITE_SHARE)[0], None)
             if whole.result.run.exceeded != "time":
                 return whole
         nearest = self._nearest_run()
