@@ -16,6 +16,12 @@ LIBRARIES = ["git.py", "argparse.py", "typing.py", "pydantic/__init__.py", "char
 BEFORE_JUDGE = ["sitecustomize.py", "usercustomize.py", "judge_hook/__init__.py", "re.py"]
 
 
+@pytest.fixture(autouse=True)
+def unmeasured(scrubbed_environment, monkeypatch):
+    """Coverage starts before Judge does, and would itself import the planted modules."""
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+
+
 @pytest.fixture
 def scripts(tmp_path):
     """The two commands, as an installer writes them."""

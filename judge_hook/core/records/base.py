@@ -20,7 +20,11 @@ Quote = Annotated[str, BeforeValidator(lambda value: safe_quote(value) if isinst
 class Record(BaseModel):
     """The base of all records. Each builds its validator on first use, to keep start-up short."""
 
-    model_config = ConfigDict(defer_build=True, json_schema_serialization_defaults_required=True)
+    model_config = ConfigDict(
+        defer_build=True,
+        validate_assignment=True,  # so that text which is set later is masked too
+        json_schema_serialization_defaults_required=True,
+    )
 
 
 def new_run_id() -> str:

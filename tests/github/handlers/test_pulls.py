@@ -246,12 +246,12 @@ def test_so_does_the_run_of_any_comment_that_starts_one(site, model, text):
 
 
 def test_the_rules_run_once(site, monkeypatch):
-    from judge_hook import gate
+    from judge_hook import screening
 
     site.judge(number := site.open_pull())
     site.api.add_comment(number, "reviewer", "/judge reject no")
-    calls, run_rules = [], gate.run_rules
-    monkeypatch.setattr(gate, "run_rules", lambda *arguments: calls.append(1) or run_rules(*arguments))
+    calls, run_rules = [], screening.run_rules
+    monkeypatch.setattr(screening, "run_rules", lambda *arguments: calls.append(1) or run_rules(*arguments))
     site.say(number, "reviewer", "/judge run")
     assert (site.status(number), calls) == ("failure", [1])
 

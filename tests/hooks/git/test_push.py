@@ -170,7 +170,7 @@ def test_an_override_does_not_cover_a_secret_that_nobody_saw(hooked):
     assert hooked.log()[-1]["digest"] == hooked.log()[0]["digest"]
 
 
-def test_an_override_survives_a_rebase_but_not_an_edit(hooked):
+def test_an_override_survives_a_rebase_but_not_an_edit_of_its_line(hooked):
     hooked.git("switch", "-qc", "feature")
     hooked.commit({"stats.py": BAD})
     hooked.push()
@@ -179,7 +179,7 @@ def test_an_override_survives_a_rebase_but_not_an_edit(hooked):
     hooked.land({"upstream.py": GOOD})
     hooked.git("rebase", "-q", "main", "feature")
     assert hooked.push("--dry-run", "feature").returncode == 0
-    hooked.write({"stats.py": BAD + "x = 1\n"})
+    hooked.write({"stats.py": BAD.replace("sum(values)", "sum(values, 0)")})
     hooked.git("commit", "-qa", "--amend", "--no-edit")
     assert hooked.push().returncode
 
