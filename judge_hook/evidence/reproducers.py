@@ -5,10 +5,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from judge_hook.core.change import SUBMODULE_MODE, SYMLINK_MODE, Change
+from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Proof, ScriptResult
 from judge_hook.core.threads import run_all
 from judge_hook.evidence.dependencies import visible_parts
 from judge_hook.evidence.files import File
+from judge_hook.evidence.known_secrets import mask_known
 from judge_hook.evidence.sandbox.watchdog import Limits
 from judge_hook.evidence.scripts import Comparison
 from judge_hook.evidence.workspace import Layout, RunResult, Workspace
@@ -43,12 +45,16 @@ class SandboxedScripts:
     def compare(self, script: str, seconds: float) -> Comparison:
         """Run a script once on the base and once on the head."""
         base, head = self._run_all(script, seconds, [(self._base, 1), (self._head, 1)])
-        return Comparison(shown(base), shown(head))
+        return Comparison(self._shown(base, self._sides.base), self._shown(head, self._sides.head))
 
     def reproduce(self, script: str, seconds: float) -> Proof:
         """Run a reproducer on the base and twice on the head, and say what that shows."""
         base, head = self._run_all(script, seconds, [(self._base, 1), (self._head, 1)])
-        proof = Proof(status="unproven", base=shown(base), head=shown(head))
+        proof = Proof(
+            status="unproven",
+            base=self._shown(base, self._sides.base),
+            head=self._shown(head, self._sides.head),
+        )
         if head.code is None or head.code in _NOT_STARTED_CODES:
             return proof.model_copy(update={"why": "cannot_run"})
         broken = self._broken(self._head, self._sides.head)
@@ -69,7 +75,14 @@ class SandboxedScripts:
 
     def on_head(self, script: str, seconds: float) -> ScriptResult:
         """Run a script on the head alone."""
-        return shown(self._workspace.run(self._head, script, Limits(seconds)))
+        return self._shown(self._workspace.run(self._head, script, Limits(seconds)), self._sides.head)
+
+    def _shown(self, result: RunResult, tree: GitTree) -> ScriptResult:
+        try:
+            output = mask_known(result.output, tree)
+        except JudgeError:
+            output = "[the output is withheld, since git could not check it for the repository's secrets]"
+        return shown(result._replace(output=output))
 
     @cached_property
     def _base(self) -> Layout:

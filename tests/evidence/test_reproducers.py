@@ -7,6 +7,7 @@ from judge_hook.evidence.opening import open_runs
 from judge_hook.git.repository import Repository
 from judge_hook.git.sources import range_change
 from support.model_server import ACCEPT, IMPROVE
+from support.passwords import ALPHABETS, passwords
 from support.replies import asks, finds
 from support.repo import Repo
 from support.samples import BAD, BUG, GOOD
@@ -103,3 +104,14 @@ def test_each_side_gets_its_own_commit_of_a_submodule_without_excluded_paths(pro
     assert (base.output, head.output) == ("one\n", "two\n")
     project.git("submodule", "-q", "deinit", "--force", "--all")
     assert scripts_of(project).on_head(script, 60).output == ""
+
+
+def test_a_password_that_a_script_prints_bare_is_masked(project, model):
+    generated = passwords(1, ALPHABETS["with !@#$%^&*"], lengths=(18,))[0]
+    settings = f'DB_PASSWORD = "{generated}"\nMAIL_PASSWORD = "Winter2031!"\nTAG = "build2031"\n'
+    project.commit({"src/conf.py": settings})
+    script = "python -c 'import conf; print(conf.DB_PASSWORD); print([conf.MAIL_PASSWORD]); print(conf.TAG)'"
+    model.says(IMPROVE, asks({"tool": "run", "script": script}), ACCEPT)
+    project.check()
+    result = model.requests[-1]["messages"][-1]["content"]
+    assert "[masked password]\n['[masked password]']\nbuild2031" in result

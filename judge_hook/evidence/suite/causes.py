@@ -71,7 +71,7 @@ _MOST_PATHS = 2000
 
 
 class Causes:
-    """Looks at what a failing test printed, and at what the change has added."""
+    """Works out why a test failed, from its output and from the lines that the change adds."""
 
     def __init__(self, session: Session) -> None:
         self._workspace = session.workspace
