@@ -29,6 +29,18 @@ class Folder:
             raise JudgeError(f"cannot read {path}: {error.strerror}") from None
 
 
+def real_path(files: Files, path: str) -> str | None:
+    """Return the path of the file that `read` would really read, or None if it lies outside.
+
+    On disk a symbolic link is followed, so `exclude` must be held against its target.
+    """
+    if not isinstance(files, Folder):
+        return path
+    root = Path(os.path.realpath(files.root))
+    file = Path(os.path.realpath(root / path))
+    return file.relative_to(root).as_posix() if file.is_relative_to(root) else None
+
+
 def paths_in(files: Files) -> list[str]:
     """List the files of a policy. Of those on disk, git's ignored ones are left out."""
     if isinstance(files, GitTree):

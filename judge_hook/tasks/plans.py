@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from judge_hook.core.change import Change, Files
 from judge_hook.core.text import decode
 from judge_hook.git.binary import is_binary
+from judge_hook.git.policy import real_path
 
 _LFS_POINTER = "version https://git-lfs"
 
@@ -75,6 +76,10 @@ class Plans:
 
     def _text_at(self, path: str, may_be_link: bool = True) -> str:
         self._refuse_excluded(path)
+        really_read = real_path(self._files, path)
+        if really_read is None:
+            raise Unreadable("it is a link to a file that the repository does not hold")
+        self._refuse_excluded(really_read)
         data = self._files.read(path) or b""
         text = decode(data).replace("\r\n", "\n").strip()
         if is_binary(path, data) or path.lower().endswith(".pdf") or text.startswith(_LFS_POINTER):

@@ -72,3 +72,13 @@ def test_rules_reach_every_judge_of_their_paths_and_no_other(repo, model):
     told = [fenced_in(prompt, "rules") for prompt in model.prompts]
     assert told == [f"For billing/ (here: billing/price.py):\n- {RULE}"] * 2
     assert "web/ matches no file" in run_here(repo, "doctor")[1]
+
+
+@pytest.mark.parametrize("target", ["private/notes.md", "../outside.md"])
+def test_a_link_brings_in_no_excluded_or_outside_file(repo, model, target):
+    repo.write({target: "CONFIDENTIAL"})
+    (repo.path / "AGENTS.md").symlink_to(target)
+    repo.land({".judge.toml": 'exclude = ["private/"]\n'})
+    repo.commit({"stats.py": "LIMIT = 1\n"})
+    assert repo.check()["verdict"] == "accept"
+    assert "CONFIDENTIAL" not in model.prompts[0]

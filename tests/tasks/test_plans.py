@@ -102,3 +102,12 @@ def test_more_plans_than_the_limit(repo, model):
     repo.land(dict.fromkeys(names, PLAN))
     repo.commit({"stats.py": GOOD})
     assert check(repo, "--task", " ".join(f"@{name}" for name in names))["reasons"] == ["task_unread"]
+
+
+@pytest.mark.parametrize("target", ["private/notes.md", "../outside.md"])
+def test_a_link_on_disk_brings_in_no_excluded_or_outside_plan(repo, model, target):
+    repo.write({target: "CONFIDENTIAL", "stats.py": GOOD, ".judge.toml": 'exclude = ["private/"]\n'})
+    (repo.path / "PLAN.md").symlink_to(target)
+    outcome = check(repo, "--file", "stats.py", "--task", "implement @PLAN.md")
+    assert outcome["reasons"] == ["task_unread"]
+    assert "CONFIDENTIAL" not in model.prompts[0]

@@ -9,7 +9,7 @@ from judge_hook.config.paths import PathsTable
 from judge_hook.core.change import Files
 from judge_hook.core.globs import glob_matcher
 from judge_hook.core.text import decode, first_of
-from judge_hook.git.policy import paths_in
+from judge_hook.git.policy import paths_in, real_path
 from judge_hook.judges.chunks import Chunk
 
 _USUAL_NAMES = ("AGENTS.md", "CLAUDE.md")
@@ -65,11 +65,15 @@ class Guidance:
         """The text of each file that applies, by its path. A copy of another file is left out."""
         paths_by_text: dict[str, str] = {}
         for path in self._paths_for(changed):
-            data = None if self._is_excluded(path) else self._policy.read(path)
+            data = self._policy.read(path) if self._may_be_sent(path) else None
             text = decode(data or b"").replace("\r\n", "\n").strip()
             if text and text.lstrip("@") not in _USUAL_NAMES:  # a link from one name to the other
                 paths_by_text.setdefault(text, path)
         return {path: text for text, path in paths_by_text.items()}
+
+    def _may_be_sent(self, path: str) -> bool:
+        target = real_path(self._policy, path)
+        return target is not None and not self._is_excluded(path) and not self._is_excluded(target)
 
     def _paths_for(self, changed: Sequence[str]) -> list[str]:
         usual = _usual_paths(changed)
