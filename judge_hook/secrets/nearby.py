@@ -31,7 +31,7 @@ def find_nearby(text: str, lowered: str) -> Iterator[Secret]:
 
 
 def find_generated(text: str, spans: Iterable[Span]) -> Iterator[Secret]:
-    """What looks generated, with any symbols in it, in parts of a text where a secret is likely."""
+    """Find random-looking words, with or without symbols, in the given spans of a text."""
     for start, end in joined(spans):
         yield from _runs(text, start, end, shortest=10, evidence=4)
         yield from _words(text, start, end)

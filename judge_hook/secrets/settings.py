@@ -18,12 +18,19 @@ _PASSWORD_NAME = (
 _TOKEN_NAME = r"token|(?:api|access|private|auth|app|signing|encryption)[_-]?key|bearer|basic"
 _TYPE = r"(?::[ \t]?[\w.&'\[\]<>|? ]{1,40}?|[ \t]\w{3,8}|\[\d*\])"
 _QUOTE_NEXT = r"""(?=[a-z@]?["'`])"""
+# What a declaration says of a setting between its name and its value, as in Terraform or CloudFormation.
+_DESCRIPTION = (
+    r"""["']?(?:type|description|sensitive|noecho|required|nullable)["']?[ \t]{0,12}+[:=]"""
+    r"[^\n]{0,160}+\s{1,40}+"
+)
+_VALUE_FIELD = r"""["']?(?:value|default(?:value)?)["']?[ \t]{0,12}+[:=][ \t]?"""
+_DECLARATION_CHARS = 400
 _LEADS = (
+    rf"""["']?[\s,:{{]{{1,60}}+(?:{_DESCRIPTION}){{0,5}}+{_VALUE_FIELD}""",  # name: ..., value: ...
     rf"{_TYPE}[ \t]?=[ \t]{{0,8}}+{_QUOTE_NEXT}",  # password: str = "..."
     rf"""["'\]]{{0,2}}+[ \t]?(?:[=!]==?|\|\||\?\?|or|\()[ \t]?{_QUOTE_NEXT}""",  # setPassword("...")
     rf"""["'],[ \t]?{_QUOTE_NEXT}(?=[^\n]{{1,200}}?["'] ?\))""",  # getenv("PASSWORD", "...")
     r"""["'`\]*]{0,3}+[ \t]{0,40}+(?:=>|<-|:{0,3}=|[?.|]{1,2}=|[:：])(?:\*\* )?[ \t]{0,40}+""",
-    r"""["']?[\s,{]{1,60}+["']?(?:value|default)["']?[ \t]{0,8}[:=][ \t]?""",  # name: ..., value: ...
     r"(?:</key>\s{0,40}+<string|[\"'])?>(?:<!\[cdata\[)?",  # XML
     r"(?P<space>[ \t]{1,40}+)(?!`)",  # .netrc, a command's option, a header
 )
@@ -52,8 +59,8 @@ def find_settings(text: str, lowered: str) -> Iterator[Secret]:
     """The values of a text's password and token settings, unless they read as code."""
     for start, end in lines_with(_WORDS + _PROGRAMS + _PORTS, lowered):
         position = start
-        # The value's own field may be on the line below the name.
-        while (setting := re.compile(_SETTING).search(lowered, position, end + 80)) and setting.start() < end:
+        reach = end + _DECLARATION_CHARS  # the value's own field may be some lines below the name
+        while (setting := re.compile(_SETTING).search(lowered, position, reach)) and setting.start() < end:
             position = setting.end()
             if span := _secret_value(text, setting):
                 yield Secret(PASSWORD, *span, text[slice(*span)])

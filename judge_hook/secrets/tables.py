@@ -17,6 +17,9 @@ def find_columns(text: str, lowered: str) -> Iterator[Secret]:
     position = 0
     for start, end in lines_with(("password", "secret", "token", "api key", "api_key"), lowered):
         line = lowered[start:end]
+        if start >= position and _is_markdown_header(line):
+            position = end + 1 + sum(len(row) + 1 for row in _rows(text, end + 1, "|"))
+            yield from find_generated(text, [(end, min(position, len(text)))])
         if start < position or ", " in line or not any(separator in line for separator in ",;\t"):
             continue
         header = re.fullmatch(_HEADER, line)
@@ -30,6 +33,11 @@ def find_columns(text: str, lowered: str) -> Iterator[Secret]:
             # A password that holds the separator, and no quotes, is more than one cell.
             yield from find_generated(text, [(position, position + len(row))])
             position += len(row) + 1
+
+
+def _is_markdown_header(line: str) -> bool:
+    """Whether a line is a row of a Markdown table, with a cell such as "Password"."""
+    return "|" in line and any(re.fullmatch(_COLUMN_NAME, cell.strip(" *\r")) for cell in line.split("|"))
 
 
 def _rows(text: str, position: int, separator: str) -> Iterator[str]:

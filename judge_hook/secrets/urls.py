@@ -17,6 +17,7 @@ _WELL_FORMED = rf"""{_USER}([^\s/@"']{{3,128}}+)@"""
 _UNENCODED = rf"{_USER}(?!\d{{1,5}}/[a-z@])((?:(?!://)\S){{6,128}})@(?=[\w\[$<{{])"
 _TOKEN_AS_USER = r"://([\w.~-]{20,200}+):?@"
 _GO_MYSQL = r"""(?<![^\s"'`=])[\w.-]{1,64}+:(\S{6,128}?)@tcp\("""
+_ORACLE = r"(?:jdbc:oracle:\w{3,4}:|sqlplus (?:-\w )?)[\w$#]{1,64}+/(\S{6,128})@"
 _MADE_UP = r"(?i)pass|pwd|p(?:%40|4|@)ss|secret|token|test|dummy|sample|hunter2|s3cr|[{}<>]"
 _PRIVATE_HOST = (
     r"(?i)(?:[\w-]*+|127\.[\d.]++|0\.0\.0\.0|[\w.-]*\.(?:local|localhost|test|invalid|example)"
@@ -28,9 +29,7 @@ _PRIVATE_HOST = (
 
 def find_url_passwords(text: str) -> Iterator[Secret]:
     """The credentials in a text's URLs. Matches may overlap."""
-    for match in re.finditer(_GO_MYSQL, text) if "@tcp(" in text else ():
-        if not is_reference(match[1]):
-            yield Secret(_KIND, *match.span(1), match[1])
+    yield from _in_database_addresses(text)
     if "://" not in text or "@" not in text:
         return
     for match in re.finditer(_WELL_FORMED, text):
@@ -44,6 +43,14 @@ def find_url_passwords(text: str) -> Iterator[Secret]:
     for match in re.finditer(_TOKEN_AS_USER, text):
         if looks_random(match[1]):
             yield Secret(_KIND, *match.span(1), match[1])
+
+
+def _in_database_addresses(text: str) -> Iterator[Secret]:
+    """The passwords in Go's addresses for MySQL and in Oracle's, which have no `://`."""
+    for hint, pattern in (("@tcp(", _GO_MYSQL), ("jdbc:oracle:", _ORACLE), ("sqlplus ", _ORACLE)):
+        for match in re.finditer(pattern, text) if hint in text else ():
+            if not is_reference(match[1]):
+                yield Secret(_KIND, *match.span(1), match[1])
 
 
 def _is_real(match: re.Match[str]) -> bool:

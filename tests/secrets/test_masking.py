@@ -107,3 +107,19 @@ def test_a_label_in_the_text_hides_nothing():
     assert is_hidden(
         noise(32, 0, "0123456789abcdef"), mask(f"[masked sk-{noise(32, 0, '0123456789abcdef')}]")
     )
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        'variable "db_password" {\n  type        = string\n  sensitive   = true\n  default     = "§"\n}',
+        "  DBPassword:\n    Type: String\n    NoEcho: true\n    Description: For the shop\n    Default: §\n",
+        '"adminPassword": {\n  "type": "securestring",\n  "defaultValue": "§"\n}',
+        "| User | Password |\n|---|---|\n| anna | none |\n| admin | § |\n",
+        "url=jdbc:oracle:thin:scott/§@db.acme.io:1521:shop",
+        "sqlplus -s scott/§@shop",
+    ],
+)
+def test_a_password_that_stands_apart_from_its_name_is_masked(written):
+    for password in passwords(6, ALPHABETS["letters and digits"], lengths=(16, 20)):
+        assert password[4:12] not in mask(written.replace("§", password))
