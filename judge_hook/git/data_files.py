@@ -22,7 +22,7 @@ _SETTINGS_NAME = r"(?i)config|settings|manifest|policy|permission|workflow|pipel
 # Keys and tags by which a JSON or XML file makes something run, or grants access.
 _ACTIVE_JSON = (
     r'"(?:scripts?|commands?|cmd|entrypoint|jsCode|hooks|dependencies|openapi|swagger|Statement'
-    r'|Resources|apiVersion|\$schema)"\s*+:'
+    r'|Resources|apiVersion|wires|typeVersion|StartAt|\$schema)"\s*+:'
 )
 _ACTIVE_XML = (
     r"<(?:script|foreignObject|[Pp]roject|beans|manifest|configuration|mapper|databaseChangeLog|xsl:)"

@@ -40,6 +40,8 @@ NOT_DATA = {
     "code.json": "module.exports = " + json.dumps(RECORDS),
     "package.json": json.dumps({"files": RECORDS}),
     "padded.json": json.dumps({"pad": RECORDS, "scripts": {"start": "run"}}),
+    "flows.json": json.dumps([{"id": n, "func": "return msg;", "wires": []} for n in range(200)]),
+    "orders.json": json.dumps({"nodes": [{"id": n, "typeVersion": 1} for n in range(200)]}),
     "app-settings.json": json.dumps(RECORDS),
     ".vscode/tasks.json": json.dumps(RECORDS),
     "messages.json": json.dumps({f"key{n}": f"Text {n}" for n in range(200)}),
