@@ -1,4 +1,4 @@
-"""What git alone would make of a merge, so that only what a person or an agent added to it is judged."""
+"""Redo a merge with git alone, to find the edits that its author added. Only those are judged."""
 
 from judge_hook.core.errors import JudgeError
 from judge_hook.git.repository import Repository

@@ -32,7 +32,7 @@ def chat_messages(request: Request) -> list[dict[str, object]]:
 
 
 def chat_body(name: str, request: Request) -> dict[str, object]:
-    """Make the fields that every server takes.
+    """Build the body of a chat-completions request, with only the fields that every server takes.
 
     There is no temperature, which reasoning models refuse, and no token limit, whose name
     servers disagree on.

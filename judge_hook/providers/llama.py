@@ -18,7 +18,10 @@ CONTEXT_TOKENS = 24_576
 
 
 class LlamaServer:
-    """A loaded model at `address`, until this object or Judge ends. Raises ProviderFault."""
+    """A process that serves a local model at `address`. It stops when this object or Judge ends.
+
+    Raises ProviderFault if it cannot start.
+    """
 
     def __init__(self, model_file: Path) -> None:
         self.key = os.urandom(24).hex()

@@ -106,7 +106,7 @@ class Client:
             query = _next_page(headers)
 
     def list_of(self, kind: type[SomePayload], path: str, **query: str | int) -> list[SomePayload]:
-        """Read and validate a whole list."""
+        """Fetch every page of a list from GitHub's API, and validate each item."""
         return [parse(kind, item) for item in self.pages(path, None, **query)]
 
     def location(self, path: str) -> str:

@@ -29,7 +29,7 @@ _TONE_OF_ROUND = {"accept": "accept", "reject": "reject", "improve": "escalate",
 
 
 def outcome_body(outcome: Outcome | None, facts: Sequence[tuple[str, str]], whole: bool = False) -> Html:
-    """Draw an outcome under these further facts about it. Unless `whole`, long lists are cut."""
+    """Return the HTML of one outcome, headed by the given facts. Long lists are cut unless `whole` is set."""
     if not outcome:
         return tag("div.body", _fact_list(facts))
     points = points_of(outcome)
