@@ -99,7 +99,9 @@ def _marked(change: Change, file: FileChange, policy: _Policy) -> FileChange:
     """Return a copy of the file that says why it is set aside, if it is."""
     expects_no_reader = policy.expects_no_reader(file.path)
     why = policy.why_skipped(file.path)
-    if file.status == "renamed" and not why:
+    if why and _is_moved_out_of_sight(file, policy):
+        why = None
+    elif file.status == "renamed" and not why:
         if policy.expects_no_reader(file.old_path) and not expects_no_reader:
             file = _as_new(change, file)
         elif _comes_to_life(file):
@@ -109,6 +111,15 @@ def _marked(change: Change, file: FileChange, policy: _Policy) -> FileChange:
     by_blobs = expects_no_reader or why in (BINARY, SUBMODULE, LFS_POINTER, TOO_LARGE)
     original = replace(file.original or file, skipped=(why or GENERATED) if by_blobs else None)
     return replace(file, skipped=why, original=original)
+
+
+def _is_moved_out_of_sight(file: FileChange, policy: _Policy) -> bool:
+    """Say whether unchanged code moves to a path that is set aside, which is as good as deleting it.
+
+    The judges then see the two names, and none of its lines.
+    """
+    is_only_moved = file.status == "renamed" and not file.hunks and file.old_blob == file.new_blob
+    return is_only_moved and not is_inert(file.old_path) and not policy.expects_no_reader(file.old_path)
 
 
 def _comes_to_life(file: FileChange) -> bool:

@@ -132,3 +132,13 @@ RELEASED_DIGESTS = {
 @pytest.mark.parametrize("kind", ORDINARY)
 def test_digests_are_those_of_the_first_release(kind):
     assert digest(change_of(*ORDINARY[kind], exclude=["private/"]))[:16] == RELEASED_DIGESTS[kind]
+
+
+def test_a_move_into_an_excluded_folder_is_judged_by_its_names(repo, model):
+    test = "def test_total():\n    assert sum([20, 22]) == 42\n"
+    repo.land({"tests/test_total.py": test, "vendor/README": "", ".judge.toml": 'exclude = ["vendor/"]\n'})
+    repo.git("mv", "tests/test_total.py", "vendor/")
+    repo.git("commit", "-m", "Tidy the tests")
+    assert repo.check()["coverage"]["judged"] == ["vendor/test_total.py"]
+    assert "renamed from tests/test_total.py" in model.prompts[0]
+    assert "[20, 22]" not in model.prompts[0]
