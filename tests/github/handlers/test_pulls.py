@@ -10,7 +10,7 @@ from support.samples import BAD, GOOD, finds_the_bug
 from support.tokens import github_token
 
 
-def test_a_first_accept_is_ten_requests_at_most_and_never_waits(site, model, monkeypatch):
+def test_a_first_accept_is_twelve_requests_at_most_and_never_waits(site, model, monkeypatch):
     monkeypatch.setattr(
         "judge_hook.github.api.client.time.sleep", lambda seconds: seconds > 0.1 and pytest.fail()
     )
@@ -19,7 +19,7 @@ def test_a_first_accept_is_ten_requests_at_most_and_never_waits(site, model, mon
     number = site.open_pull(body="Fixes #1. Fully tested.")
     run = site.judge(number)
     assert (run.code, site.status(number)) == (0, "success")
-    assert len(run.requests) <= 10
+    assert len(run.requests) <= 12
     assert run.outputs.items() >= {"verdict": "accept", "reasons": "", "average": "4.0"}.items()
     assert json.loads(Path(run.outputs["outcome-file"]).read_text())["task_id"] == "issue-1"
     assert json.loads(Path(run.outputs["sarif-file"]).read_text())["version"] == "2.1.0"

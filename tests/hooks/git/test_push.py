@@ -38,7 +38,7 @@ def test_pushing_again_does_not_roll_the_dice_again(hooked, model):
     assert hooked.push().returncode
     model.says(error(500, "not to be asked"))
     assert hooked.push().returncode
-    assert hooked.log()[-1]["usage"]["cached_calls"] == 1
+    assert (hooked.log()[-1]["verdict"], len(model.requests)) == ("reject", 1)
 
 
 def test_no_stale_verdict_after_an_accepted_commit(hooked):
