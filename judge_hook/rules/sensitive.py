@@ -79,11 +79,14 @@ _ACCESS_CHECK = Clue(
 def check(subject: Subject) -> Iterator[Finding]:
     """Yield findings for sensitive paths, and for a task that names a listed topic."""
     is_listed = glob_matcher(subject.config.sensitive)
+    is_excluded = glob_matcher(subject.config.exclude)
     for file in subject.change.files:
         paths = {file.path, file.old_path}
+        is_moved_out_of_sight = is_excluded(file.path) and not is_excluded(file.old_path)
+        is_checked = not file.skipped or is_moved_out_of_sight
         if any(map(is_listed, paths)):
             yield _review("the config lists this path as sensitive", file.path)
-        elif not file.skipped and any(_is_critical(path) and _is_live(path, file) for path in paths):
+        elif is_checked and any(_is_critical(path) and _is_live(path, file) for path in paths):
             yield _review("the path suggests security- or compliance-critical code", file.path)
     if not subject.change.files:
         return

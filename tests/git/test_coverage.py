@@ -142,3 +142,12 @@ def test_a_move_into_an_excluded_folder_is_judged_by_its_names(repo, model):
     assert repo.check()["coverage"]["judged"] == ["vendor/test_total.py"]
     assert "renamed from tests/test_total.py" in model.prompts[0]
     assert "[20, 22]" not in model.prompts[0]
+
+
+def test_critical_code_that_is_edited_and_moved_into_an_excluded_folder_goes_to_review(repo, model):
+    code = "".join(f"LIMIT_{number} = {number}\n" for number in range(20))
+    repo.land({"src/auth/check.py": code, "vendor/README": "", ".judge.toml": 'exclude = ["vendor/"]\n'})
+    repo.git("mv", "src/auth/check.py", "vendor/")
+    repo.commit({"vendor/check.py": code + "OPEN = True\n"})
+    assert repo.check()["reasons"] == ["sensitive"]
+    assert not model.prompts
