@@ -127,7 +127,7 @@ class ChangeRuns:
         if history.from_fork or history.hold == Reason.FORK:
             self._execution = Execution(not_run="fork", why="a fork's code is never run")
             return None
-        return self._open_sandbox(setup.run_config)
+        return self._open_sandbox(change.after, setup.run_config)
 
     def _unless_landed(self, head: GitTree) -> Execution | None:
         path = self._setup.config_path
@@ -137,13 +137,17 @@ class ChangeRuns:
             not_run="not_landed", why=f"[run] in {path} applies once it is on the default branch"
         )
 
-    def _open_sandbox(self, config: RunConfig) -> "Runs | None":
+    def _open_sandbox(self, head: GitTree, config: RunConfig) -> "Runs | None":
         from judge_hook.evidence.opening import open_runs
-        from judge_hook.evidence.sandbox.base import NoSandbox
+        from judge_hook.evidence.sandbox.base import NoSandbox, SetupFailed
 
         setup = self._setup
         try:
-            runs = open_runs(self._change, config, setup.config.exclude, setup.store, setup.cache)
+            installed = setup.prepare_runs(head, config) if setup.prepare_runs else None
+            runs = open_runs(self._change, config, setup.config.exclude, setup.store, setup.cache, installed)
+        except SetupFailed as failure:
+            self._execution = Execution(not_run="setup_failed", why=failure.why)
+            return None
         except NoSandbox as missing:
             self._execution = Execution(not_run="no_sandbox", why=missing.why, fix=missing.fix)
             return None

@@ -1,10 +1,11 @@
 """All that the gate needs besides the case: policy, judges, log."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from judge_hook.audit.terms.naming import Terms
 from judge_hook.config import CONFIG_FILE, Config, load_config
@@ -22,7 +23,7 @@ from judge_hook.core.records import Provenance, new_run_id
 from judge_hook.decisions import team_file
 from judge_hook.git.policy import Folder, Policy, default_branch_policy, hook_policy, worktree_policy
 from judge_hook.git.push import policy_branch
-from judge_hook.git.repository import NotARepository, Repository
+from judge_hook.git.repository import GitTree, NotARepository, Repository
 from judge_hook.judges.panel import Panel, named_fallbacks, named_models
 from judge_hook.judges.prompt import Prompts
 from judge_hook.judges.rubric import BUILT_IN, load_rubric
@@ -32,6 +33,9 @@ from judge_hook.providers.pool import Connect, live_pool
 from judge_hook.store.cache import Cache
 from judge_hook.store.calibration import Calibrations
 from judge_hook.store.log import Log
+
+if TYPE_CHECKING:
+    from judge_hook.evidence.environment import Installed
 
 
 @dataclass
@@ -50,6 +54,8 @@ class Setup:
     worktree: str = ""
     ignores_settings: bool = False  # an uncommitted config asks for more leniency than it gets
     run_config: RunConfig | None = None  # the default branch's `[run]`; no other lets code run
+    # Installs the sandbox and the dependencies before a change is run. Only the Action has to.
+    prepare_runs: "Callable[[GitTree, RunConfig], Installed | None] | None" = None
     runs_cases: bool = False  # whether a measurement may run its cases too
     command_id: str = field(default_factory=new_run_id)
 

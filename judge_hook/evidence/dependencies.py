@@ -19,9 +19,13 @@ _MOST_PARTS = 200  # each is a mount
 
 def find_dependencies(repository: Repository, further: Sequence[str]) -> list[str]:
     """List the usual ones and those that the config adds, as paths from the root."""
-    root = repository.root
     listing = repository.text("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
     untracked = [path.rstrip("/") for path in listing.split("\0") if path]
+    return dependencies_among(repository.root, untracked, further)
+
+
+def dependencies_among(root: Path, untracked: Sequence[str], further: Sequence[str]) -> list[str]:
+    """Pick the dependencies from the outermost untracked files and folders."""
     usual = [path for path in untracked if _is_usual(root, path)]
     named = [found.relative_to(root).as_posix() for pattern in further for found in _matches(root, pattern)]
     return _outermost([*usual, *_untracked_among(named, untracked)])

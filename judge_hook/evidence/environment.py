@@ -10,7 +10,7 @@ from judge_hook.config.run import RunConfig
 from judge_hook.core.hashing import hash_of
 from judge_hook.evidence.dependencies import find_dependencies
 from judge_hook.evidence.pythons import python_environments
-from judge_hook.evidence.toolchain import find_toolchain
+from judge_hook.evidence.toolchain import Toolchain, find_toolchain
 from judge_hook.git.repository import Repository
 
 _VARIABLES = {
@@ -50,12 +50,22 @@ class Environment(NamedTuple):
     fingerprint: str  # changes when a package is installed, so that stored results lapse
 
 
-def find_environment(repository: Repository, config: RunConfig) -> Environment:
+class Installed(NamedTuple):
+    """What `setup` has installed. Its folder stands in for the work tree."""
+
+    root: Path
+    dependencies: Sequence[str]
+    toolchain: Toolchain
+
+
+def find_environment(
+    repository: Repository, config: RunConfig, installed: Installed | None = None
+) -> Environment:
     """Gather the surroundings. Only the user's own settings can open anything outside the repository."""
-    root = repository.root
-    dependencies = find_dependencies(repository, config.paths)
+    root = installed.root if installed else repository.root
+    dependencies = installed.dependencies if installed else find_dependencies(repository, config.paths)
     pythons = python_environments(root, dependencies)
-    toolchain = find_toolchain(root, [config.test or ""], pythons)
+    toolchain = installed.toolchain if installed else find_toolchain(root, [config.test or ""], pythons)
     opened = [Path(path).expanduser() for path in _users_setting(repository, "runPath", "JUDGE_RUN_PATH")]
     paths = [*toolchain.paths, *(path for path in opened if path.is_absolute())]
 
@@ -76,8 +86,8 @@ def find_environment(repository: Repository, config: RunConfig) -> Environment:
     variables |= {name: os.environ[name] for name in passed_on if name in os.environ}
     variables["HOME"] = str(Path.home())  # the sandbox mounts an empty folder there
 
-    installed = [*paths, *(root / path for path in dependencies)]
-    fingerprint = hash_of(variables, [[str(path), _last_install(path)] for path in installed])
+    places = [*paths, *(root / path for path in dependencies)]
+    fingerprint = hash_of(variables, [[str(path), _last_install(path)] for path in places])
     hidden = [*toolchain.hidden, repository.common_dir]
     return Environment(dependencies, paths, hidden, variables, fingerprint)
 

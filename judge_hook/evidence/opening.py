@@ -7,6 +7,7 @@ from typing import NamedTuple
 from judge_hook.config.run import RunConfig
 from judge_hook.core.change import Change
 from judge_hook.core.globs import glob_matcher
+from judge_hook.evidence.environment import Installed
 from judge_hook.evidence.reproducers import SandboxedScripts, Sides
 from judge_hook.evidence.sandbox.base import NoSandbox
 from judge_hook.evidence.workspace import Workspace
@@ -24,7 +25,12 @@ class Runs(NamedTuple):
 
 
 def open_runs(
-    change: Change, config: RunConfig, exclude: Sequence[str], store: Path, results: Cache | None
+    change: Change,
+    config: RunConfig,
+    exclude: Sequence[str],
+    store: Path,
+    results: Cache | None,
+    installed: Installed | None = None,
 ) -> Runs:
     """Raises NoSandbox if the change cannot be run, saying why."""
     head = change.after
@@ -32,7 +38,7 @@ def open_runs(
         raise NoSandbox("the change is not in a git repository")
     repository = head.repository
     base = change.before if isinstance(change.before, GitTree) else GitTree(repository, repository.empty_tree)
-    workspace = Workspace(repository, config, store, results)
+    workspace = Workspace(repository, config, store, results, installed)
     sides = Sides(base, head)
     is_excluded = glob_matcher(exclude) if exclude else None
     return Runs(workspace, sides, is_excluded, SandboxedScripts(workspace, change, sides, is_excluded))

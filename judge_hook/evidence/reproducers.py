@@ -126,7 +126,7 @@ def without_excluded(
         return layout
     in_submodules = [path for submodule in workspace.submodules(layout.tree) for path in submodule.files]
     removed = dict.fromkeys(filter(is_excluded, [*tree.paths(), *in_submodules]))
-    root, dependencies = workspace.repository.root, workspace.environment.dependencies
+    root, dependencies = workspace.root, workspace.environment.dependencies
     visible = [part for path in dependencies for part in visible_parts(root, path, is_excluded)]
     return Layout(layout.tree, removed, None if visible == dependencies else visible)
 

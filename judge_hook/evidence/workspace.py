@@ -15,7 +15,7 @@ from judge_hook.core.hashing import hash_of
 from judge_hook.core.process import Exceeded, Finished
 from judge_hook.evidence.builds.caches import BuildCaches
 from judge_hook.evidence.checkouts import Checkout
-from judge_hook.evidence.environment import Environment, find_environment
+from judge_hook.evidence.environment import Environment, Installed, find_environment
 from judge_hook.evidence.files import Edits, edits_between, write_files, write_removals
 from judge_hook.evidence.sandbox.base import Job, NoSandbox, Sandbox
 from judge_hook.evidence.sandbox.choice import trusted_sandbox
@@ -50,7 +50,16 @@ class RunResult(NamedTuple):
 class Workspace:
     """The sandbox, made ready for one repository. Raises NoSandbox if this machine has none that works."""
 
-    def __init__(self, repository: Repository, config: RunConfig, store: Path, results: Cache | None) -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        config: RunConfig,
+        store: Path,
+        results: Cache | None,
+        installed: Installed | None = None,
+    ) -> None:
+        self._installed = installed
+        self.root = installed.root if installed else repository.root  # where the dependencies are
         self.repository = repository
         self.config = config
         self.stored = results
@@ -65,7 +74,7 @@ class Workspace:
     @cached_property
     def environment(self) -> Environment:
         """What every run sees besides its own files."""
-        return find_environment(self.repository, self.config)
+        return find_environment(self.repository, self.config, self._installed)
 
     def submodules(self, tree: str) -> list[Submodule]:
         """List a tree's submodules."""
@@ -127,7 +136,7 @@ class Workspace:
         return Job(
             script=script,
             layers=[folder / "files"],
-            root=self.repository.root,
+            root=self.root,
             dependencies=[],
             toolchain=self.environment.toolchain,
             hidden=self.environment.hidden,
@@ -159,14 +168,14 @@ class Workspace:
 
     def _is_free(self, place: Path, layers: Sequence[Path]) -> bool:
         """Whether a cache at this place would cover none of the judged files."""
-        if not place.is_relative_to(self.repository.root):
-            return True
-        path = str(place.relative_to(self.repository.root))
+        if not place.is_relative_to(self.root):
+            return not place.is_relative_to(self.repository.root)  # no run sees that work tree
+        path = str(place.relative_to(self.root))
         return _has_room(path, layers) and not any((layer / path).exists() for layer in layers)
 
     def _presentable(self, output: str) -> str:
         plain = re.sub(_COLOUR, "", output)  # first: such codes look like random text, and can split a token
-        from_root = re.sub(f"(?:file://)?{re.escape(str(self.repository.root))}/", "", plain)
+        from_root = re.sub(f"(?:file://)?{re.escape(str(self.root))}/", "", plain)
         return mask(from_root.replace(f"{Path.home()}/", "~/"))
 
     def _recall(self, key: str) -> RunResult | None:

@@ -19,6 +19,7 @@ from judge_hook.github.workflows import GATING_WORKFLOW, SCHEDULED_WORKFLOW, wor
 from support.github.site import Site
 from support.github.stand_in_api import NAME
 from support.model_server import ACCEPT, IMPROVE, KEY, error
+from support.projects import STATS, settings
 from support.repo import PROJECT
 from support.samples import BAD, GOOD, finds_the_bug
 from tests.conftest import OUTER_ENVIRONMENT
@@ -145,6 +146,15 @@ def test_escalate_then_approve_then_a_new_push(site, model):
     site.add_commit(number, {"more.py": GOOD})
     site.judge(number)
     assert site.status(number) == "pending" and "not accepted" in site.comment(number)
+
+
+def test_setup_and_the_tests_run_in_the_sandbox(site):
+    setup = 'setup = "mkdir node_modules && touch node_modules/installed"'
+    site.repo.land(STATS | settings("test -f node_modules/installed && python3 -m unittest", more=setup))
+    site.inputs["model"] = "none"
+    number = site.open_pull({"stats.py": BAD})
+    run = site.judge(number)
+    assert (run.code, run.outputs["reasons"], site.status(number)) == (1, "test-failure", "failure")
 
 
 def test_a_fork(site):

@@ -33,6 +33,15 @@ class NoSandbox(Exception):
         self.fix = fix
 
 
+class SetupFailed(Exception):
+    """`setup` did not install the dependencies. `why` holds no text of the change; `output` may."""
+
+    def __init__(self, why: str, output: str) -> None:
+        super().__init__(why)
+        self.why = why
+        self.output = output
+
+
 class Job(NamedTuple):
     """One script, and all that it may see."""
 
@@ -46,7 +55,9 @@ class Job(NamedTuple):
     folder: Path  # an empty folder for the sandbox's own use, which the caller removes
     limits: Limits
     build_caches: Mapping[Path, Sequence[Path]] = {}  # layers, by their place in the root or the home folder
-    lasting: Path | None = None  # a real folder to write to; never for a job that holds a project's code
+    lasting: Path | None = (
+        None  # a real folder to write to; what a project's code leaves there is not trusted
+    )
 
 
 class Sandbox(Protocol):

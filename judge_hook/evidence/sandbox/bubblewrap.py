@@ -33,10 +33,17 @@ class Bubblewrap:
 
     name = "bubblewrap"
 
-    def __init__(self, program: str, stacks_layers: bool, bars_namespaces: bool) -> None:
+    def __init__(
+        self, program: str, stacks_layers: bool, bars_namespaces: bool, online: bool = False
+    ) -> None:
+        self._online = online
         self._program = program
         self.stacks_layers = stacks_layers
         self._bars_namespaces = bars_namespaces  # bubblewrap can since 0.8
+
+    def for_setup(self) -> "Bubblewrap":
+        """The same sandbox with the machine's network, in which a job writes to its one layer itself."""
+        return Bubblewrap(self._program, False, self._bars_namespaces, online=True)
 
     def run(self, job: Job) -> Finished:
         """Run a job. Raises NoSandbox if bubblewrap fails to start."""
@@ -56,6 +63,8 @@ class Bubblewrap:
 
     def _isolation(self) -> list[str]:
         options = ["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"]
+        if self._online:
+            options.append("--share-net")
         options += ["--cap-drop", "ALL", "--hostname", "sandbox"]
         options += ["--uid", str(os.getuid()), "--gid", str(os.getgid())]
         return [*options, "--disable-userns"] if self._bars_namespaces else options
@@ -65,6 +74,8 @@ class Bubblewrap:
         options = ["--proc", "/proc", "--dev", "/dev", "--bind", f"{writes}/shm", "/dev/shm"]
         options += ["--bind", f"{writes}/tmp", "/tmp", "--bind", f"{writes}/home", job.environment["HOME"]]
         options += _system_mounts(job.folder / "own")
+        if self._online:
+            options += ["--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
         options += _toolchain_mounts(job.toolchain)
         for path in job.hidden:
             if _is_mounted(path, job.toolchain):

@@ -48,6 +48,11 @@ def trusted_sandbox(trials: Cache, scratch: Scratch) -> Sandbox:
     return candidates[name]
 
 
+def is_stopped_by_apparmor() -> bool:
+    """Whether only programs with an AppArmor profile may make namespaces, as on Ubuntu 24.04."""
+    return _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1"
+
+
 def _program() -> str:
     if sys.platform == "darwin" and os.path.exists(seatbelt.PROGRAM):
         return seatbelt.PROGRAM
@@ -91,6 +96,6 @@ def _first_to_pass(candidates: dict[str, Sandbox], names: Sequence[str], scratch
             failure = str(error)
         else:
             return name
-    if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
+    if is_stopped_by_apparmor():
         raise NoSandbox(f"AppArmor stops bubblewrap ({failure})", _APPARMOR_FIX)
     raise NoSandbox(f"the sandbox does not work here ({failure})")

@@ -77,7 +77,7 @@ class Causes:
         self._workspace = session.workspace
         self._change = session.change
         self._head = session.sides.head
-        self._root = session.workspace.repository.root
+        self._root = session.workspace.root
         self._fit = Fit(session.workspace, session.change, session.sides)
 
     def of(self, failure: Failure) -> str:

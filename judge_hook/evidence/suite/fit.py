@@ -57,7 +57,7 @@ class Fit:
         self._workspace = workspace
         self._change = change
         self._sides = sides
-        self._root = workspace.repository.root
+        self._root = workspace.root
 
     def misfit(self, output: str) -> str:
         """Describe a dependency that does not fit and may have caused a test to print this; else empty.

@@ -129,6 +129,6 @@ def _scan_for_secrets(run: Run, target: _Target) -> Result | None:
         return None
     if push:
         return report_blocked_push(run, push, change, judging)
-    outcome = judging.conclude(History(rules_only=True))
+    outcome = judging.conclude(History(rules_only=True, may_run=False))
     posted = _post(run, target, run.status_of(outcome))
     return run.result(outcome, outcome, posted=posted, has_landed=False)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from judge_hook.config.github import GitHubConfig
@@ -19,6 +19,7 @@ from judge_hook.github.api.people import People
 from judge_hook.github.api.runner import event_payload, variable
 from judge_hook.github.api.statuses import Statuses
 from judge_hook.github.handlers.inputs import Inputs, github_config, setup_for, setup_without_policy
+from judge_hook.github.handlers.preparing import prepare
 from judge_hook.github.state.comment import report
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.effects import Status, status_of
@@ -75,7 +76,9 @@ class Run:
     def setup(self) -> Setup:
         """The set-up by the default branch's policy. The work tree may hold the change, and is never read."""
         tree = GitTree(self.fetcher.repository, self._policy_commit())
-        return setup_for(self.inputs, self.fetcher.repository, Policy(tree, tree, self.repo.default_branch))
+        setup = setup_for(self.inputs, self.fetcher.repository, Policy(tree, tree, self.repo.default_branch))
+        setup.prepare_runs = partial(prepare, store=setup.store, warnings=self.warnings)
+        return setup
 
     def _policy_commit(self) -> str:
         """A push to the default branch is judged by what that branch held before it."""

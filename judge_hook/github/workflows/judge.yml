@@ -6,7 +6,7 @@ on:
     types: [opened, synchronize, reopened, ready_for_review, edited]
   pull_request_review:
     types: [submitted, dismissed]
-  issue_comment: # zizmor: ignore[dangerous-triggers] a pull request's code is read, never run
+  issue_comment: # zizmor: ignore[dangerous-triggers] code runs only in a sandbox, and never a fork's
     types: [created, edited, deleted]
   merge_group:
   push:
