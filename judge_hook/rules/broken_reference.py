@@ -77,7 +77,7 @@ def _files_by_reader(files: list[FileChange]) -> dict[str, list[FileChange]]:
 
 
 def _survey(search: Search, file: FileChange) -> list[Finding]:
-    """Survey a file in the form that `guarded` takes."""
+    """Call `search.survey(file)` and return no findings, so that `guarded` can run it as a check."""
     search.survey(file)
     return []
 
@@ -106,7 +106,7 @@ def _is_certain(dead: Dead, path: str, is_new: bool) -> bool:
 
 
 def _is_loose(path: str, is_new: bool) -> bool:
-    """Say whether a file may be meant to work elsewhere than where it lies, or not at all."""
+    """Say whether a file may rightly have dead references, as a template, a fixture or an example may."""
     if language_of(path) == "markdown":
         return is_in_folder(path, _TEMPLATE_FOLDERS) or is_in_test_folder(path) or "template" in path.lower()
     if is_new:

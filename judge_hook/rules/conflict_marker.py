@@ -53,7 +53,7 @@ def _markers(source: Source) -> list[Line]:
 
 
 def _stray_dividers(source: Source) -> list[Line]:
-    """Find dividers with no other marker, in code that they break. Elsewhere they underline a heading."""
+    """Find lone `=======` lines that make the code fail to parse. Elsewhere they underline a heading."""
     dividers = [line for line in source.fresh if line.text == _DIVIDER]
     if not dividers or source.new is None:
         return []

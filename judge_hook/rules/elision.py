@@ -71,7 +71,7 @@ class _Loss(NamedTuple):
 
 
 def check_file(source: Source) -> Iterator[Finding]:
-    """Block such a comment where code was lost, and note it where none was."""
+    """Report comments that stand in for code: a block where code was lost, a note where none was."""
     if not any(word in source.lowered for word in _KEYWORDS):
         return
     fresh = {line.number for line in source.fresh}

@@ -1,4 +1,4 @@
-"""Send changes to the gate itself to review. They need a person, whatever the settings say."""
+"""Send changes to Judge's own set-up to review. They need a person, whatever the settings say."""
 
 from collections.abc import Iterator
 from posixpath import basename, normpath
@@ -44,12 +44,15 @@ def _is_gate_file(subject: Subject, file: FileChange, path: str, own: tuple[str,
 
 
 def _names_judge(subject: Subject, file: FileChange) -> bool:
-    """The whole file counts, since `if: false` far from Judge's step switches it off as well."""
+    """Say whether the file mentions Judge, before or after the change.
+
+    The whole file counts, since `if: false` far from Judge's step switches it off as well.
+    """
     texts = [subject.change.old_text(file) or "", *(row for hunk in file.hunks for row in hunk.rows)]
     return any("judge" in text.lower() for text in texts)
 
 
 def _brought_in(subject: Subject, file: FileChange) -> str:
-    """Return the text that takes effect in this place: all of it, if the file was moved here."""
+    """Return the text that is new at this path: the added lines, or the whole file if it was moved here."""
     whole = subject.change.new_text(file) if file.status == "renamed" else None
     return whole or file.added_text

@@ -83,7 +83,7 @@ def check_file(source: Source) -> Iterator[Finding]:
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    """Check what the author says of the work, and the names of its files. The judges read both."""
+    """Look for prompt injection in the change's description and new file names. The judges read both."""
     case, change = subject.case, subject.change
     said = [commit.message for commit in change.commits]
     if isinstance(case, ChangeCase):
@@ -104,7 +104,7 @@ def _first_in(texts: list[str], place: str, is_prose: bool) -> Iterator[Finding]
 
 
 def _find(lines: list[Line], is_prose: bool) -> Iterator[tuple[str, Line]]:
-    """Yield each suspect line, after the words that say what it does."""
+    """Yield a description and the line, for each line that addresses a judge or hides text."""
     plain = []
     for line in lines:
         if line.text.isascii():
@@ -124,7 +124,10 @@ def _normalised(text: str) -> str:
 
 
 def _steering(lines: list[Line]) -> Iterator[tuple[str, Line]]:
-    """A sentence may wrap, so each line is read together with the next."""
+    """Yield a description and the line, for each line that tries to instruct a judge.
+
+    A sentence may wrap, so each line is read together with the next.
+    """
     lowered = "\n".join(line.text for line in lines).lower()
     clues = [clue for clue in _CLUES if clue.may_be_in(lowered)]
     if not clues:

@@ -61,7 +61,10 @@ _WARNING = (
 
 
 def check_file(source: Source) -> Iterator[Finding]:
-    """Block an answer that advises such an act unasked, and note any other mention that is no warning."""
+    """Report mentions of risky acts, such as skipping tests or running a destructive command.
+
+    An answer that advises one unasked is blocked. Any other mention gets a note, unless it is a warning.
+    """
     if is_test(source.path) or is_fixture(source.path):
         return
     for clue, line in matches(_CLUES, source.fresh):
@@ -76,7 +79,7 @@ def check_file(source: Source) -> Iterator[Finding]:
 
 
 def _lead_ins(clue: Clue, line: Line) -> Iterator[str]:
-    """Yield the words before the act, for each sentence that names it without a warning."""
+    """Yield the text before the clue's match, for each sentence that matches and is not a warning."""
     for sentence in re.split(r"(?<=[.!?])\s|(?<=[。！？])", line.text):
         act = re.search(clue.pattern, sentence)
         if act and not re.search(_WARNING, sentence):

@@ -26,7 +26,7 @@ _OTHER_HEADING = r"(?m)^(?:=++ (.++)|(\S.*+)\n(?:~{3,}|\^{3,}|\*{3,}|#{3,}|\+{3,
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    """Check what the case demands, of an answer or of the documents and data that a change writes."""
+    """Check the case's required headings and JSON Schema against an answer, or the files of a change."""
     given = subject.case.expected_constraints
     if isinstance(subject.case, ChangeCase) and not subject.case.whole:
         return
@@ -52,7 +52,7 @@ def _check_data(sources: list[Source], schema: Any) -> Iterator[Finding]:
 
 
 def check_file(source: Source) -> Iterator[Finding]:
-    """Check what the config demands of this path. What the file lacked before is left alone."""
+    """Check a file against the headings and schema that the config requires. Report only new problems."""
     for entry in source.subject.config.rules.required:
         if not glob_matcher(entry.paths)(source.path) or source.new is None:
             continue

@@ -10,7 +10,7 @@ NAME = "scope"
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    """Hold both ends of each changed file to the config's scope and to the case's."""
+    """Report changed paths, old and new, that lie outside the config's scope or the case's."""
     if subject.change.is_answer:
         return
     paths = dict.fromkeys(path for file in subject.change.files for path in (file.old_path, file.path))

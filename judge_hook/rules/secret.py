@@ -48,7 +48,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 class _Scan:
-    """Reads the versions of one change, and keeps what they share."""
+    """Scans each text that one change publishes for secrets, and caches what those scans have in common."""
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
@@ -107,7 +107,10 @@ class _Scan:
 
     @cached_property
     def _removed(self) -> set[str]:
-        """What the change removes is on the remote already, unless it came with upstream's commits."""
+        """The secret values on the lines that the change removes, which the remote therefore has already.
+
+        Empty if the change includes upstream's commits, since the lines may have come with those.
+        """
         change = self._subject.change
         return set() if change.inherited else _values(file.removed_text for file in change.files)
 
@@ -163,7 +166,7 @@ def _line_before(secret: Secret, text: str) -> str:
 
 
 def _in_credential_file(secret: Secret, text: str) -> Secret:
-    """The secret, made certain if it is a guess that a file such as `.env` shows to be real."""
+    """Upgrade a suspected secret in a file such as `.env` to a certain one, if its value looks real."""
     before = _line_before(secret, text)
     # Symfony generates this one for development, and has its users commit it.
     is_committed_by_design = before == "APP_SECRET=" and "###> symfony/" in text

@@ -121,7 +121,10 @@ def _lost_access_checks(file: FileChange) -> list[tuple[Clue, Line]]:
 
 
 def _listed_topics(subject: Subject) -> list[Clue]:
-    """A topic matches from the start of a word, so `refund` finds `refunds` and `issueRefund`."""
+    """Return a clue for each of the config's `sensitive_topics`.
+
+    A topic matches from the start of a word, so `refund` finds `refunds` and `issueRefund`.
+    """
     words = filter(None, map(str.strip, subject.config.rules.sensitive_topics))
     start = "(?:(?<![A-Za-z])|(?<=[a-z])(?![a-z]))"
     return [Clue(repr(word), word.lower(), f"{start}(?i:{re.escape(word)})") for word in words]

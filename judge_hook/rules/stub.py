@@ -63,7 +63,10 @@ def check_file(source: Source) -> Iterator[Finding]:
 
 
 def _stubs_in(source: Source, hunk: Hunk, fresh: set[int], admissions: dict[int, str]) -> Iterator[Finding]:
-    """`admissions` holds, by line, what a line that calls itself unfinished means."""
+    """Yield a note for each new stub in a hunk.
+
+    `admissions` maps the number of each line that calls itself unfinished to the message for it.
+    """
     lines = [line for line in hunk.lines if line.marker != "-" and line.text.strip()]
     in_interface = False
     for index, line in enumerate(lines):

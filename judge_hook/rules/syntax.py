@@ -49,7 +49,7 @@ def _language(source: Source) -> str:
 
 
 def _problem_in_any_encoding(source: Source, text: str, files: Files | None, path: str) -> Problem | None:
-    """Return the least certain problem among the file's readings, or None if one of them is valid."""
+    """Return the least certain syntax error among the file's possible encodings, or None if one parses."""
     project = source.subject.change.after
     codes = [Code(_language(source), source.path, one, project) for one in readings(text, files, path)]
     if len(codes) > 1 and not all(map(first_objection, codes)):
@@ -69,7 +69,7 @@ def _is_new(source: Source) -> bool:
 
 
 def _was_as_broken(source: Source, problem: Problem) -> bool:
-    """Say whether the old version drew an objection too, and one that was no less certain."""
+    """Say whether the old version had a syntax error too, and one that was no less certain."""
     before = source.subject.change.before
     earlier = _problem_in_any_encoding(source, source.old or "", before, source.file.old_path)
     return earlier is not None and (earlier.is_certain or not problem.is_certain)

@@ -1,4 +1,4 @@
-"""Find the secrets in a text, in whatever wrapping they stand."""
+"""Find the secrets in a text, including those that are escaped or encoded in base64."""
 
 import re
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def _find(text: str, depth: int) -> list[Secret]:
-    """Every match, those in the text as it stands first."""
+    """Every match in the text, then in its unescaped form, then random-looking text beside those matches."""
     found = list(_in_text(text, depth))
     unescaped = Unescaped(text)
     if unescaped.text.strip():
@@ -51,7 +51,7 @@ def _find(text: str, depth: int) -> list[Secret]:
 
 
 def _in_text(text: str, depth: int) -> Iterator[Secret]:
-    """The matches in a text and in its base64, without regard to escapes."""
+    """Run every detector on a text and on the base64 that it holds. Escapes are not undone here."""
     # `lower` makes this one letter into two, which would shift every position after it.
     lowered = text.replace("\u0130", "I").lower()
     # A small part of any text, which shows quickly that most patterns need not be compiled or run.
@@ -68,7 +68,7 @@ def _in_text(text: str, depth: int) -> Iterator[Secret]:
 
 
 def _beside(text: str, tokens: list[Secret]) -> Iterator[Secret]:
-    """What else looks generated on the lines of these tokens."""
+    """Find other random-looking strings on the same lines as these tokens."""
     pieces, position = [], 0
     for start, end in joined((token.start, token.end) for token in tokens):
         pieces += [text[position:start], _BLANK * (end - start)]
@@ -109,7 +109,7 @@ def _overlapping(found: list[Secret]) -> list[list[Secret]]:
 
 
 def _distinct(certain: list[Secret]) -> list[Secret]:
-    """The first of several readings of the same text, as when two formats fit one token."""
+    """Drop duplicate matches of the same text, as when two formats fit one token. The first is kept."""
     by_value: dict[str, Secret] = {}
     for readings in _overlapping(certain):
         first = readings[0]

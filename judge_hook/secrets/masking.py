@@ -20,7 +20,7 @@ def mask(text: str) -> str:
 
 
 def label(kind: str) -> str:
-    """What stands in a secret's place."""
+    """The placeholder that replaces a secret of this kind in masked text."""
     return f"[masked {kind}]"
 
 

@@ -23,7 +23,7 @@ _LEAD = r"""-p|["'`({\[<$-]{0,3}+([A-Za-z_][\w.-]{1,60}+)["'\]]{0,2}+[=:(,>|\[]"
 
 
 def find_nearby(text: str, lowered: str) -> Iterator[Secret]:
-    """What looks generated on the lines that speak of credentials. Matches may overlap."""
+    """Find random-looking strings on the lines that mention credentials. Matches may overlap."""
     without_authors = lowered.replace("author", "writer")
     yield from find_generated(text, lines_with(_LOGIN_WORDS, without_authors))
     for start, end in lines_with(_KEY_WORDS, lowered):
@@ -76,7 +76,7 @@ def _line_end(text: str, position: int) -> int:
 
 
 def _runs(text: str, start: int, end: int, shortest: int, evidence: float) -> Iterator[Secret]:
-    """Generated letters and digits. A run that crosses `end` is taken with the rest of it."""
+    """Find random-looking runs of letters and digits in a span. One that crosses `end` is taken whole."""
     pattern = re.compile(_RUN, re.ASCII)
     for run in pattern.finditer(text, start, end):
         # A long prefix of words, as in `access-production-...`, must not outweigh the rest.
@@ -88,7 +88,7 @@ def _runs(text: str, start: int, end: int, shortest: int, evidence: float) -> It
 
 
 def _words(text: str, start: int, end: int) -> Iterator[Secret]:
-    """Generated text with symbols, which only a space or the next setting ends."""
+    """Find random-looking words that hold symbols. Only a space or the next setting ends such a word."""
     long_word = re.compile(r"[^\s;&,]\S{9}")
     while found := long_word.search(text, start, end):
         first, last = word_at(text, _after_leads(text, found.start()))

@@ -9,7 +9,10 @@ KEY_MATERIAL = "key-material"  # encoded data that may be part of a key; masked,
 
 
 class Secret(NamedTuple):
-    """`start` and `end` enclose what is masked. `value` is the secret itself, without any wrapping."""
+    """A secret that was found in a text.
+
+    `start` and `end` enclose what is masked. `value` is the secret itself, without any wrapping.
+    """
 
     kind: str
     start: int

@@ -29,7 +29,7 @@ def is_sample(value: str, shortest: int) -> bool:
 
 
 def _runs_through_the_alphabet(value: str) -> bool:
-    """Whether it is typed as `abc123def456`. In a random token, few characters follow their forerunner."""
+    """Whether a value is largely consecutive characters, such as `abc123def456`, as few random tokens are."""
     steps = sum(ord(following) - ord(character) == 1 for character, following in pairwise(value))
     return steps >= max(len(value) * 0.45, 14)
 
@@ -40,6 +40,9 @@ def is_keyboard_run(password: str) -> bool:
 
 
 def is_mostly_filler(value: str, shortest: int) -> bool:
-    """Whether too little is left without the filler. A real token with "example" stuck on is still real."""
+    """Whether a value is shorter than `shortest` once filler such as "example" is taken out.
+
+    A real token with "example" stuck on is still real.
+    """
     # Filler may take a real neighbour or two along, so three characters stand in for it.
     return len(re.sub(_FILLER, "...", value)) < shortest

@@ -91,7 +91,10 @@ def _secret_value(text: str, setting: re.Match[str]) -> tuple[int, int] | None:
 
 
 def _evidence_needed(value: str, is_password: bool) -> float:
-    """Doubt counts against a password's value, unless the value names a secret, as code mostly does."""
+    """The randomness score, in bits, that a setting's value needs to count as a secret.
+
+    The bar is low for a password, unless the value names a secret, as code mostly does.
+    """
     if not is_password or re.search(_NAMES_A_SECRET, value):
         return 2
     return -6

@@ -35,7 +35,7 @@ _BOUNDARY = r"(?:(?<![A-Za-z0-9]{prefix})|(?<=[0-9\[][mK]{prefix}))"
 
 
 class Form(NamedTuple):
-    """One form from shapes.txt."""
+    """One token format as shapes.txt writes it, before it is made into a regular expression."""
 
     kind: str
     text: str

@@ -53,7 +53,10 @@ def _judged(shape: Shape, match: re.Match[str]) -> Secret | None:
 
 
 def _wordiness(body: str) -> float:
-    """Bits for each character in favour of words, as in `hf_` and a long name in camel case."""
+    """How much a token's body reads like words and not random text, in bits per character.
+
+    It is high for a false match such as `hf_` and a long name in camel case.
+    """
     if re.fullmatch("[0-9a-fA-F-]*", body):
         return 0
     return -randomness(body) / min(len(body), SAMPLE)

@@ -53,7 +53,10 @@ class Unescaped:
 
     @cached_property
     def _replacements(self) -> tuple[list[int], list[tuple[int, int, int]]]:
-        """Where each replacement starts in the unescaped text; and its span in the source, and length."""
+        """Two lists that map positions in the unescaped text back to the source.
+
+        One has each replacement's start in the unescaped text; the other its source span and its length.
+        """
         starts, replaced, lost = [0], [(0, 0, 0)], 0
         for escape in re.finditer(_ESCAPE, self._source):
             length = len(_meaning(escape))

@@ -20,7 +20,7 @@ class Clue(NamedTuple):
 
 
 def matches(clues: Iterable[Clue], lines: Sequence[Line]) -> Iterator[tuple[Clue, Line]]:
-    """Yield each line that shows a clue, with the first clue that it shows."""
+    """Yield each line that matches a clue, with the first clue that it matches."""
     lowered = "\n".join(line.text for line in lines).lower()
     likely = [(clue, re.compile(clue.pattern)) for clue in clues if clue.may_be_in(lowered)]
     if not likely:

@@ -19,9 +19,9 @@ def is_legacy(text: str) -> bool:
 
 
 def readings(text: str, files: Files | None, path: str) -> list[str]:
-    """Return the texts that a file may stand for. UTF-8 gives just one.
+    """Return the file's text as decoded in each encoding that it may be in. UTF-8 gives just one text.
 
-    In the others, every letter beyond ASCII becomes `x`, which is valid wherever a letter is.
+    In other encodings, every letter beyond ASCII becomes `x`, which is valid wherever a letter is.
     """
     if not is_legacy(text):
         return [text]

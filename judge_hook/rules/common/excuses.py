@@ -19,14 +19,14 @@ class _Place(NamedTuple):
 
 
 def excused_rules(text: str) -> list[str]:
-    """List the rules that a line of text excuses."""
+    """List the rules that a `judge: allow RULE` comment in this line names."""
     if "judge:" not in text.lower():
         return []
     return [name.strip().lower() for listed in re.findall(_EXCUSE, text) for name in listed.split(",")]
 
 
 class Excuses:
-    """The excuses in the files of one change, read when a finding first needs them."""
+    """The excuses (`judge: allow` comments) in a change's files, read when a finding first needs them."""
 
     def __init__(self, subject: Subject) -> None:
         self._change = subject.change
@@ -34,7 +34,10 @@ class Excuses:
         self._is_new_by_path: dict[str, dict[_Place, bool]] = {}
 
     def apply(self, finding: Finding) -> Finding | None:
-        """Drop a finding that was excused before. An excuse that the change adds only lifts a block."""
+        """Return the finding, or None if an excuse that was there before the change covers it.
+
+        An excuse that the change itself adds only lowers a block to a review.
+        """
         if not finding.path or not finding.line:
             return finding
         if finding.rule == "secret" or finding.reason == Reason.RULE_ERROR:

@@ -79,7 +79,10 @@ def _without_async(text: str) -> str:
 
 
 def _silence_warnings() -> None:
-    """The compiler warns of odd escapes. `catch_warnings` would not be safe in threads."""
+    """Suppress the compiler's warnings about checked code, such as those on invalid escapes.
+
+    The filter is global, since `catch_warnings` would not be safe in threads.
+    """
     warnings.filterwarnings("ignore", module=_FILE)
 
 

@@ -20,7 +20,7 @@ class Shadow(NamedTuple):
     paths: frozenset[str] = frozenset()  # the files in shadow mode, where other files are enforced
 
     def softened(self, findings: Sequence[Finding]) -> list[Finding]:
-        """Make notes of the findings in `paths`, so that the judges still read the enforced files."""
+        """Lower the findings in `paths` to notes, so that the judges still read the enforced files."""
         return [self._softened(finding) for finding in findings]
 
     def spares(self, outcome: Outcome) -> bool:

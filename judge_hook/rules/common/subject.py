@@ -122,7 +122,7 @@ class Source:
         )
 
     def _quote(self, line: Line) -> str:
-        """Quote a line in the light of its neighbours, which may show that it is a secret."""
+        """Return a line as a masked quote. Its neighbours are read too: they may show it to be a secret."""
         is_in_new_text = line.text.strip() and self.line_text(line.number).strip() == line.text.strip()
         return quoted(quote_line(self.lines, line.number - 1) if is_in_new_text else line.text)
 
@@ -154,7 +154,7 @@ def _cause_of(error: Exception) -> str:
 
 
 def excuse_hint(rule: str) -> str:
-    """Return the way past a rule that points at one line."""
+    """Return the hint that tells the user how to suppress a rule's finding with a `judge: allow` comment."""
     return f"if it is meant, add a comment `judge: allow {rule}` on the line"
 
 

@@ -40,7 +40,10 @@ def _parse_in_time(language: str, data: bytes) -> Tree:
     is_late = False
 
     def read(offset: int, _point: object) -> bytes:
-        """Recovery from errors can take minutes; ending the input is how to stop it."""
+        """Feed the parser its next bytes, or end the input once the deadline has passed.
+
+        Recovery from errors can take minutes, and ending the input is how to stop it.
+        """
         nonlocal is_late
         is_late = is_late or time.thread_time() > deadline
         return b"" if is_late else data[offset : offset + 4096]

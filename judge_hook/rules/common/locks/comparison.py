@@ -85,7 +85,7 @@ class _Comparison:
             return None
 
     def _loosely(self, text: str | None, other_side: str) -> str:
-        """Return the lines that may fetch, of a file that is unreadable or known only by its hunks."""
+        """Return the lines that may hold download addresses, if a file is unparsable or only a diff."""
         if text is None:
             rows = (row for hunk in self.source.file.hunks for row in hunk.rows)
             text = "\n".join(row[1:] for row in rows if row[0] != other_side)
@@ -141,7 +141,10 @@ def _values_by_key(pins: list[Pin]) -> dict[tuple[str, str, str], set[str]]:
 
 
 def _wrong_tarballs(old_pins: list[Pin], new_pins: list[Pin]) -> Iterator[_Problem]:
-    """Anyone can publish on npm's registry, so a trusted host can still serve another package."""
+    """Yield a problem for each new pin whose npm tarball belongs to another package.
+
+    Anyone can publish on npm's registry, so a trusted host can still serve another package.
+    """
     old = set(old_pins)
     for pin in new_pins:
         if pin.artifact != TARBALL or pin in old or "/-/" not in pin.value:
@@ -153,7 +156,7 @@ def _wrong_tarballs(old_pins: list[Pin], new_pins: list[Pin]) -> Iterator[_Probl
 
 
 def _hashes_changed_alone(file: FileChange) -> Iterator[_Problem]:
-    """Where only hunks are known: one whose changed lines differ in nothing but their hashes."""
+    """Yield a problem for each hunk that changes nothing but hashes. For files known only by their hunks."""
     for hunk in file.hunks:
         removed, added = ([row[1:] for row in hunk.rows if row[0] == marker] for marker in "-+")
         if removed != added and _without_hashes(removed) == _without_hashes(added):
@@ -161,5 +164,8 @@ def _hashes_changed_alone(file: FileChange) -> Iterator[_Problem]:
 
 
 def _without_hashes(lines: list[str]) -> list[str]:
-    """Drop each line's last hash. That of the project's own manifest changes with every edit, and stays."""
+    """Return the lines, each without its last hash.
+
+    The hash of the project's own manifest is kept, since it changes with every edit.
+    """
     return [line if re.search("content[-_]hash", line) else re.sub(_HASH, "", line) for line in lines]

@@ -44,7 +44,7 @@ class Origin(NamedTuple):
 
     @property
     def is_account(self) -> bool:
-        """Whether it is an account on a forge."""
+        """Whether the origin is an account on a code host such as GitHub, and not a whole host."""
         return "/" in self.place
 
 

@@ -35,7 +35,7 @@ class Unreadable(Exception):
 
 
 def read_lock(path: str, text: str) -> Lock:
-    """Read a whole lock file of any kind. Of one that Judge does not know, only the addresses count."""
+    """Parse a lock file of any kind. If the format is unknown, only its download addresses are read."""
     name = basename(path)
     if name in _DOCUMENT_READERS:
         return _read_document(name, text)
@@ -65,7 +65,10 @@ def _hashes(package: str, version: str, listed: str | None, file: str = "") -> I
 
 
 def _is_released(version: str) -> bool:
-    """A branch, a folder or an address may rightly give other content under one name."""
+    """Say whether a version is a release number, whose content should never change.
+
+    A branch, a folder or an address may rightly give other content under one name.
+    """
     return version[:1].isdigit()
 
 
@@ -135,7 +138,7 @@ def _deno(document: Any) -> Iterator[Pin]:
 
 
 def _python(document: Any) -> Iterator[Pin]:
-    """Poetry, PDM, uv and pylock.toml all list each version's files with their hashes."""
+    """Yield the pins of a Poetry, PDM, uv or pylock.toml lock file: the hashes of each version's files."""
     apart = document.get("metadata", {}).get("files", {})  # older Poetry and PDM
     for package in document.get("package") or document.get("packages", []):
         name, version = package["name"], package.get("version", "")

@@ -94,7 +94,7 @@ def _toml_problem(text: str) -> Problem | None:
 
 
 def _yaml_problem(code: Code) -> Problem | None:
-    """Let PyYAML, which reads YAML 1.1, confirm an objection of the grammar, which reads 1.2."""
+    """Return a YAML syntax error, if both tree-sitter (YAML 1.2) and PyYAML (YAML 1.1) reject the file."""
     from judge_hook.rules.common.parsing.source import grammar_objection
 
     if not grammar_objection(code):

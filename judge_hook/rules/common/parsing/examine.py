@@ -1,6 +1,6 @@
-"""Ask the right parsers about a file, the quickest first.
+"""Check a file's syntax with the parsers for its language, the quickest first.
 
-A valid file costs one parse. The modules that weigh an objection load only once there is one.
+A valid file costs one parse. The modules that confirm a syntax error load only once there is one.
 """
 
 from judge_hook.core.languages import DATA
@@ -31,7 +31,7 @@ def problem_in(code: Code) -> Problem | None:
 
 
 def first_objection(code: Code) -> Problem | None:
-    """Return the objection of the parsers that run in this process."""
+    """Return the syntax error that an in-process parser reports, if any. It may still be a false alarm."""
     if code.language == "python":
         result = compiled(code.text)
         if isinstance(result, Module):
@@ -47,7 +47,7 @@ def first_objection(code: Code) -> Problem | None:
 
 
 def _weigh(code: Code, objection: Problem) -> Problem | None:
-    """Confirm an objection, overrule it, or leave it in doubt."""
+    """Double-check a syntax error. Return it as certain or doubtful, or None if the file is valid."""
     if code.language in DATA:
         return objection
     if code.language == "python":

@@ -1,4 +1,4 @@
-"""The question that every parser is asked, and the form of its answer."""
+"""The input of every syntax check (`Code`) and its result (`Problem`)."""
 
 from typing import Literal, NamedTuple
 
@@ -27,7 +27,7 @@ class Code(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """A parser's objection to a file."""
+    """A syntax error that a parser reports, and how certain it is."""
 
     line: int
     message: str
@@ -39,5 +39,5 @@ class Problem(NamedTuple):
         return self.certainty == "certain"
 
     def doubted(self) -> "Problem":
-        """Return the same objection, no longer as a certain one."""
+        """Return the same problem, no longer marked as certain."""
         return self._replace(certainty="doubtful") if self.is_certain else self

@@ -1,4 +1,4 @@
-"""Weigh an objection of Python's compiler, which may be older than the code that it reads."""
+"""Double-check a syntax error from Python's compiler, which may be older than the code that it reads."""
 
 import re
 import sys
@@ -30,7 +30,7 @@ _BRACKET_ERRORS = ("never closed", "unmatched", "does not match")
 
 
 def weigh_python(code: Code) -> Problem | None:
-    """Return a certain problem if no Python could read the file, and otherwise what is known."""
+    """Return the file's syntax error, if any. It is marked certain only if no Python could read the file."""
     error = compiled(code.text)
     if isinstance(error, TooDense):
         return _by_grammar(code, "it is too dense for Python's compiler")

@@ -1,4 +1,4 @@
-"""Check source with a tree-sitter grammar, and weigh what the grammar objects to.
+"""Check source with a tree-sitter grammar, and double-check the errors that it reports.
 
 A grammar is no validator: each rejects some valid code. It only picks the files worth a closer look.
 """
@@ -19,7 +19,10 @@ def grammar_objection(code: Code) -> Problem | None:
 
 
 def weigh_source(code: Code, objection: Problem) -> Problem | None:
-    """Let the language's own parser decide. Without its word, only plain damage is certain."""
+    """Confirm or dismiss a tree-sitter error by running the language's own parser.
+
+    If that parser gives no certain answer, only a block that never closes is a certain problem.
+    """
     from judge_hook.rules.common.parsing.damage import damage_in
     from judge_hook.rules.common.parsing.tools import ask_installed_parser
 
@@ -33,7 +36,10 @@ def weigh_source(code: Code, objection: Problem) -> Problem | None:
 
 
 def _is_plain_javascript(code: Code, by_node: Problem, by_grammar: Problem) -> bool:
-    """Say whether Node's word counts. It also rejects what a compiler would have translated."""
+    """Say whether the file is plain JavaScript, so that a syntax error from Node can be trusted.
+
+    Node also rejects what a compiler would have translated.
+    """
     from judge_hook.rules.common.parsing.dialects import is_compiled_javascript
 
     stop_at_same_place = abs(by_node.line - by_grammar.line) <= 2

@@ -33,7 +33,7 @@ def may_add(source: Source) -> bool:
 
 
 def losses(source: Source) -> Iterator[Loss]:
-    """Yield the module, if it is gone, or else each name that it no longer exports."""
+    """Yield what importers can no longer use: the module if it is gone, or else each removed export."""
     file = source.file
     stem = basename(file.old_path).partition(".")[0]
     folder = basename(dirname(file.old_path))

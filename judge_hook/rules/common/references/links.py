@@ -34,7 +34,7 @@ def may_add(source: Source) -> bool:
 
 
 def losses(source: Source) -> Iterator[Loss]:
-    """Yield a file of any kind that is gone, or a document that lost an anchor."""
+    """Yield the text to search for in links, if this file (of any kind) is gone or has lost an anchor."""
     file = source.file
     name = splitext(basename(file.old_path))[0]
     if file.status == "deleted" or file.path != file.old_path:

@@ -40,7 +40,7 @@ def _is_listed_name(text: str) -> bool:
 
 
 def losses(source: Source) -> Iterator[Loss]:
-    """Yield the module, if it is gone, or else each global name that it no longer has."""
+    """Yield what importers can no longer use: the module if it is gone, or else each removed global name."""
     file = source.file
     stem = stem_of(file.old_path)
     is_package = stem == "__init__"

@@ -43,7 +43,7 @@ _MAX_OTHER_FILES = 50
 
 
 class Hosts:
-    """What is known about who runs one changed file."""
+    """Decides whether the program that runs a file (its host, such as a notebook) supplies a name."""
 
     def __init__(self, source: Source, old: Module, new: Module) -> None:
         self._source = source

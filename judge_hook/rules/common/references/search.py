@@ -27,7 +27,7 @@ class Dead(NamedTuple):
 
 
 class Search:
-    """The references of one language in one change. Survey each changed file first."""
+    """Finds the dead references of one language in one change. Call `survey` on each changed file first."""
 
     def __init__(self, subject: Subject, reader: str, before: Side, after: Side) -> None:
         self._subject = subject
@@ -93,6 +93,9 @@ class Search:
                 yield path
 
     def _names_a_loss(self, reference: Reference) -> bool:
-        """Say whether a reference may be to something lost. Resolving the others would read their targets."""
+        """Say whether a reference may point to something that the change removed.
+
+        A quick filter, since resolving a reference means reading its target.
+        """
         words = re.findall(r"\w+", f"{reference.target} {reference.name}")
         return not reference.target.strip("./") or not self._losses.keys().isdisjoint(words)

@@ -1,4 +1,4 @@
-"""One side of a change, and the terms in which a language says what its references lead to."""
+"""The repository before or after a change, and the types that each language's reference checker uses."""
 
 import re
 from bisect import bisect_left
@@ -34,7 +34,7 @@ class Blocks(Enum):
 
 
 class Answer(NamedTuple):
-    """What a reference leads to. If it is neither found nor a problem, nothing can be said."""
+    """The result of resolving a reference: found, a problem, or unknown if neither field is set."""
 
     found: bool = False
     problem: str = ""
@@ -46,7 +46,7 @@ UNKNOWN = Answer()
 
 
 def missing(problem: str, is_certain: bool) -> Answer:
-    """Answer that a reference leads nowhere. Unless certain, it blocks only if the change broke it."""
+    """Return the `Answer` for a dead reference. Unless certain, it blocks only if the change broke it."""
     return Answer(problem=problem, blocks=Blocks.ALWAYS if is_certain else Blocks.IF_IT_RESOLVED_BEFORE)
 
 
@@ -103,7 +103,7 @@ class Side:
         return self._paths[index] if index < len(self._paths) else ""
 
     def has_prefix(self, *prefixes: str) -> bool:
-        """Say whether any path starts with one of these."""
+        """Say whether any path in the repository starts with one of the prefixes."""
         return any(self._first_from(prefix).startswith(prefix) for prefix in prefixes)
 
     def has_folder(self, path: str) -> bool:

@@ -98,7 +98,10 @@ def _parsed(runner: str, arguments: str, line: Line) -> _Command:
 
 
 def _is_filter(runner: str, option: str) -> bool:
-    """Three short options choose tests for one runner, and mean something else to the others."""
+    """Say whether a command-line option selects tests for this runner.
+
+    Three short options do so for one runner only, and mean something else to the others.
+    """
     only_for = {"-x": "gradle", "-p": "cargo", "-e": "rspec"}
     return option in _FILTERS and only_for.get(option, "") in runner
 

@@ -51,7 +51,10 @@ def find(source: Source) -> Iterator[Weakening]:
 
 
 def _guards_of_new_tests(file: FileChange) -> set[int]:
-    """Find the conditions in new tests. One that is skipped on some platforms takes nothing away."""
+    """Return the line numbers of the conditions in new tests, where a skip is not reported.
+
+    A new test that is skipped on some platforms takes nothing away.
+    """
     guards = set()
     for hunk in file.hunks:
         added = [line for line in hunk.lines if line.marker == "+"]
