@@ -1,4 +1,4 @@
-"""Questions to a remote. Each has a time limit and never prompts, so each may go unanswered."""
+"""Query a remote over the network. Each query has a time limit and never prompts, so it may get no answer."""
 
 from collections.abc import Sequence
 from pathlib import Path

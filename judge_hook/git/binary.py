@@ -15,7 +15,7 @@ _LONG_RUN = b"\1" * 20 + b"+"  # written out, since `re` finds a literal fastest
 
 
 def is_binary(path: str, data: bytes) -> bool:
-    """Say whether a file is binary. Source never is: a NUL must not hide code."""
+    """Say whether a file is binary. A source file never is, so that a NUL byte cannot hide code."""
     if encoding_of(data) != UTF8 or data.startswith(b"#!"):
         return False
     if _SOURCE.search(path) and not _is_video_stream(data):

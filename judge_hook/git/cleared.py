@@ -24,7 +24,7 @@ class _Commit(NamedTuple):
 
 
 class Cleared(NamedTuple):
-    """The cleared part of some commits."""
+    """The commits in a range that need no further verdict, and the secrets that a person accepted in them."""
 
     heads: list[str]  # oldest first; each stands for its whole history
     secrets: frozenset[str]  # the ids of the secret findings in these commits that a person accepted
@@ -59,7 +59,7 @@ class Clearances:
         return bool(change.files) and self.has_decisions and self._digest_of(change) in self._decided
 
     def among(self, head: str, known: Sequence[str], with_accepts: bool) -> Cleared:
-        """Find what is cleared among the commits that `head` has and `known` lacks.
+        """Find the commits that need no further verdict, among those that `head` has and `known` lacks.
 
         A person's accept always counts, and the judges' does if `with_accepts` is set.
         """
@@ -106,7 +106,7 @@ class Clearances:
         return [outcome for outcome in undecided if outcome.verdict == "accept" and self._is_sound(outcome)]
 
     def _is_sound(self, outcome: Outcome) -> bool:
-        """Whether an accept was won under today's policy.
+        """Whether a logged accept still counts, which needs the same settings as are in force now.
 
         Outside a hook, files on disk say what is skipped, so there the judges must have read everything.
         """
@@ -143,7 +143,7 @@ class Clearances:
         return set(found[:_MAX_COMPARISONS])
 
     def _decided_as(self, change: Change) -> Outcome | None:
-        """The run with the same diff that a person accepted, if there is one."""
+        """The outcome of an earlier run on the same diff, if a person accepted it."""
         run = self._decided.get(self._digest_of(change)) if change.files else None
         return run.outcome if run and run.decision.verdict == "accept" else None
 

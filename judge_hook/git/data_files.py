@@ -55,7 +55,7 @@ def is_data_file(change: Change, file: FileChange) -> bool:
 
 
 def is_data(path: str, text: str) -> bool:
-    """Say whether a text has the regular shape that its file's suffix promises."""
+    """Say whether a text is data, with the regular structure that its file's suffix suggests."""
     suffix = suffix_of(path)
     if not may_be_data(path) or text.startswith("#!"):
         return False
@@ -73,7 +73,7 @@ def _is_table(text: str) -> bool:
 
 
 def _has_columns(text: str, delimiter: str) -> bool:
-    """Nearly all rows have the same number of fields, and do not start as code does.
+    """Say whether a text is a table: nearly all rows have equal field counts and start unlike code.
 
     A later field, or a quoted one, may well hold code as its value.
     """
@@ -94,7 +94,7 @@ def _has_columns(text: str, delimiter: str) -> bool:
 
 
 def _is_plain_rows(text: str) -> bool:
-    """Nearly all lines hold only numbers, one word, or a time of day as in a log."""
+    """Say whether nearly all lines hold only numbers, one word, or a time of day as in a log."""
     is_plain = re.compile(_PLAIN_ROW).match
     counts = Counter(bool(is_plain(line)) for line in _lines(text) if not line.isspace())
     is_regular = counts[True] >= max(_MIN_RECORDS, 0.9 * counts.total())
@@ -102,7 +102,7 @@ def _is_plain_rows(text: str) -> bool:
 
 
 def _is_json_records(text: str) -> bool:
-    """It is JSON in which the same keys recur, or which is mostly lists or numbers."""
+    """Say whether a text is JSON data: the same keys recur, or it is mostly lists or numbers."""
     if not re.fullmatch(_JSON_TOKENS, text) or re.search(_ACTIVE_JSON, text):
         return False
     sample = text[:_SAMPLE_CHARS]
@@ -116,7 +116,7 @@ def _is_json_records(text: str) -> bool:
 
 
 def _is_xml_records(text: str, is_drawing: bool) -> bool:
-    """It is XML without scripts: a drawing, or a long list of like elements."""
+    """Say whether a text is XML data without scripts: a drawing, or a long list of like elements."""
     if not text.lstrip().startswith("<") or not text.rstrip().endswith(">"):
         return False
     if re.search(_ACTIVE_XML, text):

@@ -38,7 +38,7 @@ class Holdings(NamedTuple):
 
 
 class Destination:
-    """One URL of a remote, or a URL that belongs to no remote."""
+    """The target of a push: one URL of a remote, or a URL that belongs to no remote."""
 
     def __init__(self, repository: Repository, name_or_url: str, url: str = "") -> None:
         self._repository = repository
@@ -95,7 +95,7 @@ class Destination:
         self._save()
 
     def _remembered_default(self) -> str:
-        """What the destination last said, unless `git remote set-head` has spoken since."""
+        """The default branch that the remote last reported, unless `git remote set-head` changed it since."""
         memory = self._memory
         return memory.default_branch if memory.tracking_head == self.tracking.head else ""
 
@@ -111,7 +111,7 @@ class Destination:
         return not (has_one_usual_branch and fetches_every_branch(self._repository, self.name))
 
     def holdings(self, refs: Sequence[PushedRef], heads: Sequence[str]) -> Holdings:
-        """Find out enough of what the destination holds to tell what `heads` would add to it."""
+        """Find commits that the destination already has, enough to tell what pushing `heads` would add."""
         reported = [ref.remote_id for ref in refs if ref.remote_id and ref.is_reported]
         proven = set(filter(None, map(self._repository.commit_id, reported)))
         hinted = {ref.remote_id for ref in refs if ref.remote_id and not ref.is_reported}
@@ -126,7 +126,7 @@ class Destination:
         return Holdings(sorted(believed))
 
     def tip_before(self, ref: PushedRef, holdings: Holdings) -> str | None:
-        """The newest commit here that the ref holds before the push. None for a new ref."""
+        """The remote ref's tip before the push, as far as this clone has it. None for a new ref."""
         tracked = self.tracking.branches.get(ref.branch)
         if ref.is_reported:
             said = ref.remote_id
@@ -142,7 +142,7 @@ class Destination:
         return None if is_lacked else tracked
 
     def lacks_pushed_work(self, head: str, holdings: Holdings) -> bool:
-        """Whether the history of `head` has commits that were pushed to this remote at another URL."""
+        """Whether the destination lacks commits of `head` that were pushed to this remote at another URL."""
         return self._hides_commits(self.tracking.branches.values(), holdings.commits, [head])
 
     def _doubted(self, refs: Sequence[PushedRef], tracked: set[str]) -> set[str]:
@@ -155,7 +155,10 @@ class Destination:
         return tracked.intersection(self._memory.doubted)
 
     def _contradicts_tracking(self, ref: PushedRef) -> bool:
-        """Whether the branch is gone or was rewound. One that has merely moved on is no surprise."""
+        """Whether the remote branch was deleted or rewound since its tracking ref was updated.
+
+        A branch that has merely moved on does not count.
+        """
         tracked = self.tracking.branches.get(ref.branch)
         if not tracked or tracked == ref.remote_id:
             return False
@@ -166,7 +169,10 @@ class Destination:
     def _hides_commits(
         self, doubted: Collection[str], believed: Collection[str], heads: Sequence[str]
     ) -> bool:
-        """Whether believing the doubted refs would leave out commits of this push."""
+        """Whether `heads` has commits that are reachable from `doubted` but not from `believed`.
+
+        Trusting the doubted refs would leave those commits out of what is checked.
+        """
         if not doubted or not heads:
             return False
         with_doubt = rev_list(self._repository, ["--count"], heads, [*believed])
@@ -201,7 +207,7 @@ class Destination:
 
     @cached_property
     def _memory(self) -> RemoteMemory:
-        """What is remembered. Tracking refs from before a change of URL are all in doubt."""
+        """The saved state for this remote. After a change of URL, all older tracking refs are doubted."""
         urls = hash_of(*sorted(self._places()))
         stored = load_memory(self._repository.store, self.name)
         if stored and stored.urls == urls:
@@ -220,7 +226,7 @@ class Destination:
         save_memory(self._repository.store, self.name, self._memory)
 
     def _places(self) -> set[str]:
-        """Everywhere that the tracking refs can come from: a push updates them as a fetch does."""
+        """The addresses of the remote's fetch and push URLs. Both a fetch and a push update tracking refs."""
         urls = [self._remote.fetch_url, *self._remote.push_urls] if self._remote else [self.url]
         return {self._address(url) for url in urls}
 

@@ -27,7 +27,7 @@ class _Allowance:
         self._size, self._lines = MAX_PATCH_BYTES, MAX_PATCH_LINES
 
     def take(self, size: int, lines: int) -> bool:
-        """Use up this much and return True, if so much is left."""
+        """Deduct these bytes and lines and return True, or return False if too few are left."""
         if size > self._size or lines > self._lines:
             return False
         self._size -= size
@@ -61,7 +61,7 @@ def _patched_files(repository: Repository, base: str, target: str) -> list[FileC
 
 
 def _listed_files(repository: Repository, base: str, target: str) -> list[FileChange]:
-    """List the files without hunks. Each whose content differs is too large, until it has been read."""
+    """List the changed files without hunks. One whose content differs is marked too large until read."""
     files = [entry.file for entry in raw_entries(repository.run(*RAW_DIFF, base, target))]
     for file in files:
         if file.old_blob != file.new_blob:
@@ -96,7 +96,7 @@ def _with_views(repository: Repository, files: list[FileChange]) -> list[FileCha
 
 
 def _in_reading_order(repository: Repository, files: list[FileChange], indexes: list[int]) -> list[int]:
-    """Sort these files so that code comes first, and of two alike the smaller."""
+    """Sort these file indexes with code first, and smaller files first within each rank."""
     if len(indexes) == 1:
         return indexes
     blobs = "".join(f"{files[index].new_blob or files[index].old_blob}\n" for index in indexes)
@@ -107,7 +107,7 @@ def _in_reading_order(repository: Repository, files: list[FileChange], indexes: 
 
 
 def _view_of(repository: Repository, file: FileChange, allowance: _Allowance) -> tuple[View | None, str]:
-    """Read both sides of a file. Without a view, the second result says why there is none."""
+    """Read and decode both sides of a file. Returns the view, or None and the reason for skipping it."""
     new = repository.blob(file.new_blob) if file.new_blob else b""
     if new and is_binary(file.path, new):
         return None, BINARY

@@ -1,4 +1,4 @@
-"""Recognise what a tool wrote. A name or a banner must suggest it, and the changed lines must bear it out."""
+"""Recognise generated files. A name or a banner must suggest it, and the changed lines must confirm it."""
 
 import re
 
@@ -54,13 +54,13 @@ def is_minified_line(line: str) -> bool:
 
 
 def _is_minified(lines: list[str]) -> bool:
-    """Beside minified lines there may be comments and a few closing brackets, but no code."""
+    """Say whether the lines are minified code, with only comments and brackets on any other line."""
     others = [line for line in lines if not is_minified_line(line)]
     return len(others) < len(lines) and bool(re.fullmatch(_NO_CODE, "\n".join(others)))
 
 
 def _has_banner(file: FileChange) -> bool:
-    """Say whether a comment beside the changed lines names them as a tool's work."""
+    """Say whether the file's hunks hold a banner such as "generated" or "do not edit"."""
     short_rows = (row for hunk in file.hunks for row in hunk.rows if len(row) < _MIN_MINIFIED_LINE)
     return any(re.search(_BANNER, row) for row in short_rows)
 
@@ -72,7 +72,10 @@ def _is_source_map(text: str) -> bool:
 
 
 def _is_protobuf_output(lines: list[str]) -> bool:
-    """Hand-written code shows as a long stretch without any of protoc's marks."""
+    """Say whether the lines look like protoc's output.
+
+    Hand-written code shows as a long stretch without any of protoc's typical identifiers.
+    """
     code = [line for line in lines if not re.match(r"\s*+(?:$|//|#|/?\*)", line)]
     marked = [index for index, line in enumerate(code) if re.search(_PROTOBUF_MARK, line)]
     if len(marked) * 8 < len(code):

@@ -31,7 +31,10 @@ def versions_in(repository: Repository, commits: Sequence[Commit]) -> Iterator[V
 
 
 def _versions(repository: Repository, unsorted: Iterable[RawEntry]) -> Iterator[Version]:
-    """Read blobs, not patches: git has no way to show a merge's own lines in a file that is marked binary."""
+    """Yield the new paths and file contents in these diff entries, for the secret scan.
+
+    It reads blobs, since no patch can show a merge's own lines in a file that is marked binary.
+    """
     # By path, so that each version is read once: it is the next one's parent.
     entries = sorted(unsorted, key=lambda entry: entry.file.path)
     yield from _new_names(entries)

@@ -1,4 +1,4 @@
-"""Who is at the keyboard."""
+"""Identify the user who is running Judge."""
 
 import getpass
 

@@ -1,4 +1,4 @@
-"""The text behind Git LFS pointers. A push uploads it, so the secret rule must read it."""
+"""Read the content behind Git LFS pointers. A push uploads it, so the secret rule must scan it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -40,7 +40,7 @@ class _Storage:
         return self._repository.common_dir / (self._repository.setting("lfs.storage") or "lfs") / "objects"
 
     def file_of(self, text: str | None) -> Path | None:
-        """The stored content, if the text is a pointer and the content is here."""
+        """The local LFS object that a pointer names, or None if the text is no pointer or it is missing."""
         if not text or len(text) > _MAX_POINTER_CHARS or not text.startswith(_POINTER_START):
             return None
         found = _OBJECT_ID.search(text)

@@ -21,7 +21,7 @@ class Pair(NamedTuple):
 
 
 def diff_lines(repository: Repository, pairs: Sequence[Pair]) -> list[list[Hunk]]:
-    """Return the hunks of each pair. One git process serves all, and only if one is needed."""
+    """Return the hunks of each pair. At most one git process is run for all of them."""
     edited = {index: pair for index, pair in enumerate(pairs) if pair.old and pair.new}
     found = _ask_git(repository, edited) if edited else {}
     return [
@@ -56,7 +56,10 @@ def _write(path: Path, lines: list[str]) -> None:
 
 
 def _without_settings(empty_folder: str) -> dict[str, str]:
-    """Keep every setting and attribute from `git diff`, which unlike plumbing obeys them."""
+    """Return an environment that hides all git config and attributes.
+
+    `git diff` obeys them, unlike the plumbing commands.
+    """
     return {
         "GIT_DIR": os.path.join(empty_folder, "no-repository"),
         "HOME": empty_folder,

@@ -50,7 +50,7 @@ def merge_by_path(repository: Repository, ours: str, theirs: str) -> str:
 
 
 def _settle(repository: Repository, stages: dict[str, list[str]]) -> str:
-    """The mode and blob for a path that both sides changed."""
+    """Merge a path that both sides changed, and return its mode and blob for the index."""
     mode, blob = stages.get(_OURS) or stages.get(_THEIRS) or stages[_BASE]
     are_plain_files = all(file_mode.startswith("100") for file_mode, _ in stages.values())
     if len(stages) < 3 or not are_plain_files:

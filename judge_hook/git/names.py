@@ -1,4 +1,4 @@
-"""What a file's name suggests. A name alone never sets a file aside."""
+"""Classify files by their names. A name alone never causes a file to be skipped."""
 
 import re
 from enum import IntEnum
@@ -67,13 +67,13 @@ def is_inert(path: str) -> bool:
 
 
 def is_run_by_place(path: str) -> bool:
-    """Say whether CI, a hook or a build runs a file just because it is there."""
+    """Say whether CI, a hook or a build runs a file because of its path, as with a Makefile."""
     is_spare = suffix_of(path) in _INERT_SUFFIXES - {"txt"}
     return not is_spare and bool(re.search(_RUN_BY_PLACE, path))
 
 
 def reading_rank(file: FileChange) -> Rank:
-    """Say how early a file is read. A suffix that Judge does not know counts as code."""
+    """Return a file's priority for when not all files fit. An unknown suffix counts as code."""
     if file.status == "deleted":
         return Rank.DELETED
     if is_inert(file.path) or is_named_as_lock_file(file.path):

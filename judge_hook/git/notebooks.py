@@ -18,9 +18,9 @@ class CellLine(NamedTuple):
     is_heading: bool = False
 
     def shown(self, marker: str) -> Line:
-        """Return the line for a diff. A heading gets its cell's number only now.
+        """Convert this to a diff line, adding the cell's number to a heading.
 
-        Compared with their numbers, all headings after a new cell would differ.
+        The number is added after the comparison, or all headings after a new cell would differ.
         """
         if self.is_heading and marker != "-":
             return Line(marker, self.number, self.text.replace("cell", f"cell {self.cell}", 1))

@@ -107,7 +107,7 @@ class Outgoing:
         return list(targets.values())
 
     def _landed_upstream(self) -> list[str]:
-        """The default branches of the remotes of which the destination is a fork or a mirror."""
+        """The tips of the default branches of the remotes that the destination is a fork or mirror of."""
         landed = []
         for name in takewhile(lambda name: name != self._destination.name, _SOURCES):
             if name in self._destination.remotes:
@@ -116,7 +116,10 @@ class Outgoing:
         return list(filter(None, landed))
 
     def _needing_no_verdict(self) -> set[str]:
-        """Commits that the destination has, and tags in the history of another pushed ref."""
+        """The ids of the pushed objects that need not be judged.
+
+        Those are commits that the destination has, and tags in the history of another pushed ref.
+        """
         if len(self._targets) == 1:
             return set()
         listing = rev_list(self._repository, ["--parents"], self._heads, self._holdings.commits)
@@ -198,7 +201,7 @@ class Outgoing:
         return pushed
 
     def _change_of_object(self, target: _Target) -> Change:
-        """A tag can name a tree or a blob."""
+        """Build the change for a pushed tree or blob, which a tag can name in place of a commit."""
         if target.type == "tree":
             return diff_trees(self._repository, self._repository.empty_tree, target.id)
         name, data = target.id[:12], self._repository.blob(target.id)

@@ -1,4 +1,4 @@
-"""Read a unified diff. A line that fits nowhere is an error, and is never dropped."""
+"""Parse a unified diff. A line that cannot be parsed is an error, and is never dropped."""
 
 import codecs
 import os
@@ -135,7 +135,7 @@ def _path(name: str, prefix: str = "") -> str:
 
 
 def _read_hunk(file: FileChange, header: re.Match[bytes], lines: _NumberedLines) -> None:
-    """Add the hunk that starts at `header` to the file, and note how its lines are saved."""
+    """Add the hunk that starts at `header` to the file, and record its line endings and byte-order mark."""
     old_start, old_count, new_start, new_count = (int(number or 1) for number in header.groups())
     if not new_count:
         new_start += 1  # an empty side names the line before it

@@ -1,4 +1,4 @@
-"""Where the gate's settings are read from. A change must not be able to bring its own."""
+"""Choose where Judge's settings are read from, so that a change cannot supply its own."""
 
 import os
 from collections.abc import Sequence
@@ -30,9 +30,9 @@ class Folder:
 
 
 def real_path(files: Files, path: str) -> str | None:
-    """Return the path of the file that `read` would really read, or None if it lies outside.
+    """Resolve a path's symbolic links, or return None if its target lies outside the root.
 
-    On disk a symbolic link is followed, so `exclude` must be held against its target.
+    On disk `read` follows a link, so `exclude` must be checked against the target.
     """
     if not isinstance(files, Folder):
         return path
@@ -64,9 +64,9 @@ class Policy(NamedTuple):
     is_uncommitted: bool = False  # a hook found the config only on disk, where anything can write it
 
     def findings(self, change: Change, config_path: str, exclude: Sequence[str]) -> list[Finding]:
-        """Block the files that only an uncommitted config excludes.
+        """Return a blocking finding if an uncommitted config excludes any of the changed files.
 
-        To send them to a model could leak them, and to pass them unread would open the gate.
+        Sending them to a model could leak them, and passing them unread would let anything through.
         """
         if not self.is_uncommitted or not exclude:
             return []
@@ -143,5 +143,8 @@ def copy_folder(repository: Repository) -> Path:
 
 
 def copy_environment(folder: Path) -> dict[str, str]:
-    """Return the variables that point git at the copy. Git may have set both for a hook."""
+    """Return the variables that point git at Judge's copy of the default branch.
+
+    Both are overridden, since git may have set both for a hook.
+    """
     return {"GIT_DIR": str(folder), "GIT_WORK_TREE": str(folder)}

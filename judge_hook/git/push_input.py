@@ -1,4 +1,4 @@
-"""What git tells a pre-push hook. It imports no library, since an empty push goes no further."""
+"""Parse git's input to a pre-push hook. No library is imported, so that an empty push ends quickly."""
 
 import re
 from typing import NamedTuple

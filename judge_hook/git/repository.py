@@ -100,7 +100,7 @@ class Repository(Git):
         return commit
 
     def commits_among(self, ids: Iterable[str]) -> set[str]:
-        """Return the commits that these ids name here. A partial clone downloads none of the others."""
+        """Return the commits that these ids name in this clone. A partial clone fetches no missing ones."""
         listed = "".join(f"{one}\n" for one in ids)
         options = ("--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
         return set(self.text("rev-list", *options, stdin=listed).split()) if listed else set()
@@ -182,7 +182,10 @@ class GitTree:
         return listing.split("\0")[:-1]
 
     def grep(self, words: Iterable[str], globs: Sequence[str] = (), whole: bool = True) -> list[str]:
-        """Return the files, among `globs` if given, that hold any of these words, whole or anywhere."""
+        """Return the files, among `globs` if given, that hold any of these words.
+
+        With `whole` only whole words match, and otherwise any substring.
+        """
         patterns = "\n".join(words)
         if not patterns:
             return []

@@ -1,4 +1,4 @@
-"""Run git so that no setting or replacement can hide content from it.
+"""Run git so that no setting or replace ref can hide content from Judge.
 
 This module loads only the standard library, so a hook with nothing to judge can use it.
 `Repository` builds on it.
@@ -132,7 +132,7 @@ class Git:
 
 
 def cause_of(errors: str) -> str:
-    """Pick git's first complaint out of its error output."""
+    """Extract the first `fatal:` or `error:` message from git's stderr, or else return all of it."""
     complaint = re.search(r"\b(?:fatal|error): (.*)", errors)
     return complaint[1] if complaint else errors.strip()
 

@@ -22,7 +22,7 @@ _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
 
 class Status(NamedTuple):
-    """What differs from HEAD. It is cheap to get, since no file's content is copied."""
+    """How a work tree differs from HEAD. It is cheap to get, since no file's content is copied."""
 
     head: str  # empty before the first commit
     branch: str

@@ -70,7 +70,7 @@ def commits_change(repository: Repository, head: str, known: Sequence[str]) -> C
 
 
 def range_change(repository: Repository, revisions: str) -> Change:
-    """Return the change that a user named.
+    """Return the change for a revision or a range that the user gave.
 
     `A..B` and `A...B` mean what B has and A lacks. One revision means what it brought in.
     """
@@ -86,7 +86,7 @@ def range_change(repository: Repository, revisions: str) -> Change:
 
 
 def _starting_point(repository: Repository, commits: Sequence[Commit]) -> str:
-    """Return the commit that holds all the older work on which these commits build."""
+    """Return the base to diff these commits against: their parents outside the set, merged if several."""
     new = {commit.id for commit in commits}
     borders = [parent for commit in commits for parent in commit.parents if parent not in new]
     return merged(repository, list(dict.fromkeys(borders)))
@@ -194,7 +194,7 @@ def _read_to_limit(path: Path) -> bytes:
 
 
 def unread_change(path: str, data: bytes) -> Change:
-    """Return a change for text with too many lines to take apart. Only the secret scan reads it."""
+    """Wrap text that is too large to diff in a change that only the secret scan reads."""
     name = hashlib.sha256(data).hexdigest()
     version = Version(path, decode_for_scan(data) if len(data) <= MAX_FILE_BYTES else None, blob=name)
     file = FileChange(path, path, "added", new_blob=name, skipped=TOO_LARGE)
@@ -202,7 +202,10 @@ def unread_change(path: str, data: bytes) -> Change:
 
 
 def text_change(text: str) -> Change:
-    """Read a case's output: a diff file by file, and anything else, a broken diff too, as one text."""
+    """Turn a case's output into a change.
+
+    A diff is parsed file by file. Anything else, a broken diff too, becomes one text.
+    """
     if len(text) > MAX_FILE_BYTES:
         raise JudgeError(f"the output is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
     if text.count("\n") > MAX_TEXT_LINES:
@@ -218,7 +221,7 @@ def text_change(text: str) -> Change:
 
 
 def _with_cells(file: FileChange) -> FileChange:
-    """Show a new notebook as its cells. Of an edited one a diff holds too little for that."""
+    """Show a new notebook as its cells. The diff of an edited notebook holds too little for that."""
     if file.status == "added" and file.hunks and is_notebook(file.path):
         return shown_whole(file, file.added_text.encode())
     return file

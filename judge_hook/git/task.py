@@ -1,4 +1,4 @@
-"""What a change was meant to do."""
+"""Work out a change's task, which is what it was meant to do, from options and commit messages."""
 
 import re
 from typing import NamedTuple
@@ -51,7 +51,10 @@ def is_vague(text: str) -> bool:
 
 
 def case_for(change: Change, task: Task, branch: str, background: str = "") -> ChangeCase:
-    """Make the case for a change. Unless `task` describes the whole of it, the commit messages do."""
+    """Pair a change with its task, as a case to judge.
+
+    Unless `task` describes the whole change, the commit messages serve as the task.
+    """
     messages = _messages_of(change)
     notes = []
     if len(messages) > MAX_MESSAGE_CHARS:

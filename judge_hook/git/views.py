@@ -21,7 +21,7 @@ class View(NamedTuple):
 
     @classmethod
     def of(cls, file: FileChange, old: bytes, new: bytes) -> "View":
-        """Decode the two contents of a file. A side on which it is missing is empty."""
+        """Build a view by decoding a file's old and new content. A missing side is empty."""
         old_text, new_text = decode_source(old), decode_source(new)
         view = cls(
             _unmarked(old_text), _unmarked(new_text), _format(old, old_text), _format(new, new_text), None
@@ -54,7 +54,7 @@ class View(NamedTuple):
 
 
 def needs_view(file: FileChange) -> bool:
-    """Say whether git's hunks of a file would hide something from a reader, or mislead one."""
+    """Say whether a file must be decoded and diffed again, as git's hunks would hide or distort it."""
     if file.skipped or has_nul(file):
         return True
     if not file.hunks:
@@ -76,7 +76,7 @@ def shown_whole(file: FileChange, data: bytes) -> FileChange:
 
 
 def new_file(path: str, data: bytes) -> FileChange:
-    """Describe a new file that holds these bytes."""
+    """Return a `FileChange` that adds a file with these bytes."""
     return shown_whole(FileChange.of_text(path, decode(data)), data)
 
 
@@ -92,7 +92,7 @@ def _format(data: bytes, text: str) -> frozenset[str]:
 
 
 def _unmarked(text: str) -> str:
-    """Drop the NULs of UTF-16 without a byte-order mark, which leaves its ASCII readable."""
+    """Drop the NULs from text that looks like UTF-16 with no byte-order mark, to make its ASCII readable."""
     return text.replace("\0", "") if text.count("\0") * 3 > len(text) else text
 
 

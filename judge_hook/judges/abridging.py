@@ -1,4 +1,4 @@
-"""Shorten the data that stands inside a file, so that the code around it can be read."""
+"""Shorten the data embedded in a file, so that the judges can read the code around it."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""All that one chunk's judges are told, and what they may look up."""
+"""The brief: all that the judges of one chunk are told, and what they may look up."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -33,14 +33,14 @@ class Brief(NamedTuple):
 
     @property
     def tools(self) -> tuple[str, ...]:
-        """What the deep judge and the tiebreaker may ask for."""
+        """The names of the look-up tools that the deep judge and the tiebreaker may use."""
         if not self.change.after or not self.lookup_chars:
             return ()
         return (*READING_TOOLS, "run") if self.runner else READING_TOOLS
 
     @property
     def sees_all_parts(self) -> bool:
-        """Whether this judge can tell that something is missing from the work."""
+        """Whether this brief covers the whole change, so that a judge can tell if something is missing."""
         return self.parts == 1 or self.part == WHOLE
 
     @property

@@ -1,4 +1,4 @@
-"""Choose how sure the quick judge must be for its word to end the matter."""
+"""Choose how confident the quick judge must be for its verdict to be final."""
 
 from judge_hook.config.settings import Confirm
 from judge_hook.core.change import FileChange
@@ -11,7 +11,10 @@ from judge_hook.judges.protocol import Caution
 
 
 def caution_for(brief: Brief, confirm: Confirm, has_untouched_callers: bool) -> Caution:
-    """Ask for more certainty where the change can break what the quick judge does not see."""
+    """Return the conditions under which the quick judge's verdict on this chunk is final.
+
+    More confidence is needed where the change can break code that the quick judge does not see.
+    """
     return Caution(confirm, _firm_accept(brief, has_untouched_callers), wants_proof=bool(brief.runner))
 
 

@@ -1,4 +1,4 @@
-"""Cut a change into masked pieces that a model can read whole."""
+"""Split a change into chunks that a model can read whole, with secrets masked."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -18,7 +18,7 @@ _NOT_UTF8 = (
 
 
 class Excerpt(NamedTuple):
-    """Masked lines of one file, in runs with gaps between them."""
+    """Lines of one file, with secrets masked, grouped into runs of consecutive lines."""
 
     path: str
     title: str
@@ -44,7 +44,7 @@ def size_of(lines: Sequence[Line]) -> int:
 
 
 def title_of(file: FileChange) -> str:
-    """Name a file, with all that the change does to it which its lines do not show."""
+    """Return a file's heading: its path, and what its lines do not show, such as a rename or a new mode."""
     return printable(f"{file.path} ({', '.join(_facts(file))})")
 
 
@@ -69,7 +69,7 @@ def _mode_meaning(file: FileChange) -> str:
 
 
 def _format_facts(file: FileChange) -> Iterator[str]:
-    """Say how a file is saved where that changed, or where it can keep a script from running."""
+    """Describe a file's encoding and line endings, if they changed or can keep a new script from running."""
     old, new = (" and ".join(sorted(traits)) for traits in (file.old_format, file.new_format))
     if old and new and old != new:
         yield f"was saved with {old}, is now saved with {new}"
@@ -157,7 +157,7 @@ def _pack(excerpts: Sequence[Excerpt], limit: int, keep_whole: bool) -> list[Chu
 
 
 class _Packer:
-    """Chunks that are being filled, and the room that is left in the last."""
+    """Packs excerpts into chunks of a limited size, and tracks the room left in the last chunk."""
 
     def __init__(self, limit: int) -> None:
         self.chunks: list[Chunk] = [[]]
@@ -196,7 +196,7 @@ class _Packer:
 
 
 def _pieces(runs: list[list[Line]], limit: int) -> Iterator[list[Line]]:
-    """Split the runs into pieces of at most `limit` characters, or else of one line."""
+    """Split the runs into pieces of at most `limit` characters. A longer line is a piece of its own."""
     for run in runs:
         start = size = 0
         for index, line in enumerate(run):

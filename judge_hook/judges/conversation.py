@@ -39,7 +39,7 @@ class Opinion(NamedTuple):
 
 
 class Conversation:
-    """Takes one judge from its first message to its opinion. Raises NoModel if it cannot be asked."""
+    """Runs one judge's model calls on a chunk, up to a verdict. Raises NoModel if it cannot be asked."""
 
     def __init__(
         self, panel: Panel, mode: Mode, brief: Brief, form: ReplyForm, earlier: Sequence[Round], sample: int
@@ -56,7 +56,7 @@ class Conversation:
         self._activity = ""
 
     def opinion(self) -> Opinion:
-        """Hold the conversation."""
+        """Run the conversation to its end, and return the judge's verdict or the fault."""
         allowance = self._panel.allowance
         with allowance.conversation() if allowance else nullcontext():
             return self._take_turns()
@@ -109,7 +109,7 @@ class Conversation:
         return not allowance.has_room_for_lookups(account, prompt_tokens(request) + results)
 
     def _ask(self, message: str, is_last: bool) -> Result[Reply | Requests]:
-        """Take one turn. If it is answered, the message and the answer join the conversation."""
+        """Send one message to the model. If it answers, both are added to the conversation's history."""
         sent = Message("user", "\n\n".join(filter(None, [message, self._closing_line(is_last)])))
         form = self._form
         if is_last and self._model.info.capacity == OWN_HARDWARE:
@@ -157,7 +157,10 @@ class Conversation:
         return self._prompts.section("result", answer.render(), number=number, tool=answer.request.tool)
 
     def _with_proofs(self, reply: Reply) -> Opinion:
-        """Run the verdict's reproducers. If none shows its defect, the judge may answer that once."""
+        """Run the verdict's reproducers, and end the conversation.
+
+        If none shows its defect, the judge may see their output and revise its verdict once.
+        """
         reply = self._checked(reply, [])
         unproven = proving.awaiting_answer(reply.improvements, self._lookups.scripts_seen)
         if not unproven or not self._pace.has_time_for(turns=1):

@@ -19,7 +19,7 @@ _MAX_NAMED = 3
 
 
 class Budget(NamedTuple):
-    """How much the judges may be given."""
+    """The most chunks that the judges may be given, and the most characters in each."""
 
     chunks: int
     chunk_chars: int
@@ -39,7 +39,10 @@ class Fit(NamedTuple):
         return TOO_LARGE in self.unread.values()
 
     def as_told(self, change: Change) -> Change:
-        """Return the change with the files marked that are not shown, so that no judge misses them."""
+        """Return the change with the files that are not shown marked as skipped.
+
+        This keeps a judge from reporting them as missing.
+        """
         shown = {excerpt.path for excerpt in self.excerpts}
         hidden = {path: why for path, why in self.unread.items() if path not in shown}
         files = [
@@ -49,7 +52,7 @@ class Fit(NamedTuple):
 
 
 class _Candidate(NamedTuple):
-    """A file, ready to be shown."""
+    """A changed file prepared for the judges, with the rank and size that decide whether it fits."""
 
     file: FileChange
     rank: Rank
@@ -86,7 +89,7 @@ def fit(change: Change, budget: Budget) -> Fit:
 
 
 def _bulky_data(change: Change) -> list[str]:
-    """List the data files that are past the allowance for data."""
+    """List the data files that do not fit in `MAX_DATA_CHARS`, when the smallest are taken first."""
     sized = [(file.size(), file) for file in change.judged if may_be_data(file.path)]
     if sum(size for size, _ in sized) <= MAX_DATA_CHARS:
         return []

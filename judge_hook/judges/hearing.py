@@ -1,4 +1,4 @@
-"""Put a whole change before the panel: cut it, and hear the chunks in parallel."""
+"""Have the judges review a whole change: split it into chunks, and judge those in parallel."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -91,9 +91,9 @@ def _for_enforced_files(
     shadow_paths: Collection[str],
     hear_all: Callable[[Case, Change], Hearing],
 ) -> Hearing:
-    """The hearing that decides a change of which only some files are enforced.
+    """Adjust the judges' result so that files in shadow mode do not count against the enforced ones.
 
-    If the judges object only to the others, the enforced files still need an accept of their own.
+    If the judges object only to files in shadow mode, the enforced files need an accept of their own.
     """
     from judge_hook.judges import shadow
 
@@ -112,7 +112,10 @@ def _for_enforced_files(
 
 
 def _in_view_of_documents(hearing: Hearing, case: ChangeCase) -> Hearing:
-    """An unread plan or ticket rules out an accept, and a ticket that was read must not be posted."""
+    """Adjust the judges' result for the plans and tickets that the task names.
+
+    An unread one rules out an accept. If a ticket was read, the judges' own words are not posted.
+    """
     if case.unread_documents and hearing.rounds and hearing.obstacle != Reason.TOO_LARGE:
         hearing = hearing._replace(obstacle=Reason.TASK_UNREAD)
     if not case.is_posted or all(document.kind != "ticket" for document in case.documents):
@@ -123,14 +126,14 @@ def _in_view_of_documents(hearing: Hearing, case: ChangeCase) -> Hearing:
 
 
 def _needs_smaller_chunks(hearing: Hearing) -> bool:
-    """Whether a chunk was too large for a fallback that stepped in, and no other was rejected."""
+    """Whether to retry with smaller chunks: one was too large for a fallback model, and none was rejected."""
     if not any(round_.fault and round_.fault.code == "too_large" for round_ in hearing.rounds):
         return False
     return all(conclusion(rounds).verdict != "reject" for rounds in hearing.rounds_by_chunk())
 
 
 def _with_usage_of(abandoned: Hearing, hearing: Hearing) -> Hearing:
-    """Count the calls of a hearing that was begun again, since they were paid for."""
+    """Add an abandoned attempt's usage to the result of its retry, since those calls were paid for."""
     if not hearing.rounds:
         return abandoned
     first = hearing.rounds[0]
@@ -139,7 +142,7 @@ def _with_usage_of(abandoned: Hearing, hearing: Hearing) -> Hearing:
 
 
 def without_judges(change: Change) -> Hearing:
-    """The hearing of a change that only the rules read."""
+    """Return the result for a change that no judge is asked about, with the reason why."""
     if not change.files:
         return Hearing(obstacle=Reason.NO_CHANGE)
     if _has_too_large_file(change):

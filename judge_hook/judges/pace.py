@@ -9,16 +9,19 @@ _MARGIN = 1.25  # a verdict is longer than a request, and no two turns take the 
 
 
 class Pace:
-    """Expects each turn to take a little longer than the slowest so far."""
+    """Estimates how many more model calls fit in the time left.
+
+    Each is expected to take a little longer than the slowest so far.
+    """
 
     def __init__(self, seconds_left: Callable[[], float], slowest_turn: float, later_turns: int) -> None:
-        """`later_turns` is how many turns must be left over for another judge."""
+        """Start from the slowest turn so far. `later_turns` turns are reserved for another judge."""
         self._seconds_left = seconds_left
         self._slowest_turn = max(slowest_turn, _SHORTEST_TURN_SECONDS)
         self._later_turns = later_turns
 
     def record(self, seconds: float) -> None:
-        """Learn from a turn that took this long."""
+        """Record how long a turn took, for the estimate of later ones."""
         self._slowest_turn = max(self._slowest_turn, seconds)
 
     @property

@@ -56,7 +56,7 @@ class Panel:
     notes: list[str] = field(default_factory=list)
 
     def for_one_change(self) -> "Panel":
-        """Return the same judges with a whole budget, and no notes."""
+        """Return a copy of the panel with a fresh spending budget and no notes."""
         budget = self.config.budget
         allowance = Allowance(budget) if budget.dollars or budget.tokens else None
         return replace(self, allowance=allowance, notes=[])
@@ -89,7 +89,10 @@ class Panel:
             return alone
 
     def chunk_chars(self) -> int:
-        """What the smallest of the judges can read at once. Raises NoModel if the first cannot be asked."""
+        """The largest chunk, in characters, that every judge's model can read.
+
+        Raises NoModel if the first judge cannot be asked.
+        """
         sizes = [self.model(self.first_mode).info.capacity.chunk_chars]
         for mode in () if self.rubric.per_dimension else MODES[1:]:
             with suppress(NoModel):

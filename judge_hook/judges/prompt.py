@@ -41,7 +41,7 @@ class Prompts:
             self.version += "+" + hashlib.sha256(ascii(self._texts).encode()).hexdigest()[:6]
 
     def form(self, mode: Mode, brief: Brief, rubric: Rubric, dimensions: Sequence[str]) -> ReplyForm:
-        """Choose the fields of a judge's reply. A prompt that explains no tools is offered none."""
+        """Choose the fields of a judge's reply. Tools are offered only if the prompt explains them."""
         template = self._template(mode, brief)
         investigates = mode != "quick" and "$tools" in template
         lists_requirements = is_whole_task(brief.case) and brief.sees_all_parts and not rubric.per_dimension

@@ -1,4 +1,4 @@
-"""Which judge is asked next, and what the rounds add up to. Pure: no model, clock or file."""
+"""Decide which judge is asked next, and what verdict the rounds give. Pure: no model, clock or file."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _SAME_PLACE_LINES = 5
 
 
 class Caution(NamedTuple):
-    """How readily the quick judge's word ends the matter."""
+    """The conditions under which the quick judge's verdict is final, without the deep judge."""
 
     confirm: Confirm = "doubtful"
     firm_accept: float = FIRM_ACCEPT
@@ -38,7 +38,7 @@ class Conclusion(NamedTuple):
 
 
 def counted_verdict(by_scores: RoundVerdict, round_: Round, earlier: Sequence[Round]) -> RoundVerdict:
-    """The verdict that a round counts as, once its scores are held against its evidence."""
+    """Correct the verdict that a round's scores give by its evidence: defects, proofs and confidence."""
     defects = round_.improvements
     if by_scores != "accept" and _has_reproduced(round_):
         return "reject"
@@ -68,7 +68,7 @@ def next_judge(rounds: Sequence[Round], caution: Caution) -> Mode | None:
 
 
 def conclusion(rounds: Sequence[Round]) -> Conclusion:
-    """What one chunk's rounds add up to."""
+    """Derive a chunk's final verdict from its rounds."""
     last = rounds[-1]
     if last.fault and len(rounds) > 1 and _outlasts(rounds[-2], last):
         return conclusion(rounds[:-1])
@@ -109,7 +109,10 @@ def _is_sure_reject(quick: Round) -> bool:
 
 
 def _outlasts(earlier: Round, failed: Round) -> bool:
-    """Whether a reject stands although the next judge failed. Time and cost must not open the gate."""
+    """Whether a reject stands although the next judge failed.
+
+    Running out of time or budget must not let a change through.
+    """
     if earlier.verdict != "reject" or not failed.fault:
         return False
     if earlier.mode == "quick":
@@ -120,7 +123,7 @@ def _outlasts(earlier: Round, failed: Round) -> bool:
 
 
 def _doubts_its_accept(round_: Round, earlier: Sequence[Round]) -> bool:
-    """Whether a judge's own words speak against its accept.
+    """Whether an accept is undermined by a major defect, an unmet requirement or low confidence.
 
     No tiebreaker follows an "improve", so an accept that overrules its quoted defect must be firm.
     """
@@ -134,7 +137,10 @@ def _doubts_its_accept(round_: Round, earlier: Sequence[Round]) -> bool:
 
 
 def _confirms(round_: Round, earlier: Sequence[Round]) -> bool:
-    """Whether the deep judge, who is not told the quick one's opinion, found its major defect again."""
+    """Whether the deep judge independently found a major defect where the quick judge found one.
+
+    The deep judge is not told the quick judge's opinion.
+    """
     if round_.mode != "deep":
         return False
     found_before = [defect for one in earlier for defect in _major(one)]

@@ -13,7 +13,7 @@ MAX_REPRODUCERS = 3
 def proven(
     defects: Sequence[Defect], runner: ScriptRunner, seconds: float, seen: Collection[str], task: str
 ) -> list[Defect]:
-    """Give each serious defect the proof of its reproducer.
+    """Run the reproducer of each serious defect, and attach the result to the defect as its proof.
 
     `seen` holds the scripts whose output the judge had read when it listed these defects.
     """
@@ -32,7 +32,10 @@ def proven(
 
 
 def _tied_to_task(proof: Proof, defect: Defect, task: str) -> Proof:
-    """A script that fails on both sides may just be broken, unless it shows a requirement to be unmet."""
+    """Count a script that fails before and after the change as proof, if its defect quotes the task.
+
+    Such a script may just be broken, unless it shows a requirement to be unmet.
+    """
     quotes_the_task = is_in_task(defect.requirement, task) or defect.found_in == "task"
     if proof.why == "fails_on_both" and quotes_the_task:
         return proof.model_copy(update={"status": "reproduced"})
@@ -40,7 +43,7 @@ def _tied_to_task(proof: Proof, defect: Defect, task: str) -> Proof:
 
 
 def with_earlier_failures(defects: Sequence[Defect], earlier: Sequence[Defect]) -> list[Defect]:
-    """A defect that its script failed to show stays so until another script shows it."""
+    """Carry over each defect's earlier failed reproduction, unless a new script has reproduced it."""
     not_shown = {one.id: one for one in earlier if one.proof and one.proof.status == "not_shown"}
     result = []
     for defect in defects:
@@ -52,7 +55,10 @@ def with_earlier_failures(defects: Sequence[Defect], earlier: Sequence[Defect]) 
 
 
 def awaiting_answer(defects: Sequence[Defect], seen: Collection[str]) -> list[Defect]:
-    """The defects whose scripts showed nothing, and whose output the judge should see."""
+    """The defects whose scripts failed to reproduce them, and whose output the judge has not yet seen.
+
+    The list is empty if any defect was reproduced.
+    """
     if any(defect.is_reproduced for defect in defects):
         return []  # the verdict is settled
     return [defect for defect in defects if defect.proof and defect.reproducer not in seen]

@@ -23,7 +23,7 @@ class _Place(NamedTuple):
 
 
 def locate(defect: Defect, excerpts: Sequence[Excerpt], task: str) -> Defect:
-    """Give a defect the place of its quote, in the excerpts or else in the task, if it has one.
+    """Set a defect's location by finding its quote in the excerpts, or else in the task.
 
     From then on the quote holds no more of a secret's line than is surely harmless.
     """
@@ -42,13 +42,13 @@ def _located(defect: Defect, excerpts: Sequence[Excerpt], task: str) -> Defect:
 
 
 def locate_requirement(listed: ListedRequirement, excerpts: Sequence[Excerpt]) -> Requirement:
-    """Give a requirement the place of the line that is said to meet it."""
+    """Set a requirement's file and line by finding the quote that the judge says meets it."""
     located = locate(Defect(quote=listed.quote), excerpts, task="")
     return Requirement(text=listed.text, met=listed.met, path=located.path, line=located.line)
 
 
 def is_in_task(quote: str, task: str) -> bool:
-    """Whether the task holds these words, and they are too many to be there by chance."""
+    """Whether a quote occurs in the task, and is too long to match by chance."""
     words = _squeezed(quote)
     return len(words) >= 2 * _SHORTEST_FRAGMENT and words in _squeezed(task)
 
@@ -67,7 +67,10 @@ def _placed(defect: Defect, place: _Place) -> Defect:
 
 
 def _readings(quote: str) -> list[str]:
-    """The quote as given, then without the backticks, line numbers and markers that models copy along."""
+    """The variants of a quote to search for, with whitespace removed.
+
+    First as given, then without the backticks, line numbers and markers that models copy along.
+    """
     bare = quote.strip().strip("`")
     readings = map(_squeezed, [quote, bare, _GUTTER.sub("", bare)])
     return [reading for reading in dict.fromkeys(readings) if reading]
@@ -101,6 +104,9 @@ def _places_in(quote: str, path: str, lines: Sequence[Line]) -> Iterator[_Place]
 
 
 def _likelihood(defect: Defect, place: _Place) -> tuple[bool, ...]:
-    """Prefer a changed line, then an added one, then the file and the line that the judge names."""
+    """Sort key for choosing among the places where a quote occurs.
+
+    It prefers a changed line, then an added one, then the file and the line that the judge names.
+    """
     said = f"{defect.location} {defect.issue}"
     return place.is_changed, place.line.marker == "+", place.path in said, f":{place.line.number}" in said

@@ -1,4 +1,4 @@
-"""Read a judge's reply: a verdict, or requests to look things up. What is unclear is invalid."""
+"""Parse a judge's reply: a verdict, or requests to look things up. An ambiguous reply is invalid."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -88,7 +88,7 @@ def _verdict(found: FoundObject, rubric: Rubric, dimensions: Collection[str]) ->
 
 
 def _takes_back(afterword: str, scores: Scores, rubric: Rubric) -> bool:
-    """Whether the text after the object contradicts it, as when the model only quoted the object."""
+    """Whether the text after a reply's JSON contradicts its scores, as when the model only quoted it."""
     passes = min(scores.values()) >= (rubric.lowest + rubric.highest) / 2
     if passes and re.search(_OWN_VERDICT_FAILS, afterword):
         return True

@@ -26,11 +26,11 @@ class ReplyForm(NamedTuple):
         return _object(**requests, **self._verdict())
 
     def shape(self) -> str:
-        """Show a verdict's form, for servers that enforce no schema or do not show it to the model."""
+        """Sketch a verdict's JSON for the prompt, as some servers do not enforce or show the schema."""
         return _sketch(_object(**self._verdict()))
 
     def _verdict(self) -> dict[str, object]:
-        """Evidence comes first, so that a model looks before it scores."""
+        """The schemas of a verdict's fields. Evidence comes first, so that a model looks before it scores."""
         # An enum, since some vendors refuse bounds.
         score = {"type": "integer", "enum": list(range(self.rubric.lowest, self.rubric.highest + 1))}
         requirement = _object(requirement=_TEXT, quote=_TEXT, met={"type": "boolean"})

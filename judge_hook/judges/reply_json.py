@@ -1,4 +1,4 @@
-"""Find the one JSON object in a model's text. What is unclear is invalid, and is never repaired."""
+"""Find the one JSON object in a model's text. Ambiguous or broken JSON is invalid, and is never repaired."""
 
 import json
 import re

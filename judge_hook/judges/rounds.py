@@ -1,4 +1,4 @@
-"""Take a chunk, or the look at the whole, through the protocol: one round for each judge."""
+"""Run the judges' rounds on one chunk, or on the overview of all chunks, until there is a verdict."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -66,7 +66,10 @@ def _until_settled(
 
 
 def _hold_round(panel: Panel, mode: Mode, brief: Brief, earlier: Sequence[Round]) -> _Held:
-    """Hold a conversation for each sample, and for each dimension if the rubric asks them apart."""
+    """Run one judge's round on a chunk, and score it.
+
+    There is a conversation for each sample, and for each dimension if the rubric asks them apart.
+    """
     round_ = Round(
         model=panel.models[mode],
         mode=mode,

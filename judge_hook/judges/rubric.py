@@ -1,4 +1,7 @@
-"""A rubric is data. Verdicts and totals are computed here, never taken from a model."""
+"""Load rubrics, which are data files, and apply them to scores.
+
+Verdicts and totals are computed here, never taken from a model.
+"""
 
 import hashlib
 from collections.abc import Mapping

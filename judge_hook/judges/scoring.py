@@ -1,4 +1,7 @@
-"""Make one round of a judge's replies. Its verdict is computed here, never taken from the model."""
+"""Combine a judge's replies into one scored round.
+
+The verdict is computed here, never taken from the model.
+"""
 
 from collections.abc import Sequence
 

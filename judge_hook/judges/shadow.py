@@ -10,7 +10,7 @@ _JUDGED_APART = "judged apart"
 
 
 def rests_on_shadow_alone(rounds: Sequence[Round], paths: Collection[str]) -> bool:
-    """Whether all that the judges hold against a change stands in these files.
+    """Whether every objection of the judges lies in `paths`, the files in shadow mode.
 
     A defect with no place, a requirement that is not met and a fault may each concern any file.
     """
@@ -33,7 +33,7 @@ def enforced_part(case: Case, change: Change, paths: Collection[str]) -> tuple[C
 
 
 def softened(rounds: Sequence[Round], paths: Collection[str]) -> list[Round]:
-    """The rounds, in which the defects in these files are remarks, which never block."""
+    """Copy the rounds, with the defects in `paths` downgraded to remarks, which never block."""
     copies = [round_.model_copy() for round_ in rounds]
     for round_ in copies:
         if all(defect.path not in paths for defect in round_.improvements):
@@ -45,7 +45,10 @@ def softened(rounds: Sequence[Round], paths: Collection[str]) -> list[Round]:
 
 
 def with_remarks_of(first: Sequence[Round], second: Sequence[Round], paths: Collection[str]) -> list[Round]:
-    """The rounds on the enforced part, with the defects, requirements and cost of those on the whole."""
+    """Copy the `second` rounds, adding the defects, requirements and cost of the `first`.
+
+    `first` judged the whole change, and `second` only its enforced files.
+    """
     *earlier, last = (round_.model_copy(deep=True) for round_ in second)
     answered = next((round_ for round_ in reversed([*earlier, last]) if round_.verdict), last)
     answered.improvements += [_softened(defect, paths) for defect in open_defects(first)]

@@ -9,7 +9,7 @@ IsExcluded = Callable[[str], bool]
 
 
 class VisibleFiles:
-    """Files among which the excluded ones do not exist."""
+    """A view of some files that treats the excluded ones as missing."""
 
     def __init__(self, files: Files, is_excluded: IsExcluded) -> None:
         self._files = files
@@ -41,7 +41,7 @@ class VisibleTree(VisibleFiles):
 
 
 def visible_change(change: Change, is_excluded: IsExcluded) -> Change:
-    """The same change, through whose trees nothing excluded can be reached."""
+    """Return a copy of the change whose before and after trees hide the excluded files."""
     before = VisibleTree(change.before, is_excluded) if change.before else None
     after = VisibleTree(change.after, is_excluded) if change.after else None
     return replace(change, before=before, after=after)

@@ -1,4 +1,4 @@
-"""Take every word that a judge wrote out of its rounds, once it has read a ticket that must not be posted.
+"""Strip a judge's free text from its rounds, when it has read a ticket that must not be posted.
 
 A judge can quote a ticket, list it or put it in other words, so no filter would do. What stays is what
 Judge has checked itself: scores, places, quotes that it found in the code, and how scripts ended.

@@ -1,4 +1,4 @@
-"""The callers that a change leaves behind when it removes a function or alters its signature."""
+"""Find the callers that a change does not update when it removes a function or alters its signature."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,10 @@ class Callers(NamedTuple):
 
 
 def untouched_callers(change: Change, chunk: Chunk, max_chars: int) -> Callers:
-    """Search the judged commit for them, and excerpt as many as fit."""
+    """Find unedited uses of the signatures that a chunk changes, and excerpt as many as fit.
+
+    The search is in the judged commit.
+    """
     paths = [excerpt.path for excerpt in chunk]
     in_chunk = set(paths)
     names = changed_signatures(change, [file for file in change.judged if file.path in in_chunk])

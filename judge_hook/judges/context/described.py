@@ -1,4 +1,4 @@
-"""The code that a change's prose talks about, so that one model call can check the two against each other."""
+"""Find the code that changed prose refers to, so that one model call can check the two against each other."""
 
 import re
 from collections.abc import Sequence
@@ -18,14 +18,17 @@ _MAX_PLACES_OF_A_NAME = 2
 
 
 class Described(NamedTuple):
-    """Where the code holds the names that the prose uses, and which of them it lacks."""
+    """Excerpts of the code that changed prose names, and the names that were not found in the code."""
 
     excerpts: Sequence[Excerpt] = ()
     absent_names: Sequence[str] = ()
 
 
 def described_code(change: Change, chunk: Chunk, max_chars: int) -> Described:
-    """Look up the names in the added prose. A chunk that holds code shows that code itself."""
+    """Search the code for the names that a chunk's added prose puts in backticks.
+
+    A chunk that holds code gets nothing, since it shows that code itself.
+    """
     if not change.after or not max_chars or any(language_of(one.path) not in PROSE for one in chunk):
         return Described()
     added = [line.text for excerpt in chunk for run in excerpt.runs for line in run if line.marker == "+"]
@@ -42,7 +45,7 @@ def described_code(change: Change, chunk: Chunk, max_chars: int) -> Described:
 
 
 def _rank(hit: Hit, name: str) -> tuple[bool, bool, bool]:
-    """Definitions and assignments say most about a name, and comments least."""
+    """Sort key for a name's search hits: definitions first, then assignments, and comments last."""
     defined = defined_name(hit.path, hit.text)
     is_defined = bool(defined and defined.name == name)
     is_assigned = bool(re.search(rf"{re.escape(name)}\W{{0,2}}[:=]", hit.text))

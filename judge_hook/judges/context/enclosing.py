@@ -36,7 +36,7 @@ def widened(change: Change, file: FileChange) -> FileChange:
 
 
 def _rows_by_line(file: FileChange) -> dict[int, list[str]]:
-    """For each line of the new file, the removed rows before it and then its own."""
+    """Group a file's diff rows by line number in the new file. Removed rows go with the next line."""
     rows: dict[int, list[str]] = {}
     for hunk in file.hunks:
         for line in hunk.lines:
@@ -54,7 +54,10 @@ def _hunks_of(rows: dict[int, list[str]]) -> list[Hunk]:
 
 
 def _function_around(outline: Outline, number: int) -> range:
-    """The lines of the outermost function that is short enough, or else the nearest lines of a long one."""
+    """The range of lines to show around a line: the outermost enclosing function that is short enough.
+
+    If all enclosing functions are too long, it is the nearest lines of the innermost.
+    """
     functions = [one for one in outline.around(number) if not one.is_type and one.last >= number]
     fitting = [one for one in functions if one.last - one.first < MAX_FUNCTION_LINES]
     if fitting:

@@ -1,4 +1,4 @@
-"""What the repository tells its contributors: its guidance files, and the rules for its paths."""
+"""Collect the repository's instructions to contributors: files such as AGENTS.md, and rules for paths."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -25,18 +25,18 @@ class ChunkGuidance(NamedTuple):
 
 
 class Guidance:
-    """The guidance files of a policy."""
+    """Reads a policy's guidance files, such as AGENTS.md, and picks those that apply to a chunk."""
 
     def __init__(
         self, named: Sequence[str] | None, policy: Files, is_excluded: Callable[[str], bool]
     ) -> None:
-        """`named` is the `guidance` setting. Without it, the usual files count."""
+        """Take the files from `named`, the `guidance` setting. Without it, AGENTS.md and CLAUDE.md count."""
         self._named = named
         self._policy = policy
         self._is_excluded = is_excluded
 
     def problems(self) -> list[str]:
-        """Say which entries of the setting give the judges nothing."""
+        """Describe each entry of the `guidance` setting that matches no file, or only excluded ones."""
         problems = []
         for entry, paths in self._matches.items():
             if not paths:
@@ -88,7 +88,7 @@ class Guidance:
 
     @cached_property
     def _matches(self) -> dict[str, list[str]]:
-        """The files that each entry of the setting names."""
+        """The files that each entry of the `guidance` setting matches."""
         named = self._named or []
         exceptions = [entry for entry in named if entry.startswith("!")]
         matches = {}
@@ -112,7 +112,7 @@ class Guidance:
 
 
 def path_rules_for(chunk: Chunk, tables: Sequence[PathsTable], old_paths: dict[str, str]) -> str:
-    """List the rules that cover a chunk's files. A file that is moved away takes its rules along."""
+    """List the `[[paths]]` rules for a chunk's files. A renamed file also keeps those of its old path."""
     paths = {excerpt.path: old_paths.get(excerpt.path, excerpt.path) for excerpt in chunk}
     sections = []
     for table in (table for table in tables if table.rules):
@@ -126,7 +126,7 @@ def path_rules_for(chunk: Chunk, tables: Sequence[PathsTable], old_paths: dict[s
 
 
 def _usual_paths(changed: Sequence[str]) -> list[str]:
-    """Where the usual files would be, beside and above the changed files, the nearest first."""
+    """The possible AGENTS.md and CLAUDE.md paths beside and above the changed files, the nearest first."""
     inside = [path for path in changed if not path.startswith("/") and ".." not in path.split("/")]
     folders = {folder for path in inside for folder in PurePosixPath(path).parents}
     nearest_first = sorted(folders, key=lambda folder: (-len(folder.parts), folder))

@@ -1,4 +1,4 @@
-"""A change of several chunks in one view: the lines through which its parts meet."""
+"""Condense a change of several chunks into one overview, of the lines that show how its parts connect."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ _OPENING_LINES = 3
 
 
 class _Kind(IntEnum):
-    """What a line tells about how the parts fit, the most telling first."""
+    """The kinds of changed line, ordered by how much they show about how the parts connect."""
 
     DEFINITION = 0
     USE_OF_ANOTHER_FILES_NAME = 1
@@ -34,7 +34,7 @@ class _Candidate(NamedTuple):
 
 
 def overview(excerpts: Sequence[Excerpt], task: str, max_chars: int) -> Chunk:
-    """Choose the most telling changed lines of every file, as many as fit."""
+    """Choose the changed lines of every file that best show how the parts connect, as many as fit."""
     changed = [[line for run in one.runs for line in run if _is_telling(line)] for one in excerpts]
     kept: dict[int, list[int]] = {}
     room = max_chars

@@ -27,7 +27,10 @@ class _Passage(NamedTuple):
 
 
 def most_relevant(texts: Mapping[str, str], work: str, max_chars: int) -> tuple[dict[str, str], list[str]]:
-    """Return what fits of each text, in its own order, and the paths of those that lost something."""
+    """Trim the texts to the passages most relevant to `work`, within `max_chars`.
+
+    Returns what is kept of each text, in its own order, and the paths of those that were cut.
+    """
     # Masked before it is cut, since half a key is not recognised.
     passages = [one for path, text in texts.items() for one in _passages(path, mask(text[:_MAX_FILE_CHARS]))]
     chosen = _choose(passages, work, max_chars)
@@ -49,7 +52,10 @@ def most_relevant(texts: Mapping[str, str], work: str, max_chars: int) -> tuple[
 
 
 def _choose(passages: list[_Passage], work: str, max_chars: int) -> set[int]:
-    """Take first the passages that share rare words with the change, and those that state a rule."""
+    """Return the indexes of the most relevant passages that fit in `max_chars`.
+
+    Those that share rare words with the change, and those that state a rule, come first.
+    """
     of_work = _stems(work)
     shared = [_stems(f"{one.heading} {one.text}") & of_work for one in passages]
     uses = Counter(stem for stems in shared for stem in stems)

@@ -1,4 +1,4 @@
-"""Where a repository uses some names. A very large one is searched only near the change."""
+"""Search a repository for identifiers. A very large repository is searched only near the change."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,14 +20,14 @@ _LINES_AROUND_A_HIT = 4
 
 
 class Found(NamedTuple):
-    """The lines that hold the names, and whether every file was searched."""
+    """A search's matching lines, and whether every file was searched."""
 
     hits: list[Hit]
     complete: bool
 
 
 def closeness(path: str, others: Sequence[str]) -> int:
-    """The most leading characters that a path shares with one of the others."""
+    """The length of the longest prefix that a path shares with one of the first ten `others`."""
     return max((len(commonprefix([path, other])) for other in others[:10]), default=0)  # noqa: RUF071
 
 
@@ -67,7 +67,7 @@ def excerpts_around(tree: Tree, hits: Sequence[Hit], max_chars: int) -> list[Exc
 
 
 def _masked_lines(tree: Tree, path: str) -> list[str]:
-    """The whole file is masked, since a few lines may be the middle of a key."""
+    """Read a file's lines with secrets masked. It is masked whole, since an excerpt may start mid-key."""
     text = decode(tree.read(path) or b"")
     return Outline(path, mask(text)).lines if len(text) <= MAX_SOURCE_CHARS else []
 

@@ -11,7 +11,7 @@ _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construc
 
 
 def changed_signatures(change: Change, files: Sequence[FileChange]) -> list[str]:
-    """Name what callers knew in these files, and is now gone or takes other arguments."""
+    """List the functions and types in these files that were removed or whose signature changed."""
     names = []
     for file in files:
         is_old_source = file.status != "added" and family(file.path) and not is_test(file.path)
@@ -24,7 +24,10 @@ def changed_signatures(change: Change, files: Sequence[FileChange]) -> list[str]
 
 
 def _may_touch_a_signature(change: Change, file: FileChange) -> bool:
-    """A quick test, which spares most changes the outline of two whole files."""
+    """Whether the edits to a file may change a signature.
+
+    A quick check, which spares most changes the outlining of two whole files.
+    """
     if any(defined_name(file.path, line.text) for line in file.removed):
         return True
     outline = outline_of(file.path, change.new_text(file))
@@ -57,7 +60,7 @@ def _signatures(outline: Outline | None) -> set[tuple[str, str]]:
 
 
 def _public_name(outline: Outline, definition: Definition) -> str:
-    """Callers name a constructor by its class."""
+    """The name by which callers refer to a definition. For a constructor that is its class's name."""
     if definition.name not in _CONSTRUCTORS:
         return definition.name
     types = (one.name for one in outline.around(definition.first) if one.is_type)

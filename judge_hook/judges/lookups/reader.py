@@ -115,7 +115,10 @@ class Reader:
         return len(data) <= _MAX_FILE_BYTES and bool(_definitions_in(Outline(path, decode(data)), name))
 
     def _files_holding(self, text: str, folder: str, whole: bool) -> list[str]:
-        """Source comes before tests and prose, and what is near the change before the rest."""
+        """List the files under `folder` that contain a text.
+
+        Source comes before tests and prose, and what is near the change before the rest.
+        """
         paths = self._tree.grep([text], whole=whole) if text else []
         inside = [path for path in paths if not folder or path == folder or path.startswith(f"{folder}/")]
         return sorted(
@@ -130,7 +133,10 @@ class Reader:
         return outlines
 
     def _outline(self, path: str) -> Outline:
-        """Mask the whole file first: a key spans lines, and a search must not confirm a guess at one."""
+        """Read a file, mask its secrets, and return its cached outline. Raises BadRequest.
+
+        The whole file is masked first: a key spans lines, and a search must not confirm a guess at one.
+        """
         if path not in self._outlines:
             data = self._tree.read(path)
             if data is None:
@@ -164,7 +170,7 @@ def _definitions_in(outline: Outline, name: str) -> list[range]:
 
 
 def _definition_excerpt(outline: Outline, lines: range) -> Excerpt:
-    """A definition whole. Of a long one, its start and then the first line of each function in it."""
+    """Excerpt a whole definition, or of a long one its start and the first line of each function in it."""
     if len(lines) <= _MAX_DEFINITION_LINES:
         return _excerpt(outline, lines)
     members = [number for number in lines[_MAX_DEFINITION_LINES:] if outline.at(number)]

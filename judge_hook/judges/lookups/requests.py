@@ -1,4 +1,4 @@
-"""One request of a judge, checked. A bad one gets an error that the judge can act on."""
+"""Validate a judge's look-up request. A bad one gets an error that the judge can act on."""
 
 import posixpath
 from collections.abc import Collection
@@ -72,7 +72,7 @@ def _text(fields: dict[str, object], name: str, limit: int = _MAX_FIELD_CHARS) -
 
 
 def _path(given: str) -> str:
-    """Spell a path as git does, so that `exclude` sees the file that would be read."""
+    """Normalise a requested path to git's form, so that `exclude` sees the file that would be read."""
     path = posixpath.normpath(given.strip())
     if path.startswith(("/", "../")) or path == ".." or "\n" in path or "\r" in path:
         raise BadRequest("`path` must lie inside the repository, and start from its root")

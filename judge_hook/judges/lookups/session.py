@@ -99,7 +99,10 @@ class LookupSession:
         return reader.read(request.path, request.first, request.last)
 
     def _within_budget(self, answers: list[Answered]) -> list[Answered]:
-        """Share the room out. Short results are served first, and leave what they spare to the long."""
+        """Truncate the results to fit the characters that are left for look-ups.
+
+        Short results are served first, and what they leave of their share goes to the long ones.
+        """
         room = int(self._room * _FIRST_TURNS_SHARE) if not self.log else self._room
         with_lines = [index for index, answer in enumerate(answers) if answer.found.excerpts]
         with_lines.sort(key=lambda index: _size(answers[index].found))
