@@ -53,7 +53,7 @@ class Sources:
 
 
 def log_files(paths: Iterable[Path]) -> list[Path]:
-    """List each file once. A folder stands for the .jsonl files under it."""
+    """Expand paths into log files, without duplicates. A folder stands for the .jsonl files under it."""
     files = []
     for path in paths:
         if not path.exists():

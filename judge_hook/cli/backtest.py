@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _may_go_on(arguments: Namespace, calls_models: bool) -> bool:
-    """Ask a person at a terminal before money is spent."""
+    """Whether the backtest may proceed. A person at a terminal is asked before money is spent."""
     from contextlib import redirect_stdout
 
     from judge_hook.onboarding.questions import can_ask, confirm

@@ -71,7 +71,7 @@ def _eval_options(arguments: Namespace) -> "EvalOptions":
 
 
 def _check_combination(arguments: Namespace) -> None:
-    """Refuse options that have no effect beside the others."""
+    """Raise JudgeError for an option that has no effect in combination with the others."""
     if arguments.shard:
         runs.refuse(arguments, _RUN_LIMITS + _BASELINE_LIMITS, "cannot judge one shard; give it to --merge")
     runs.refuse_beside_merge(arguments, ["repositories"])

@@ -10,7 +10,7 @@ _INPUTS_WITH_OPTIONS = ("task", "config", "mode", "reviewers", "fail_on", "store
 
 
 def _input(name: str) -> str:
-    """An input of the Action. It comes through the environment, where no shell reads it."""
+    """Read an input of the GitHub Action. It comes through the environment, so no shell interprets it."""
     return os.environ.get(f"JUDGE_INPUT_{name.upper()}", "").strip()
 
 

@@ -60,7 +60,7 @@ def _pre_commit(arguments: Namespace) -> int:
 
 
 def _options_with(arguments: Namespace, words: Sequence[str]) -> Options:
-    """The hook's options, with the `args` of pre-commit's entry laid over them."""
+    """Return the hook's options, overridden by `words`: the `args` set for Judge in pre-commit's config."""
     if words:
         parser = Parser(prog="judge-hook hook", add_help=False)
         add_gate_options(parser)

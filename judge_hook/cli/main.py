@@ -38,10 +38,10 @@ COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
-    """An argument parser whose complaints are JudgeErrors."""
+    """An argument parser that raises usage errors as JudgeError."""
 
     def error(self, message: str) -> NoReturn:
-        """Raise the complaint. argparse would exit with 2, which means "escalate" here."""
+        """Raise a usage error as JudgeError. argparse would exit with 2, which means "escalate" here."""
         raise JudgeError(f"{message} (see `{self.prog} --help`)")
 
 

@@ -65,7 +65,7 @@ def add_log_options(parser: ArgumentParser) -> None:
 
 
 def count(text: str) -> int:
-    """Read an argument that counts something."""
+    """Parse a command-line argument as a non-negative integer."""
     if not (text.isascii() and text.isdecimal() and len(text) < 10):
         raise ArgumentTypeError(f"{text!r} is not a number from 0 to 999,999,999")
     return int(text)

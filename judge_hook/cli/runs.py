@@ -1,4 +1,4 @@
-"""The options and the output that the commands for long runs share."""
+"""The options and output shared by the long-running commands, such as `eval` and `backtest`."""
 
 import math
 import re
@@ -50,7 +50,7 @@ def add_pace_options(parser: ArgumentParser) -> None:
 
 
 def add_run_options(parser: ArgumentParser) -> None:
-    """Declare the options for running code, for the pace, and for shards and batches."""
+    """Declare the options for running code, for rate limits, and for shards and batches."""
     parser.add_argument(
         "--run",
         dest="run_code",
@@ -93,7 +93,7 @@ def refuse(arguments: Namespace, names: Sequence[str], why: str) -> None:
 
 
 def refuse_beside_merge(arguments: Namespace, own_names: Sequence[str]) -> None:
-    """Refuse the options for judging, and these of the command's own, if `--merge` was given."""
+    """Raise JudgeError if `--merge` was given with an option for judging, or with one of `own_names`."""
     if arguments.merge:
         refuse(arguments, (*_JUDGING, *own_names), "has no meaning with --merge, which judges nothing")
 

@@ -30,7 +30,7 @@ def check_hooks(repository: Repository) -> Iterator[Check]:
 
 
 def _reinstall(state: State, hook_type: str, message: str) -> Check:
-    """A problem that installing the hook again fixes."""
+    """Make a check that reports a problem, with reinstalling the hook as its fix."""
     return Check(state, hook_type, message, f"{own_command()} install --hook-type {hook_type}")
 
 
@@ -85,7 +85,10 @@ def _check_lefthook(repository: Repository, hook: str) -> Check | None:
 
 
 def _check_pre_commit_entry(repository: Repository, hook: str) -> Check | None:
-    """Check Judge's entry in pre-commit's config. Beside Judge's own script, only a fault is told."""
+    """Check Judge's entry in pre-commit's config.
+
+    If Judge's own hook script is installed too, only a problem is reported.
+    """
     if not pre_commit_config.listed_for(repository.root, hook):
         return None
     config = UserFile(repository.root, pre_commit_config.FILE)

@@ -1,4 +1,4 @@
-"""Checks that each judge's model answers, and how its calibration stands."""
+"""Checks that each judge's model answers, and whether it has passed calibration."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -42,7 +42,10 @@ def check_models(setups: Sequence[Setup]) -> Iterator[Check]:
 
 
 def _probe(model: str, setup: Setup, modes: list[Mode], calibrations: Calibrations) -> Iterator[Check]:
-    """Make the smallest real request, so that the schema and the reply's form are tried too."""
+    """Check one model: that it answers, that a budget in dollars can price it, and its calibration.
+
+    It is sent the smallest real judging request, so that the schema and the reply's form are tested too.
+    """
     panel, mode = setup.panel, modes[0]
     roles = [one if panel.models.get(one) == model else f"fallback for {one}" for one in dict.fromkeys(modes)]
     name = f"{model} ({', '.join(roles)})"

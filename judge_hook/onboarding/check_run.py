@@ -23,12 +23,12 @@ _IF_HIDDEN = "if it works outside the sandbox, docs/running.md says how to add w
 
 
 def committed_commands(repository: Repository) -> list[Commands]:
-    """List the test commands of the last commit, the likeliest first."""
+    """Detect test commands from the files at HEAD, the likeliest first."""
     return find_commands(GitTree(repository, "HEAD")) if repository.commit_id("HEAD") else []
 
 
 def check_run(repository: Repository, setup: Setup, progress: Progress) -> Iterator[Check]:
-    """Check what `[run]` needs. Without that table nothing is run, here either."""
+    """Check that the sandbox and the test command in `[run]` work. Without that table, this runs nothing."""
     config = setup.config.run
     if not config:
         for commands in committed_commands(repository)[:1]:

@@ -38,7 +38,7 @@ def settings_in(config: str) -> Config:
 
 
 def with_model(config: str, model: str) -> str:
-    """The config naming this model, and otherwise as it was."""
+    """Return the config's text with `model` set, and everything else unchanged."""
     value = json.dumps(model, ensure_ascii=False)
     if not config.strip():
         return _CONFIG.format(model=value)
@@ -48,7 +48,7 @@ def with_model(config: str, model: str) -> str:
 
 
 def with_commands(config: str, commands: Commands) -> str:
-    """The config with these commands in `[run]`, and otherwise as it was."""
+    """Return the config's text with these commands set in `[run]`, and everything else unchanged."""
     if "run" not in tomllib.loads(config):
         config = f"{config.rstrip()}\n\n{_RUN_TABLE}".lstrip("\n")
     if commands.setup:
@@ -66,7 +66,7 @@ def _with_run_setting(config: str, key: str, text: str) -> str:
 
 
 def _replacements(config: str, key: str, value: str) -> Iterator[str]:
-    """Yield the config with a new value at each place that sets a key of this name."""
+    """Yield one edited copy of the config for each place that sets `key`, with `value` put in there."""
     for found in re.finditer(rf"\b{key}[ \t]*=[ \t]*({_STRING})", config):
         yield config[: found.start(1)] + value + config[found.end(1) :]
 

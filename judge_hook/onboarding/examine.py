@@ -1,4 +1,4 @@
-"""All of `doctor`'s checks. One that fails does not stop those that can do without it."""
+"""Run all of `doctor`'s checks. A failed check stops only those that depend on it."""
 
 from collections.abc import Iterator
 

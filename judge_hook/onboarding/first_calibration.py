@@ -1,4 +1,4 @@
-"""Trying a newly set-up model on the anchors."""
+"""Calibrate a newly configured model on the anchors, which are cases with known verdicts."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,7 @@
-"""`init`: every question and every refusal comes before the writing, so that nothing is left half done."""
+"""The `init` command, which sets Judge up in a repository.
+
+All questions and validation come before any file is written, so that nothing is left half done.
+"""
 
 from collections.abc import Iterator
 
@@ -76,7 +79,7 @@ def _other_files(repository: Repository, choices: Choices, model: str) -> Iterat
 
 
 def _default_branch_name(repository: Repository) -> str | None:
-    """The name that the remote's default branch has there, if it is known."""
+    """Return the name of the remote's default branch, such as `main`, or None if it is unknown."""
     ref = policy_branch(repository)
     return ref.split("/", 3)[-1] if ref else None  # after refs/remotes/REMOTE/
 

@@ -16,7 +16,7 @@ def can_ask() -> bool:
 
 
 def show_models() -> list[str]:
-    """Print the choices, and return their names in that order."""
+    """Print the numbered menu of models, and return their names in that order."""
     offers = _in_order(presets())
     print("Which model should judge your changes?\n")
     for number, offer in enumerate(offers, 1):
@@ -73,7 +73,10 @@ def confirm(question: str, default: bool) -> bool:
 
 
 def _in_order(offers: list[Availability]) -> list[Availability]:
-    """The ready models first, those with a key leading. For a user without any key, `local` is first."""
+    """Sort the models for the menu: the ready ones first, and among them those that use an API key.
+
+    For a user without any key, `local` is first.
+    """
     offers = sorted(offers, key=lambda offer: (not offer.available, not offer.key_variable))
     if any(offer.available and offer.key_variable for offer in offers):
         return offers

@@ -40,7 +40,7 @@ def steps_to_run(repository: Repository, setup: Setup, choices: Choices) -> Iter
 
 
 def _wanted(repository: Repository, given_test: str, configured: RunConfig) -> Commands:
-    """The commands that the option gives, or else the config's, or else the ones that can be found."""
+    """Choose the test and setup commands: from `--test`, or else the config, or else by detection."""
     found = committed_commands(repository)
     test = given_test or configured.test
     if not test and not found:

@@ -20,7 +20,7 @@ _TIERS = ("quick", "deep", "tiebreaker")
 
 
 def describe_models(setup: Setup, chosen: str) -> Iterator[str]:
-    """Say where code will go, as the hooks will really have it."""
+    """Tell the user where their code will be sent, going by the settings that the hooks will really use."""
     offers = _offers(setup)
     if not offers:
         yield "with this config the rules alone decide: no code leaves this machine"

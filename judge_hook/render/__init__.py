@@ -1,1 +1,1 @@
-"""An outcome as people and programs read it, a file per format."""
+"""Format outcomes and reports for people and programs, with a module for each format."""

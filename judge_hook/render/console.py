@@ -24,7 +24,7 @@ def wants_color(stream: TextIO) -> bool:
 
 
 def show(outcomes: Sequence["Outcome"], format_name: str, endings: Sequence[str] = ()) -> None:
-    """Print the outcomes; in text, each is followed by its ending."""
+    """Print the outcomes in this format. In text, each is followed by its closing message from `endings`."""
     from judge_hook.render.terminal import Terminal
 
     if running_agent():
@@ -76,7 +76,7 @@ class LiveProgress(Progress):
         self._text = printable(text)
 
     def say(self, text: str) -> None:
-        """Print a line that stays."""
+        """Print a permanent line, which the status line does not overwrite."""
         with self._lock:
             self._draw("")
             print(f"judge: {printable(text)}", file=self._terminal or sys.stderr, flush=True)
@@ -95,7 +95,7 @@ class LiveProgress(Progress):
 
 
 def _open_terminal() -> TextIO | None:
-    """Where a status line can be drawn, if anywhere."""
+    """Return the terminal stream on which to draw a status line, or None if there is none."""
     if os.environ.get("TERM") == "dumb":
         return None
     if "PRE_COMMIT" in os.environ:  # it holds a hook's output back until the end

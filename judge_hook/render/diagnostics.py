@@ -1,4 +1,4 @@
-"""A point in the terminal, laid out like a compiler's diagnostic."""
+"""Format a point (a finding or a defect) for the terminal, laid out like a compiler's diagnostic."""
 
 from judge_hook.core.text import one_line, plural, printable, shorten
 from judge_hook.render.paint import Painter, Style
@@ -13,14 +13,14 @@ _MAX_LISTING_LINE_CHARS = 400
 
 
 class Diagnostics:
-    """Draws points. With `whole`, nothing is cut or left out."""
+    """Formats findings and defects for the terminal. With `whole`, nothing is cut or left out."""
 
     def __init__(self, paint: Painter, whole: bool) -> None:
         self._paint = paint
         self._whole = whole
 
     def lines(self, point: Point) -> list[str]:
-        """Draw a point: its message, place, quote, evidence and fix."""
+        """Format a finding or defect: its message, location, quote, evidence and fix."""
         message = self._paint(self.text(point.message), "bold")
         lines = [f"{self._label(point)}: {message}"]
         where = _where(point)
@@ -29,13 +29,13 @@ class Diagnostics:
         return [*lines, *self._body(point)]
 
     def lines_after_headline(self, point: Point) -> list[str]:
-        """Draw a point whose message the headline has just given."""
+        """Format a finding or defect without its message, which the headline has just given."""
         where = _where(point)
         line = f"{printable(where)}: {self._label(point)}" if where else self._label(point)
         return [self._arrow(point, line), *self._body(point)]
 
     def remark(self, point: Point) -> str:
-        """Draw a small or an older defect in one line, so that it does not look like a block."""
+        """Format a minor or pre-existing defect in one line, so that it does not look as if it blocks."""
         place = f" {point.place}" if point.place else ""
         return self._paint(f"  {point.level}{place}: {self.text(point.message)}", "dim")
 
@@ -97,7 +97,7 @@ def _where(point: Point) -> str:
 
 
 def _start_and_end(lines: list[str]) -> list[str]:
-    """Leave out the middle of a long listing. Most of what is kept is its end, where errors are."""
+    """Cut the middle out of a long script or output. Most of what is kept is its end, where errors are."""
     if len(lines) <= _MAX_LISTING_LINES:
         return lines
     at_start = _MAX_LISTING_LINES // 3

@@ -12,7 +12,7 @@ Tone = Literal["accept", "reject", "escalate", "plain"]
 
 
 class Table(NamedTuple):
-    """Rows of cells under a head."""
+    """A table: a header and rows of cells."""
 
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -37,7 +37,7 @@ class Bars(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """How many of each verdict one column holds."""
+    """One column of a stacked chart, with its count of each verdict."""
 
     label: str
     accept: int
@@ -46,14 +46,14 @@ class Stack(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """Verdicts by period or by score. A format without pictures shows only the table."""
+    """A stacked column chart of verdicts by period or by score. Text formats show only its table."""
 
     stacks: Sequence[Stack]
     table: Table
 
 
 class Rate(NamedTuple):
-    """So many hits of a total, with the ends of the 95% interval."""
+    """A proportion, `hits` out of `total`, with the bounds of its 95% confidence interval."""
 
     label: str
     hits: int
@@ -84,7 +84,7 @@ class Checks(NamedTuple):
 
 
 class Item(NamedTuple):
-    """A judged case or change. A page opens it to show the rest."""
+    """A list entry for a judged case or change. In HTML it expands to show the details."""
 
     name: str
     verdict: Tone
@@ -106,7 +106,7 @@ Block = str | Table | Bars | Columns | Rates | Checks | Items
 
 
 class Section(NamedTuple):
-    """Some blocks under a title."""
+    """A titled part of a report, made of paragraphs, tables, charts and lists."""
 
     title: str
     blocks: Sequence[Block]
@@ -114,7 +114,7 @@ class Section(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """A number that stands at the top."""
+    """A headline number, shown at the top of a report."""
 
     label: str
     value: str
@@ -135,7 +135,7 @@ class Document(NamedTuple):
 
 
 def percent(count: float, total: float = 1) -> str:
-    """Write a share as a percentage that is never rounded up to all or down to none."""
+    """Format a share as a percentage that is never rounded up to 100% or down to 0%."""
     if not total:
         return "-"
     share = count / total

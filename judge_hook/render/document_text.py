@@ -65,7 +65,7 @@ def _figures(document: Document) -> Table:
 
 
 def _table(block: Block) -> Table:
-    """The table that stands for a block."""
+    """Convert a chart or a list to a table."""
     match block:
         case Columns():
             return block.table

@@ -22,7 +22,7 @@ class Lead(NamedTuple):
 
 
 def lead_of(outcome: Outcome, points: Sequence[Point]) -> Lead:
-    """Choose the sentence for an outcome with these points."""
+    """Choose the sentence that opens an outcome, given its findings and defects."""
     if outcome.override:
         decision = outcome.override
         return Lead(_cut(f"decided by {decision.who}: {decision.reason}"), gives_reasons=True)

@@ -36,12 +36,12 @@ _MAX_REASONING_CHARS = 900
 
 
 def markdown(outcome: Outcome) -> str:
-    """Write the headline and the details."""
+    """Write a whole outcome in Markdown: its headline, then its details."""
     return f"{headline(outcome)}\n\n{details(outcome)}".strip()
 
 
 def headline(outcome: Outcome) -> str:
-    """Write the verdict and the sentence that leads it."""
+    """Write the verdict as a heading, followed by one sentence that explains it."""
     lines = [f"### Judge: {VERDICT_WORDS[outcome.verdict]}"]
     lead = lead_of(outcome, points_of(outcome))
     if outcome.override:
@@ -93,7 +93,7 @@ def rounds_in_full(outcome: Outcome) -> str:
 
 
 class _Links:
-    """Writes places, as links if the repository's web address is known."""
+    """Formats file locations, as links if the repository's web address is known."""
 
     def __init__(self, site: str, head: str | None) -> None:
         self.site = site
@@ -112,7 +112,10 @@ class _Links:
 
 
 def _points(outcome: Outcome, points: Sequence[Point], links: _Links, room: int) -> list[str]:
-    """Every point that fits. The room that is left goes to their evidence, the gravest point's first."""
+    """Format as many findings and defects as fit in `room` bytes.
+
+    Any space that is left goes to their evidence, the most severe one's first.
+    """
     leading = lead_of(outcome, points).point
     listed = [point for point in points if not point.is_remark]
     openings = [_point(point, links, is_said=point is leading) for point in listed]
@@ -134,7 +137,10 @@ def _points(outcome: Outcome, points: Sequence[Point], links: _Links, room: int)
 
 
 def _point(point: Point, links: _Links, is_said: bool = False) -> str:
-    """A point's label, place, message and quote. If `is_said`, the headline has given its message."""
+    """Format a finding or defect: its label, location, message and quote.
+
+    With `is_said` the message is left out, because the headline has given it.
+    """
     head = f"**{point.level.capitalize()}** {code(point.rule)}"
     if point.path:
         head += f" at {links.of_point(point)}"
@@ -151,7 +157,7 @@ def _point(point: Point, links: _Links, is_said: bool = False) -> str:
 
 
 def _evidence(point: Point) -> str:
-    """A point's script and outputs. They are folded away unless they show a fault."""
+    """Format the script and outputs of a finding or defect, collapsed unless they show a real failure."""
     text = "\n\n".join(map(_listing, point.listings))
     if text and not point.is_proven:
         return _folded("What was run", text)
@@ -174,7 +180,7 @@ def _remark(point: Point, links: _Links) -> str:
 
 
 def _requirements(requirements: Sequence[Requirement], links: _Links, room: int) -> list[str]:
-    """The requirements that are not met come first, so that a cut list keeps them."""
+    """List the task's requirements, the unmet ones first so that a truncated list keeps them."""
     items = []
     for requirement in sorted(requirements, key=lambda one: one.met):
         if not requirement.met:
@@ -198,7 +204,10 @@ def _list(title: str, items: list[str], room: int, noun: str) -> list[str]:
 
 
 def _judges(outcome: Outcome, points: Sequence[Point], room: int) -> list[str]:
-    """The rounds' table and summaries. They are folded away where an accept or a defect says it all."""
+    """Format the table of rounds and the judges' summaries.
+
+    They are collapsed if the change was accepted, or if a serious defect already explains the verdict.
+    """
     if not outcome.rounds:
         return []
     doubting_first = sorted(outcome.rounds, key=lambda round_: round_.verdict == "accept")

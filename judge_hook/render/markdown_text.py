@@ -1,4 +1,4 @@
-"""Escape text for GitHub's Markdown, so that it stays text and calls nobody."""
+"""Escape text for GitHub's Markdown, so that it makes no markup, link or @-mention."""
 
 import re
 
@@ -12,7 +12,10 @@ _CODE_SPAN = re.compile(r"(?<!\S)`([^`]+)`(?!`)")
 
 
 def plain(text: str, limit: int = 600) -> str:
-    """Write one line with no markup. It must not start a line, where more characters have a meaning."""
+    """Escape text as one line with no markup.
+
+    Do not put the result at the start of a line, where more characters have a meaning.
+    """
     line = printable(one_line(text, limit))
     return "&#8203;".join(_MARKUP.sub(_escaped, piece) for piece in _LIVE.split(line))
 
@@ -41,7 +44,10 @@ def code_block(text: str) -> str:
 
 
 def _escaped(mark: re.Match[str]) -> str:
-    """A backslash reads better unrendered, but tables and code spans do not heed it."""
+    """Escape one Markdown character, with a backslash or as a character reference.
+
+    A backslash reads better unrendered, but tables and code spans do not heed it.
+    """
     return f"\\{mark[0]}" if mark[1] else f"&#{ord(mark[0])};"
 
 

@@ -1,4 +1,4 @@
-"""The rules' findings and the judges' defects in one shape, from which every format is drawn.
+"""Convert the rules' findings and the judges' defects to one type, `Point`, which every format renders.
 
 All text in a point may come from a change, a model or a script. The formats escape it.
 """
@@ -47,7 +47,7 @@ class Point(NamedTuple):
 
     @property
     def file(self) -> str | None:
-        """The path, unless it only names a place, as "(commit message)" does."""
+        """The path, or None if it is a placeholder such as "(commit message)" and not a real file."""
         if self.path and self.path.startswith("(") and self.path.endswith(")"):
             return None
         return self.path
@@ -59,17 +59,20 @@ class Point(NamedTuple):
 
     @property
     def is_serious(self) -> bool:
-        """Whether it stands against an accept."""
+        """Whether this point is severe enough to count against accepting the change."""
         return self.level in ("error", "review")
 
     @property
     def is_proven(self) -> bool:
-        """Whether its listings show a fault. Other listings would only bury what counts."""
+        """Whether this point is serious, and is either a rule's finding or a reproduced defect.
+
+        Only then do its script and output show a real failure. Others would only bury what counts.
+        """
         return self.is_serious and (self.is_reproduced or not self.is_defect)
 
     @property
     def is_remark(self) -> bool:
-        """Whether it is a small or an older defect, which never blocks."""
+        """Whether this is a minor or pre-existing defect, which never blocks."""
         return self.level in ("minor", "older")
 
     @property
@@ -86,7 +89,7 @@ def place_of(path: str | None, line: int | None) -> str:
 
 
 def points_of(outcome: Outcome) -> list[Point]:
-    """Return what an outcome holds against the work, each thing once and the gravest first."""
+    """Return an outcome's findings and defects as points, without duplicates and the most severe first."""
     points = [_of_finding(finding) for finding in outcome.findings]
     defects = outcome.defects()
     points += [_of_defect(defect, _level_of(defect, outcome)) for defect in defects]
@@ -184,7 +187,10 @@ def _fact_of_proof(defect: Defect) -> str:
 
 
 def _listings_of(defect: Defect) -> tuple[Listing, ...]:
-    """The script and its output on each side. A script that Judge has not run is not shown."""
+    """Return a defect's reproducer script, and its output before and after the change.
+
+    A script that Judge has not run is not shown.
+    """
     proof = defect.proof
     if not proof:
         return ()

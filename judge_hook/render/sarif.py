@@ -49,7 +49,10 @@ def _properties(outcome: Outcome) -> dict[str, object]:
 
 
 def _point_for_verdict(outcome: Outcome, points: Sequence[Point]) -> Point:
-    """Stands for a verdict that no other result explains, since no results would read as a pass."""
+    """Make a result that states the verdict itself, for when no finding or defect explains it.
+
+    Without one, a run with no results would read as a pass.
+    """
     level: Level = "error" if outcome.verdict == "reject" else "review"
     why = lead_of(outcome, points).sentence or "the scores are too low"
     return Point(level, "judge/verdict", f"Not accepted: {why}")
@@ -89,7 +92,10 @@ def _escaped(marks: re.Match[str]) -> str:
 
 
 def _location(point: Point, outcome: Outcome) -> dict[str, object]:
-    """Code scanning refuses a result with no location, so one about the whole change gets its first file."""
+    """Return the SARIF location of a finding or defect.
+
+    Code scanning refuses a result with no location, so one about the whole change gets its first file.
+    """
     if not point.file:
         return {"artifactLocation": {"uri": quote(_first_path(outcome))}, "region": {"startLine": 1}}
     region: dict[str, object] = {"startLine": point.line or 1}

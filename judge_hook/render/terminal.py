@@ -87,7 +87,7 @@ class Terminal:
         return self._headline(outcome, printable("; ".join(filter(None, parts))))
 
     def _opening(self, outcome: Outcome, lead: Lead) -> Paragraph:
-        """The headline, with the rest of its point, or else with the faults of the models."""
+        """Format the headline, then the finding or defect that it cites, or else the models' faults."""
         sentence = lead.sentence or describe_scores(outcome.scores, outcome.average)
         if not lead.point:
             return [self._headline(outcome, printable(sentence)), *_faults(outcome)]
@@ -188,7 +188,10 @@ class Terminal:
         return lines
 
     def _judges(self, outcome: Outcome, lead: Lead, points: Sequence[Point]) -> Paragraph:
-        """Who said what, in one line. A judge's own summary follows only if no defect speaks for it."""
+        """List each judge's verdict and the scores in one line.
+
+        The judges' own summaries follow only if there is no serious defect to show.
+        """
         rounds = _telling_rounds(outcome)
         if not rounds:
             return []
@@ -213,12 +216,15 @@ class Terminal:
         return some_of(paths, len(paths) if self._whole else _MAX_PATHS)
 
     def _skipped(self, outcome: Outcome) -> dict[str, list[str]]:
-        """The skipped files. If no judge was asked, the headline has said so for all of them."""
+        """Group the skipped files by cause.
+
+        Unless `whole` is set, this omits those skipped because no judge was asked, as the headline says that.
+        """
         return paths_by_cause(file for file in outcome.coverage.skipped if self._whole or not file.unasked)
 
 
 def _noted_briefly(points: Sequence[Point]) -> list[str]:
-    """The rules' notes and the judges' remarks, for the line of an accept."""
+    """Summarise the rules' notes and the judges' non-blocking defects, for the one line of an accept."""
     parts = []
     notes = [f"{point.rule} at {point.place}" for point in points if point.place and not point.is_defect]
     if notes:
@@ -239,7 +245,7 @@ def _tests(outcome: Outcome) -> str:
 
 
 def _faults(outcome: Outcome) -> Paragraph:
-    """Each fault of a model once, however many chunks it struck."""
+    """Format a line for each distinct model fault, however many chunks it affected."""
     lines = {}
     for round_ in outcome.rounds:
         if round_.fault:
@@ -249,7 +255,10 @@ def _faults(outcome: Outcome) -> Paragraph:
 
 
 def _telling_rounds(outcome: Outcome) -> list[Round]:
-    """The replies about the chunks that were in doubt; or else the one that gave the scores."""
+    """Choose the rounds worth showing: those on chunks that a judge did not consistently accept.
+
+    If there is no such chunk, this is the round that gave the outcome's scores.
+    """
     doubted = {round_.chunk for round_ in outcome.rounds if round_.verdict != "accept" or round_.unstable}
     if doubted:
         return [round_ for round_ in outcome.rounds if round_.chunk in doubted and round_.verdict]

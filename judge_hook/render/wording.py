@@ -13,7 +13,7 @@ _ENDINGS = {"passed": "passed", "failed": "failed", "stopped": "did not finish"}
 
 
 def explain_reasons(outcome: Outcome) -> str:
-    """List the reason codes, each fixed one after its explanation."""
+    """List an outcome's reason codes, each after its explanation if it has one."""
     return "; ".join(map(_explained, outcome.reasons))
 
 
@@ -44,7 +44,7 @@ def describe_usage(usage: Usage) -> str:
 
 
 def describe_round(round_: Round) -> str:
-    """List a round's scores, its confidence and what it took."""
+    """List a round's scores, its confidence, and its calls, tokens, price and time."""
     parts = [describe_scores(round_.scores, round_.average)]
     if round_.p_correct is not None:
         parts.append(f"chance of being correct {round_.p_correct:g}%")
@@ -108,7 +108,7 @@ def _results(tests: SuiteRun) -> str:
 
 
 def why_not_run(outcome: Outcome) -> str:
-    """Say why a change that the config wants run was not. It is empty if it ran."""
+    """Say why the change's code was not run although the config asks for that. Empty if it ran."""
     execution = outcome.execution
     if not execution or execution.ran:
         return ""
@@ -118,12 +118,12 @@ def why_not_run(outcome: Outcome) -> str:
 
 
 def command_to_run(outcome: Outcome) -> str:
-    """The command that would let a change be run, if it was not and there is one."""
+    """Return the command that fixes whatever kept the change's code from being run, or else ""."""
     return outcome.execution.fix if outcome.execution else ""
 
 
 def other_notes(outcome: Outcome) -> list[str]:
-    """The notes, without those that `describe_tests` and `why_not_run` stand for."""
+    """Return an outcome's notes, except those that `describe_tests` and `why_not_run` already cover."""
     caveats = outcome.execution.caveats() if outcome.execution else []
     return [note for note in outcome.notes if note not in caveats]
 

@@ -1,1 +1,4 @@
-"""Single past runs, for `log`, `show` and `mark`. Only the lines that are needed get parsed."""
+"""Find and display individual past runs, for `log`, `show` and `mark`.
+
+Only the log lines that are needed get parsed.
+"""

@@ -12,7 +12,7 @@ _FIELDS = "%x00%H%x00%aN%x00%aE%x00%s%x00"
 
 
 class Commit(Record):
-    """A judged commit, as people know it."""
+    """A judged commit's id, author and subject."""
 
     id: str
     author: Masked
@@ -44,5 +44,5 @@ def select_commits(repository: Repository | None, revisions: str | None, author:
 
 
 def descendants(repository: Repository, commit: str) -> set[str]:
-    """List the commits in this clone that build on this one."""
+    """List the commits in this clone that descend from `commit`."""
     return set(repository.text("rev-list", "--ancestry-path", *_EVERYWHERE, f"^{commit}").split())

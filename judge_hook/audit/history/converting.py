@@ -11,7 +11,10 @@ from judge_hook.core.records import Entry, Mark, Override
 
 
 def as_judge_would_write(path: Path, sources: Sources) -> list[bytes]:
-    """Read a whole log as `report` does. What has no date gets the file's."""
+    """Convert a whole log to lines in Judge's own format, reading it as `report` does.
+
+    An undated entry gets the file's modification time.
+    """
     if not path.is_file():
         raise JudgeError(f"{path} is not a file; save the log to one first")
     saved_at = datetime.fromtimestamp(path.stat().st_mtime, UTC)

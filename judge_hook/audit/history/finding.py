@@ -36,7 +36,7 @@ def find_runs(past: PastRuns, repository: Repository | None, name: str) -> list[
 
 
 def run_with_id(past: PastRuns, start: str) -> Outcome | None:
-    """Return the one run whose id starts so, or None. Raises JudgeError if there are several."""
+    """Return the run whose id begins with `start`, or None. Raises JudgeError if there are several."""
     if re.fullmatch("[0-9A-F]+", start):
         start = start.lower()
     holding = '"run_id":' + lines.quoted(start).removesuffix('"')
@@ -71,7 +71,10 @@ def _covering(past: PastRuns, repository: Repository, commit: str) -> list[Outco
 
 
 def _with_evidence_first(outcomes: list[Outcome]) -> list[Outcome]:
-    """After a person's decision no judge is asked, so the run on which they decided says more."""
+    """Move to the front the latest run of the newest diff that no person's decision settled.
+
+    After a person's decision no judge is asked, so the run on which they decided has more evidence.
+    """
     newest = outcomes[0]
     own = (one for one in outcomes if one.digest == newest.digest and not one.override)
     chosen = next(own, newest)

@@ -29,7 +29,7 @@ def is_outcome(line: bytes) -> bool:
 
 
 def is_overridden(line: bytes) -> bool:
-    """Whether an outcome's verdict is a person's, and not the gate's."""
+    """Whether an outcome's verdict comes from a person's override, and not from Judge."""
     return b'"override":{' in line
 
 
@@ -56,7 +56,7 @@ def ending_at(outcome_lines: Iterable[bytes], heads: Collection[str]) -> Iterato
 
 
 def time_of(line: bytes) -> datetime:
-    """Return when the line was written. A torn line counts as very old."""
+    """Return when the line was written. A line with no readable timestamp counts as very old."""
     try:
         time = datetime.fromisoformat(field(line, "timestamp"))
     except ValueError:
@@ -71,12 +71,12 @@ def has_reason(line: bytes, quoted_code: bytes) -> bool:
 
 
 def quoted(text: str) -> str:
-    """Write a string as it stands in the log."""
+    """Encode a string as JSON, exactly as it appears in the log."""
     return json.dumps(text, ensure_ascii=False)
 
 
 def parse(kind: type[Model], line: bytes) -> Model | None:
-    """Parse a line. Returns None if it is torn, or of another kind."""
+    """Parse a log line as the record type `kind`. Returns None if it is truncated, or of another type."""
     try:
         return kind.model_validate_json(line)
     except ValidationError:

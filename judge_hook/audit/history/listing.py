@@ -58,7 +58,7 @@ def list_runs(sources: Sources, filters: Filters, limit: int) -> Page:
 
 
 def rows_of(outcomes: Sequence[Outcome], past: PastRuns, repository: Repository | None) -> list[Row]:
-    """Add its commit and people's decisions to each outcome."""
+    """Make a row for each outcome, with its commit and people's decisions on it."""
     commits = describe_commits(repository, (outcome.head for outcome in outcomes))
     decisions = past.decisions({outcome.digest for outcome in outcomes})
     return [Row(one, commits.get(one.head or ""), decisions[one.digest]) for one in outcomes]

@@ -1,4 +1,4 @@
-"""The `mark` command: draw verdicts for review, and record whether one was right."""
+"""The `mark` command: sample verdicts for a person to review, and record whether one was right."""
 
 import shlex
 from itertools import chain, islice
@@ -34,7 +34,10 @@ def check_appendable(path: Path) -> None:
 
 
 def mark(sources: Sources, run_id: str | None, is_right: bool, reason: str) -> str:
-    """Record a person's view of a run's verdict, by default the last. Returns what to tell them."""
+    """Record whether a person finds a run's verdict right, and return the message to show them.
+
+    With no `run_id`, the last verdict is marked.
+    """
     require_terminal("mark a verdict")
     outcome = _chosen(gated_runs(sources), sources, run_id)
     if outcome.verdict == "escalate":
@@ -95,7 +98,10 @@ def suggest(sources: Sources, color: bool) -> str:
 
 
 def _own_verdicts(newest_first: list[bytes]) -> list[Run]:
-    """The runs in which the gate gave a verdict, the oldest first. Each one's line is its index."""
+    """Parse the runs in which Judge itself gave a verdict, the oldest first.
+
+    Each run's `lines` holds its index in `newest_first`.
+    """
     runs = []
     for index, line in enumerate(newest_first):
         entry = lines.parse(OutcomeLine, line)

@@ -45,7 +45,7 @@ class PastRuns:
         return found
 
     def reviewed_digests(self) -> set[str]:
-        """Return the diffs that a person has decided on or marked."""
+        """Return the digests of the changes that a person has decided on or marked."""
         return {lines.field(line, "digest") for line in self._lines(lines.DECISION)}
 
     def _lines(self, holding: str) -> Iterator[bytes]:
@@ -55,7 +55,10 @@ class PastRuns:
         return iter(heapq.merge(*found, key=lines.time_of, reverse=True))
 
     def _recent(self, outcomes: Iterable[bytes], since: datetime) -> Iterator[bytes]:
-        """Stops at the first run that is clearly too old, unless that line is torn."""
+        """Yield the outcome lines written at or after `since`.
+
+        If the log is in time order, this stops at the first complete line that is clearly too old.
+        """
         for line in outcomes:
             age = since - lines.time_of(line)
             if age <= timedelta(0):
@@ -84,7 +87,7 @@ def backtested_runs(sources: Sources) -> PastRuns:
 
 
 def distinct_outcomes(outcome_lines: Iterable[bytes]) -> Iterator[Outcome]:
-    """Parse outcomes as they are asked for. A run that several logs hold comes once."""
+    """Parse outcome lines lazily, yielding each run once even if several logs hold it."""
     seen = set()
     for line in outcome_lines:
         outcome = lines.parse(Outcome, line)
@@ -113,7 +116,10 @@ class _LoadedLogs:
 
 
 def _order(line: bytes) -> tuple[datetime, bool]:
-    """Of two copies of a run, the one with the gate's own verdict counts as the newer."""
+    """Return a log line's sort key, which orders by time.
+
+    Of two copies of a run, the one with Judge's own verdict counts as newer than the overridden one.
+    """
     return lines.time_of(line), not lines.is_overridden(line)
 
 

@@ -80,7 +80,7 @@ def _more_fields(shown: Shown) -> dict[str, object]:
 
 
 def _facts(shown: Shown) -> list[tuple[str, str]]:
-    """What the outcome does not say of itself, as names with their texts."""
+    """List the details shown beside an outcome, such as its author and decisions, as (label, text) pairs."""
     outcome, commit, decisions = shown.row
     run = f"{outcome.run_id}, {local_time(outcome.timestamp)}"
     if outcome.shadow:

@@ -8,7 +8,7 @@ from judge_hook.render.lead import VERDICT_WORDS
 
 
 def local_time(timestamp: str) -> str:
-    """Write a time of the log in the reader's time zone, to the minute."""
+    """Format a log timestamp in the local time zone, to the minute."""
     try:
         return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
     except (ValueError, OverflowError, OSError):

@@ -1,1 +1,1 @@
-"""What `report` makes of verdict logs: read them, count each change once, and say what was found."""
+"""The `report` command's work: read verdict logs, count each change once, and present the results."""

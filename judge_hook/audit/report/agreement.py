@@ -28,7 +28,10 @@ class Pair(NamedTuple):
 
 
 def pair_up(runs: Iterable[Run], last_word: Mapping[str, Decision]) -> list[Pair]:
-    """Pair a person's last decision on each change with the verdict that they saw, or else the last."""
+    """Pair a person's last decision on each change with the verdict that they saw.
+
+    If that run is not among `runs`, the change's last accept or reject is used.
+    """
     pairs: dict[str, Pair] = {}
     for run in runs:
         decision = last_word.get(run.digest)
@@ -57,7 +60,7 @@ class Agreement(Record):
 
     @classmethod
     def of(cls, pairs: Sequence[Pair]) -> Self:
-        """Count these pairs."""
+        """Compute the agreement rates from these pairs of a verdict and a person's decision."""
         marks = sum(pair.decision.kind == "mark" for pair in pairs)
         return cls(
             overall=share_agreed(pairs),
@@ -69,7 +72,7 @@ class Agreement(Record):
 
 
 class Condition(Record):
-    """One thing that enforcement needs."""
+    """One condition that the judges should meet before their verdicts are allowed to block."""
 
     needed: str
     found: str
@@ -77,7 +80,7 @@ class Condition(Record):
 
 
 class Enforcement(Record):
-    """Whether the current judges have earned the right to block."""
+    """Whether people agree with the current judges often enough to let their verdicts block."""
 
     earned: bool
     judges: Masked = Field(description="Those last in use")
@@ -94,7 +97,7 @@ def current_judges(runs: Sequence[Run]) -> Judges:
 
 
 def counted_for_enforcement(runs: Sequence[Run]) -> list[Run]:
-    """Keep the runs of the current judges, and the rules' blocks."""
+    """Keep the runs that count towards letting verdicts block: the current judges', and rejects by rules."""
     judges = current_judges(runs)
     return [run for run in runs if run.judges == judges or _is_block_by_rule(run)]
 
@@ -104,9 +107,10 @@ def _is_block_by_rule(run: Run) -> bool:
 
 
 def enforcement(runs: Sequence[Run], last_word: Mapping[str, Decision]) -> Enforcement:
-    """Check each condition for enforcement.
+    """Check whether people agree with the current judges often enough to let their verdicts block.
 
-    Another model's record earns nothing for this one, and neither do the rules' easy catches alone.
+    Another model's verdicts do not count, and rejects by rules, which are easy to get right, are not enough
+    alone.
     """
     judges = current_judges(runs)
     pairs = pair_up(counted_for_enforcement(runs), last_word)

@@ -1,4 +1,4 @@
-"""The top of the report: whether to enforce, and what the figures leave out."""
+"""The top of the report: whether verdicts should be allowed to block, and what the figures leave out."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ _MARKS_TO_CONDEMN = 10  # disputes alone make any judge look bad
 
 
 class Conclusion(NamedTuple):
-    """Whether enforcement is earned, and what to do next."""
+    """The report's headline on whether verdicts should be allowed to block, with advice on the next step."""
 
     tone: Tone
     headline: str
@@ -19,7 +19,7 @@ class Conclusion(NamedTuple):
 
 
 def conclusion(summary: Summary) -> Conclusion:
-    """Say whether the current judges have earned the right to block."""
+    """Say whether people agree with the current judges often enough to let their verdicts block."""
     share, marks = summary.enforcement.agreement, summary.agreement.from_marks
     if share.total:
         advice = f"People upheld {share} of the current judges' verdicts."

@@ -15,9 +15,9 @@ _TITLE = "Judge report"
 
 
 def describe(summary: Summary, command: str, outcomes: Mapping[str, Outcome] | None = None) -> Document:
-    """Put a summary into words, tables and charts.
+    """Turn a summary into a document of text, tables and charts.
 
-    `command` is how the reader runs Judge. `outcomes` is for a page, which lists more runs and opens each.
+    `command` is how the reader runs Judge. `outcomes` is for HTML, which lists more runs and can expand each.
     """
     subtitle = _subtitle(summary)
     if not summary.changes and not summary.agreement.overall.total:

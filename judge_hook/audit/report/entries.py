@@ -34,7 +34,7 @@ NOT_VERDICTS = frozenset({Reason.NO_CHANGE, Reason.DRAFT})  # runs with these re
 
 
 class Judges(NamedTuple):
-    """Whose verdict it is: the first round's model, and the versions of the prompts and the rubric."""
+    """The judges behind a verdict: the first round's model, and the prompt and rubric versions."""
 
     model: str
     prompt_version: str = ""
@@ -141,7 +141,7 @@ class _Round(_Fields):
 
     @property
     def is_replayed(self) -> bool:
-        """Whether no judge was asked: the round only carries an earlier defect, whose script still fails."""
+        """Whether this round only repeats an earlier defect whose script still fails, with no judge asked."""
         was_asked = self.usage.calls or self.usage.cached_calls
         return self.verdict == "reject" and self.average is None and not was_asked
 
@@ -167,7 +167,7 @@ class DecisionLine(_Line):
     reason: str = ""
 
     def decision(self) -> Decision:
-        """Keep what a report counts."""
+        """Convert this line to the `Decision` that a report counts."""
         return Decision(
             kind=self.kind,
             run_id=self.run_id,
@@ -196,7 +196,7 @@ class OutcomeLine(_Line):
     override: DecisionLine | None = None
 
     def run(self, path: Path, line: int) -> Run:
-        """Keep what a report counts, and where the line stands."""
+        """Convert this line to the `Run` that a report counts, noting its file and line number."""
         rounds = [round_ for round_ in self.rounds if not round_.is_replayed]
         terms = [term for round_ in self.rounds if round_.verdict != "accept" for term in round_.terms]
         return Run(
@@ -218,7 +218,10 @@ class OutcomeLine(_Line):
         )
 
     def _judges(self, rounds: list[_Round]) -> Judges:
-        """A judge may have been asked while the tests ran. Their reject is no credit to it."""
+        """Return the judges to credit with this verdict, or `RULES` if no model decided it.
+
+        A judge may have been asked while the tests ran, but gets no credit if it was the tests that rejected.
+        """
         is_veto = self.verdict == "reject" and not any(map(is_judges_reject, self.reasons))
         if not rounds or is_veto:
             return RULES

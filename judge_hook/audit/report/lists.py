@@ -1,4 +1,4 @@
-"""The report's lists of runs: open escalations, disagreements, and on a page the latest changes."""
+"""The report's lists of runs: open escalations, disagreements and, in HTML, the latest changes."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,7 +16,7 @@ Outcomes = Mapping[str, Outcome] | None  # by run; None in a format that opens n
 
 
 def opened_on_a_page(summary: Summary) -> list[str]:
-    """List the ids of the runs that the page shows in full."""
+    """List the ids of the runs that the HTML report shows in full."""
     lists = summary.escalations.open, summary.disagreements, summary.recent
     return [run.run_id for listed in lists for run in listed[:MAX_ROWS_ON_A_PAGE]]
 

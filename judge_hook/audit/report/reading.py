@@ -1,4 +1,4 @@
-"""Read whole logs, a line at a time. A line that cannot be used is counted, and costs nothing else."""
+"""Read whole logs, a line at a time. A line that cannot be used is counted and skipped."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -71,11 +71,11 @@ class Logs:
         self.undated = sum(1 for run in self._runs.values() if run.time == UNDATED)
 
     def covers(self, time: datetime) -> bool:
-        """Whether this time is within `since`."""
+        """Whether this time is at or after `since`. With no `since`, every time is."""
         return not self.since or time >= self.since
 
     def rounds_without_outcome(self) -> list[CountedRound]:
-        """Return the rounds whose outcome is torn or missing. They were still paid for."""
+        """Return the rounds whose run has a truncated or missing outcome line. They still count as cost."""
         rounds: list[CountedRound] = []
         for run_id, of_run in self._rounds_awaiting_outcome.items():
             if run_id not in self._runs:
@@ -160,13 +160,16 @@ class Logs:
 
 
 def _is_better_copy(run: Run, other: Run) -> bool:
-    """Of two copies of a run, prefer the one with the gate's own verdict, and then the fuller one."""
+    """Whether `run` should replace `other`, another copy of the same run.
+
+    The copy with Judge's own verdict beats an overridden one, and then the one with more rounds wins.
+    """
     if run.overridden != other.overridden:
         return other.overridden
     return len(run.rounds) > len(other.rounds)
 
 
 def _lines_of(path: Path) -> Iterator[tuple[int, str]]:
-    """An overlong line is cut short, which makes it a torn one."""
+    """Yield a log's lines with their numbers. An overlong line is cut short, so it will not parse."""
     with open(path, "rb") as stream:
         yield from numbered_lines(stream)

@@ -59,7 +59,7 @@ def agreement(agreed: Agreement, command: str) -> Section:
 
 
 def enforcement(needs: Enforcement) -> Section:
-    """Show which conditions for enforcement are met."""
+    """Show which of the conditions for letting verdicts block are met."""
     checks = [Check(one.met, one.needed, one.found) for one in needs.conditions]
     counted = f"Counted: {needs.judges}, and the rules' blocks."
     return Section("What enforcement needs", [Checks(checks), counted], half=True)
@@ -72,7 +72,7 @@ def reasons(summary: Summary) -> Section | None:
 
 
 def terms(summary: Summary) -> Section | None:
-    """Show the commonest concepts in what the judges faulted, each with its commonest topics."""
+    """Chart the commonest concepts in the judges' criticism, each with its commonest topics."""
     bars = []
     for term in summary.failure_terms[:_MAX_BARS]:
         bars.append(_bar(term))
@@ -115,7 +115,7 @@ def models(records: Sequence[ModelRow], faults: Sequence[FaultTally]) -> Section
 
 
 def price(cost: Cost, changes: int = 1) -> str:
-    """Write the cost for each of so many changes. A plus sign says that some calls have no price."""
+    """Format the average cost per change. A plus sign says that some calls have no known price."""
     if cost.dollars is None:
         return "-"
     written = dollars(cost.dollars / changes)

@@ -39,7 +39,7 @@ class Listed(Record):
 
     @classmethod
     def of(cls, run: Run, decision: Decision | None = None) -> Self:
-        """List a run, with what a person said about it."""
+        """Make the list entry for a run, with a person's decision on it if there is one."""
         return cls(
             run_id=run.run_id,
             timestamp=None if run.time == UNDATED else run.time.astimezone(UTC),
@@ -92,7 +92,10 @@ class Summary(Record):
 
 
 def summarise(logs: Logs, notes: Sequence[str] = (), backtests: Sequence[Run] = ()) -> Summary:
-    """Count what the logs hold. A backtest's run counts only towards agreement, once it is reviewed."""
+    """Compute the report's data from the logs.
+
+    A backtest's run counts only towards agreement, and only once a person has reviewed it.
+    """
     own = [run for run in logs.runs if not run.overridden]
     changes = latest(own)
     failed = [run for run in changes if run.verdict != "accept"]
@@ -136,7 +139,8 @@ def summarise(logs: Logs, notes: Sequence[str] = (), backtests: Sequence[Run] = 
 def _escalations(changes: Sequence[Run], last_word: Mapping[str, Decision]) -> Escalations:
     """Sort the escalations into decided, superseded and open ones.
 
-    Only a run from the same base supersedes one. The next push to a branch does not hold the one before.
+    Only a later run of the same task from the same base supersedes one, since the next push to a branch does
+    not include the changes of the push before.
     """
     newest = {(run.task_id, run.base): run for run in changes}
     escalated = [run for run in reversed(changes) if run.verdict == "escalate"]

@@ -26,7 +26,7 @@ class Verdicts(Record):
 
     @classmethod
     def of(cls, changes: Collection[Run]) -> Self:
-        """Count these runs."""
+        """Count the verdicts of these runs, and average their scores."""
         counts = Counter(run.verdict for run in changes)
         return cls(
             accept=counts["accept"],
@@ -67,12 +67,12 @@ class Cost(Record):
 
     @property
     def tokens(self) -> int:
-        """The tokens in both directions."""
+        """The sum of input and output tokens."""
         return self.input_tokens + self.output_tokens
 
 
 class JudgesRow(Record):
-    """The record of one set of judges."""
+    """The verdicts, agreement with people and cost of one set of judges."""
 
     model: Masked = Field(description="The first round's")
     prompt_version: Masked
@@ -83,7 +83,7 @@ class JudgesRow(Record):
 
 
 class ModelRow(Record):
-    """The rounds of one model in one role."""
+    """Statistics on the rounds of one model in one role."""
 
     model: Masked
     mode: Masked
@@ -111,7 +111,7 @@ class Tally(Record):
 
 
 class TermTally(Tally):
-    """A concept's tally, with those of its topics."""
+    """How many changes fall under a concept of the thesaurus, and under each of its topics."""
 
     topics: list[Tally]
 
@@ -130,7 +130,10 @@ def rounds_of(runs: Iterable[Run]) -> list[CountedRound]:
 
 
 def by_judges(runs: Sequence[Run], last_word: Mapping[str, Decision]) -> list[JudgesRow]:
-    """Count for each set of judges, the last used first. A change that two judged counts for each."""
+    """Compute the statistics of each set of judges, the most recently used first.
+
+    A change that two sets judged counts for both.
+    """
     rows = []
     for judges, newest_first in grouped(reversed(runs), lambda run: run.judges).items():
         own = newest_first[::-1]
@@ -147,7 +150,10 @@ def by_judges(runs: Sequence[Run], last_word: Mapping[str, Decision]) -> list[Ju
 
 
 def by_model(rounds: Iterable[CountedRound]) -> list[ModelRow]:
-    """Count for each model and role. A round from the cache repeats one, so it shows only under `cost`."""
+    """Compute the statistics of each model in each role.
+
+    A cached round repeats an earlier one, so it counts only under `cost`.
+    """
     groups = grouped(rounds, lambda round_: (round_.model, round_.mode))
     rows = []
     for (model, mode), own in sorted(groups.items()):
@@ -193,7 +199,7 @@ def by_term(failed: Sequence[Run]) -> list[TermTally]:
 
 
 def _concepts_of(run: Run) -> set[str]:
-    """Without the words for verdicts, which say nothing about the work."""
+    """Return a run's concepts, except the one for verdict words, which says nothing about the work."""
     return {label.partition(":")[0] for label in run.terms} - {VERDICTS}
 
 

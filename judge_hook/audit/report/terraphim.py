@@ -1,4 +1,7 @@
-"""Terraphim's log: a round a line, with no run and no digest, and with whatever fields its model wrote."""
+"""Read the verdict logs of Terraphim, another tool, as Judge's runs.
+
+Each line is one round, with no run id and no digest, and with whatever fields its model wrote.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -53,7 +56,7 @@ class TerraphimLine(BaseModel):
     improvements: Annotated[list[Any] | None, _Lenient] = None
 
     def as_round(self, thesaurus: Thesaurus) -> Round:
-        """Make it a round. Raises ValueError if no term file knows its verdict."""
+        """Convert this line to a `Round`. Raises ValueError if no term file lists its verdict."""
         term = thesaurus.lookup(self.verdict)
         if not term or term.concept != VERDICTS or term.topic not in _ROUND_VERDICTS:
             raise ValueError("unknown verdict")
@@ -77,7 +80,10 @@ def _defect(listed: object) -> Defect:
 
 
 class TerraphimLog:
-    """Joins one file's lines into runs: a later round, or a person's word, belongs to its task's last run."""
+    """Groups the lines of one Terraphim log into runs.
+
+    A later round, or a person's decision, belongs to the last run of its task.
+    """
 
     def __init__(self, path: Path, thesaurus: Thesaurus) -> None:
         self._path = path
@@ -85,7 +91,10 @@ class TerraphimLog:
         self._last_run_of_task: dict[str, Run] = {}
 
     def read(self, text: str, number: int) -> Run | Decision:
-        """Read a line, or raise ValueError. A later round gives its run again, brought up to date."""
+        """Parse a line into a run or a person's decision, or raise ValueError.
+
+        For a later round, this updates the existing run and returns it again.
+        """
         line = TerraphimLine.model_validate_json(text)
         round_ = line.as_round(self._thesaurus)
         run = self._last_run_of_task.get(line.task_id)
@@ -144,7 +153,7 @@ def _conclusion(last: Round) -> tuple[Verdict, tuple[str, ...]]:
 
 
 def terraphim_outcome(run: Run, lines: Sequence[str], thesaurus: Thesaurus) -> Outcome:
-    """Make a run into an outcome, from the text of its lines."""
+    """Build the full outcome of a Terraphim run from its log lines."""
     rounds = [TerraphimLine.model_validate_json(text).as_round(thesaurus) for text in lines]
     return Outcome(
         run_id=run.run_id,

@@ -22,7 +22,7 @@ class Period(Record):
 
 
 class Trend(Record):
-    """The last periods, the oldest first."""
+    """Verdicts and cost for each recent day, week or month, the oldest first."""
 
     unit: Unit
     periods: list[Period]
@@ -63,7 +63,7 @@ def _start_of(day: date, unit: Unit) -> date:
 
 
 def _last_starts(first: date, last: date, unit: Unit) -> list[date]:
-    """The first days of the periods from `first` to `last`, or of as many as are shown."""
+    """List the first day of each period from `first` to `last`, keeping only the latest `MAX_PERIODS`."""
     starts = [last]
     while starts[-1] > first and len(starts) < MAX_PERIODS:
         starts.append(_start_of(starts[-1] - timedelta(days=1), unit))

@@ -1,1 +1,1 @@
-"""The terms in `kg/`, by which reports group what the judges say."""
+"""The vocabulary in `kg/`: words and phrases by which reports group what the judges say."""

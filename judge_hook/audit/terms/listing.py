@@ -35,5 +35,5 @@ def describe_thesaurus(terms: Terms, limit: int | None, as_json: bool) -> str:
 
 
 def _fields(term: Term) -> dict[str, object]:
-    """The fields that terraphim-cli prints, and the topic."""
+    """Return a term's JSON fields: those that terraphim-cli prints, and the topic."""
     return {"term": term.text, "normalized": term.concept, "topic": term.topic or None}

@@ -1,4 +1,7 @@
-"""Name what a judge's words are about. This runs once the verdict is settled, so it cannot change one."""
+"""Label the judges' comments with the thesaurus terms that occur in them.
+
+This runs once the verdict is settled, so it cannot change one.
+"""
 
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
@@ -37,7 +40,10 @@ class Terms:
             yield from terms
 
     def thesaurus_for(self, text: str | None) -> Thesaurus:
-        """Add the terms that terraphim-cli finds in this text, or with None all its terms, if it is on."""
+        """Return the thesaurus for matching this text, extended by terraphim-cli if the config enables that.
+
+        The extra terms are those that terraphim-cli finds in the text, or all of its terms if `text` is None.
+        """
         if not self._config.terraphim:
             return self.thesaurus
         from judge_hook.audit.terms.terraphim_cli import terms_of
@@ -45,7 +51,10 @@ class Terms:
         return Thesaurus([*terms_of(text), *self.thesaurus])
 
     def enrich(self, rounds: Sequence[Round], dimensions: Collection[str]) -> list[str]:
-        """Fill each round's terms and name its defects' dimensions. A fault comes back as a note."""
+        """Set each round's `terms`, and normalise its defects' dimensions to the rubric's names.
+
+        Errors are returned as notes, not raised.
+        """
         replied = [round_ for round_ in rounds if round_.verdict]
         if not replied:
             return []
@@ -69,9 +78,9 @@ class Terms:
 
 
 def wording(round_: Round) -> str:
-    """Return the words in which terms are sought: a round's defects, or else its summary.
+    """Return the text to search for terms: a round's defects, or its summary if it has none.
 
-    A summary also tells what is right with the work.
+    Defects are preferred because a summary also tells what is right with the work.
     """
     return "; ".join(f"{one.dimension}; {one.issue}" for one in round_.improvements) or round_.reasoning
 
@@ -82,7 +91,7 @@ def labels(round_: Round, thesaurus: Thesaurus) -> list[str]:
 
 
 def dimension_for(words: str, dimensions: Collection[str], thesaurus: Thesaurus) -> str:
-    """Return the rubric's name for what a model called `words`, or the words unless exactly one fits."""
+    """Map a model's name for a dimension to the rubric's. Returns `words` unless exactly one matches."""
     name = "_".join(words.lower().replace("-", " ").split())
     if name in dimensions:
         return name

@@ -1,4 +1,7 @@
-"""Terms from Terraphim's command line. Judge matches them itself, so that only whole words count."""
+"""Get extra terms from the `terraphim-cli` program.
+
+Judge matches them itself, so that only whole words count.
+"""
 
 import json
 import subprocess
@@ -16,7 +19,10 @@ _MAX_TERMS = 100_000
 
 
 def terms_of(text: str | None) -> list[Term]:
-    """Ask for the terms in a text, or with None for all. There are none if it is not installed."""
+    """Ask terraphim-cli for the terms in a text, or for all its terms if `text` is None.
+
+    The list is empty if the program is not installed.
+    """
     program = find_program(PROGRAM)
     if not program:
         return []

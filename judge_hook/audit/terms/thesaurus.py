@@ -24,7 +24,7 @@ class Term:
 
     @property
     def label(self) -> str:
-        """How the log names it."""
+        """The term's name in the log: `concept:topic`, or just the concept."""
         return f"{self.concept}:{self.topic}" if self.topic else self.concept
 
 
@@ -37,7 +37,7 @@ class Match(NamedTuple):
 
 
 def parse_terms(concept: str, data: bytes) -> Iterator[Term]:
-    """Yield the entries of the `synonyms::` lines. A `##` heading above them is their topic."""
+    """Yield the terms on a term file's `synonyms::` lines. A `##` heading above them is their topic."""
     topic = ""
     for line in decode(data).splitlines():
         if line.startswith("## "):
@@ -70,7 +70,7 @@ class Thesaurus:
         return iter(self._terms.values())
 
     def lookup(self, name: str) -> Term | None:
-        """Return the term that is all of this name, which may be spelled LIKE_THIS."""
+        """Return the term that matches the whole of `name`, which may be spelled LIKE_THIS."""
         return self._terms.get(_words(name)) or self._terms.get(_words(name.replace("_", " ")))
 
     def find(self, text: str) -> Iterator[Match]:
@@ -120,7 +120,10 @@ def _tokens(text: str) -> Iterator[tuple[str, int]]:
 
 
 def _is_unspaced(character: str) -> bool:
-    """Chinese and Japanese put no spaces between words, so each character counts as one."""
+    """Whether a character is Chinese or Japanese.
+
+    These languages put no spaces between words, so each character counts as a word.
+    """
     return "\u3040" <= character <= "\u9fff"
 
 

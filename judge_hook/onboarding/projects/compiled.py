@@ -25,7 +25,10 @@ def cargo_commands(project: Project) -> Commands | None:
 
 
 def jvm_commands(project: Project) -> Commands | None:
-    """Return Maven's or Gradle's commands. Both download what runs the tests only as they run them."""
+    """Return the test and setup commands of a Maven or Gradle project.
+
+    The setup runs the tests too, because both tools download their test runners only when the tests run.
+    """
     if project.has("pom.xml"):
         maven = "./mvnw" if project.has("mvnw") else "mvn"
         return Commands(f"{maven} test", f"{maven} --batch-mode test -Dmaven.test.failure.ignore=true")

@@ -18,7 +18,7 @@ _RUNNERS = {"vitest": "vitest run", "jest": "jest", "mocha": "mocha"}
 
 
 def find_commands(project: Project) -> Commands | None:
-    """Return the commands, if there is a `package.json` that leads to tests."""
+    """Return the test and setup commands of a project with a `package.json`, or None if it has no tests."""
     if not project.has("package.json"):
         return None
     manager = _package_manager(project)

@@ -39,11 +39,11 @@ class Project:
         return decode(self._tree.read(self._prefix + name) or b"")
 
     def toml(self, name: str, *keys: str) -> dict[str, Any]:
-        """Return the table under these keys. It is empty if the file is missing or invalid."""
+        """Return the table under these keys in a TOML file. It is empty if the file is missing or invalid."""
         return self._table(tomllib.loads, name, keys)
 
     def json(self, name: str, *keys: str) -> dict[str, Any]:
-        """Return the object under these keys. It is empty if the file is missing or invalid."""
+        """Return the object under these keys in a JSON file; empty if the file is missing or invalid."""
         return self._table(json.loads, name, keys)
 
     def _table(self, parse: Callable[[str], Any], name: str, keys: Sequence[str]) -> dict[str, Any]:

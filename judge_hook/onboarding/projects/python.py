@@ -15,7 +15,7 @@ _TEST_FILES_READ = 20
 
 
 def find_commands(project: Project) -> Commands | None:
-    """Return the commands, if the project has tests in Python."""
+    """Return the test and setup commands, if the project has tests in Python."""
     tests = [path for path in project.ending_in(".py") if re.fullmatch(_TEST_FILE, basename(path))]
     is_here = project.has(*_SETTINGS, "manage.py", "pytest.ini", "requirements.txt")
     if not tests or not (is_here or any(dirname(path) in ("", "test", "tests") for path in tests)):

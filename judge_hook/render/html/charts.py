@@ -115,6 +115,6 @@ def _column(stack: Stack, left: float, slot: float, scale: float) -> Html:
 
 
 def _grid_step(highest: int) -> int:
-    """The smallest round number of which four reach the highest column."""
+    """Return the grid line spacing: the smallest round number that reaches `highest` in four steps."""
     power: int = 10 ** (len(str(highest // _GRID_STEPS)) - 1)
     return next(step * power for step in (1, 2, 3, 4, 5, 6, 8, 10) if _GRID_STEPS * step * power >= highest)

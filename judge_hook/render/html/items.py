@@ -1,4 +1,4 @@
-"""A list of judged cases. Each opens to its outcome."""
+"""An HTML list of judged cases, each of which expands to show its outcome."""
 
 from collections import Counter
 
@@ -21,7 +21,7 @@ def items(listed: Items, name: str) -> Html:
 
 
 def _filters(listed: Items, name: str) -> Html:
-    """Radio buttons that the style sheet obeys, so that the page needs no script."""
+    """Draw the radio buttons that filter the list. They work through CSS, so the page needs no script."""
     counts = Counter[str](item.verdict for item in listed.items)
     counts["all"] = len(listed.items)
     counts["flagged"] = sum(1 for item in listed.items if item.flag)

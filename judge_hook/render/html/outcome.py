@@ -1,4 +1,4 @@
-"""An outcome on a page: its points with their evidence, the task's requirements, and the rounds."""
+"""An outcome in HTML: its findings and defects with their evidence, the requirements, and the rounds."""
 
 from collections.abc import Sequence
 

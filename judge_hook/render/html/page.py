@@ -56,7 +56,7 @@ def _headline(tone: str, headline: str, remarks: Sequence[str]) -> Html:
 
 
 def _page(title: str, subtitle: str, *content: Content) -> str:
-    """The page is all ASCII, so that it survives any shell's redirection."""
+    """Wrap content in a complete HTML page. It is all ASCII, so that it survives any shell's redirection."""
     style = Path(__file__).with_name("style.css").read_text(encoding="ascii")
     digest = b64encode(hashlib.sha256(style.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
