@@ -126,13 +126,19 @@ def _without_judges(findings: Sequence[Finding], history: History) -> Ruling | N
 
 
 def _as_remembered(earlier: Outcome) -> Ruling:
-    """The verdict is not worked out again, since a stored outcome may have lost rounds and defects."""
+    """Return an earlier outcome's verdict and reasons as a ruling.
+
+    The verdict is not worked out again, since a stored outcome may have lost rounds and defects.
+    """
     deciding = (round_ for round_ in earlier.rounds if round_.scores == earlier.scores and round_.scores)
     return Ruling(earlier.verdict, earlier.reasons, next(deciding, None))
 
 
 def _without_earlier_runs(earlier: Outcome, hearing: Hearing) -> Outcome:
-    """Take back what an earlier verdict owed to runs that have now been repeated. The judges' part stays."""
+    """Remove from an earlier outcome the reasons that came from tests and reproducers, now run again.
+
+    The verdict is adjusted to match. The judges' part stays.
+    """
     reasons = [code for code in earlier.reasons if code not in (*RUN_RULES, Reason.NOT_RUN)]
     verdict = earlier.verdict
     if verdict == "escalate" and not reasons:  # only a run had kept it from an accept
@@ -144,7 +150,7 @@ def _without_earlier_runs(earlier: Outcome, hearing: Hearing) -> Outcome:
 
 
 def _by_judges(hearing: Hearing, standing: Standing, rubric: Rubric) -> Ruling:
-    """Let the worst chunk decide. What no judge read keeps the change from an accept."""
+    """Combine the chunks' verdicts, of which the worst wins. A part that no judge read prevents an accept."""
     chunks = [_of_chunk(rounds, standing, rubric) for rounds in hearing.rounds_by_chunk()]
     if hearing.obstacle in (Reason.NO_CHANGE, Reason.RULES_ONLY):
         return Ruling("accept", [hearing.obstacle])
@@ -179,7 +185,7 @@ def _lowest_round(rulings: Sequence[Ruling]) -> Round | None:
 
 
 def _unless_dismissed(ruling: Ruling, hearing: Hearing, history: History) -> Ruling:
-    """A reject that rests on dismissed defects alone goes to a person. It never becomes an accept."""
+    """Turn a reject that rests only on dismissed defects into an escalation, never into an accept."""
     defects = open_defects(hearing.rounds)
     standing = [defect for defect in defects if defect.id not in history.dismissed]
     some_were_dismissed = len(standing) < len(defects)
@@ -189,7 +195,7 @@ def _unless_dismissed(ruling: Ruling, hearing: Hearing, history: History) -> Rul
 
 
 def _unless_drifting(ruling: Ruling, standing: Standing) -> Ruling:
-    """A model that fails its calibration can neither pass nor block a change."""
+    """Escalate if a model has failed its calibration, since it may neither pass nor block a change."""
     if not standing.drifting:
         return ruling
     earlier = ruling.reasons if ruling.verdict == "escalate" else []
@@ -197,7 +203,11 @@ def _unless_drifting(ruling: Ruling, standing: Standing) -> Ruling:
 
 
 def _unless_rejected_before(ruling: Ruling, hearing: Hearing, history: History) -> Ruling:
-    """New words for the same diff may be a fair correction or another roll of the dice. A person says."""
+    """Escalate an accept of a diff that the judges rejected before under another description or config.
+
+    The new wording may be a fair correction or only a retry for luck, so a person decides. In a hook, the
+    earlier reject stands if the judges have not answered on the whole change.
+    """
     is_answered = not hearing.obstacle and not any(round_.fault for round_ in hearing.rounds)
     if history.standing_reject and ruling.verdict != "reject" and not is_answered:
         return Ruling("reject", [Reason.REJECTED_BEFORE, *ruling.reasons])
@@ -211,7 +221,7 @@ def _with_reviews(ruling: Ruling, findings: Sequence[Finding]) -> Ruling:
 
 
 def _sent_to_a_person(ruling: Ruling, reasons: Sequence[str]) -> Ruling:
-    """Escalate for these reasons, if there are any, whatever is not rejected anyway."""
+    """Escalate the ruling for these reasons. It is unchanged if it is a reject or there are no reasons."""
     if ruling.verdict == "reject" or not reasons:
         return ruling
     earlier = ruling.reasons if ruling.verdict == "escalate" else []

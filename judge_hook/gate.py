@@ -137,7 +137,10 @@ def _hearing(
 
 
 def _waivers_used(findings: Sequence[Finding], rounds: Sequence[Round], history: History) -> list[Waiver]:
-    """The earlier accepts on which the outcome rests. A remembered one may have lost its rounds."""
+    """The waivers on which the outcome rests.
+
+    A remembered outcome's own waivers are included, since it may have lost its rounds.
+    """
     kept = history.remembered.waivers if history.remembered else []
     used = [*kept, *waivers_used(findings, rounds, history.waivers)]
     return list({waiver.key: waiver for waiver in used}.values())

@@ -80,7 +80,7 @@ def _layout_id(change: Change) -> str:
 
 
 def _waivers(decisions: Sequence[Override]) -> list[Waiver]:
-    """The waivers of these decisions, the newest of which comes first, that no later reject takes back."""
+    """The waivers that these decisions grant and no later reject revokes. `decisions` is newest first."""
     waivers: list[Waiver] = []
     for decision in reversed(decisions):
         if decision.verdict == "accept":
@@ -120,7 +120,10 @@ def _last_reject(digest: str, log: LogSearch) -> Outcome | None:
 
 
 def _with_reject(history: History, reject: Outcome, screening: Screening, setup: Setup) -> History:
-    """Keep an earlier reject of the same diff. If there is news, the judges are asked again."""
+    """Add an earlier reject of the same diff to the history.
+
+    Its verdict is reused, unless something has changed (see `_has_news`): the judges are then asked again.
+    """
     moved = at_new_lines(reject, screening.change)
     models = [round_.model for round_ in reject.rounds if round_.verdict]
     if is_all_accepted(moved, history.waivers) or setup.calibrations.standing(models).drifting:
@@ -144,14 +147,14 @@ def _has_news(reject: Outcome, screening: Screening, setup: Setup) -> bool:
 
 
 def _as_new_run(earlier: Outcome) -> Outcome:
-    """The outcome as a run of its own, which costs nothing."""
+    """Copy an earlier outcome with a new run id and timestamp, and with zero usage."""
     fresh = {"run_id": new_run_id(), "timestamp": now()}
     rounds = [round_.model_copy(update=fresh | {"usage": Usage()}) for round_ in earlier.rounds]
     return earlier.model_copy(update=fresh | {"rounds": rounds, "usage": Usage()})
 
 
 def at_new_lines(outcome: Outcome, change: Change) -> Outcome:
-    """An earlier outcome with its defects looked up again, since a rebase moves lines."""
+    """Copy an earlier outcome with its defects located in this change, since a rebase moves lines."""
     moved = outcome.model_copy(deep=True)
     for round_ in moved.rounds:
         for index, defect in enumerate(round_.improvements):

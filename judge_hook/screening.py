@@ -49,5 +49,5 @@ def screen(case: Case, setup: Setup) -> Screening:
 
 
 def subject_of(case: Case, change: Change, setup: Setup) -> Subject:
-    """What the rules look at."""
+    """Make the `Subject` that the rules check: the case, its change and the settings."""
     return Subject(case, change, setup.config, setup.gate_files, setup.policy.files)

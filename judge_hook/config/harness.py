@@ -6,7 +6,11 @@ from judge_hook.config.table import Table
 
 
 class CalibrationConfig(Table):
-    """Each limit holds for the good anchors and for the bad ones apart, so no constant judge can pass."""
+    """The `[calibration]` table: the limits that a model must meet on the anchors.
+
+    Each limit applies to the good and the bad anchors separately, so a judge that always gives the same
+    verdict cannot pass.
+    """
 
     anchors: str | None = None  # a file of the project's own, added to the built-in ones
     max_wrong: Annotated[float, Field(ge=0, lt=0.5)] = 0.1

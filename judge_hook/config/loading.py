@@ -9,7 +9,10 @@ CONFIG_FILE = ".judge.toml"
 
 
 def load_config(data: bytes, source: str, flags: Mapping[str, object]) -> Config:
-    """Flag, then environment, then the file. A `model` at one level outranks every tier below it."""
+    """Parse the config file and apply the overrides: flags outrank the environment, which outranks the file.
+
+    A `model` set at one of these levels replaces the per-tier models of the levels below it.
+    """
     values = parse_toml(data, source)
     config = validate(Config, values, source)
     tiers = config.models.model_dump(exclude_none=True)
@@ -26,7 +29,11 @@ def load_config(data: bytes, source: str, flags: Mapping[str, object]) -> Config
 
 
 def _fallback(in_file: Config, chosen: Config) -> str | None:
-    """The variable's fallback, or else the file's, unless a judge was moved to the user's own hardware."""
+    """Choose the fallback model: JUDGE_FALLBACK_MODEL, or else the file's.
+
+    A hosted fallback in the file is dropped if a flag or a variable moved a judge to the user's own
+    hardware.
+    """
     if named := os.environ.get("JUDGE_FALLBACK_MODEL", "").strip():
         return named
     replaced = [tier for tier in Models.model_fields if chosen.model_for(tier) != in_file.model_for(tier)]

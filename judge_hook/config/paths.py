@@ -15,7 +15,7 @@ OneOrMore = Annotated[list[str], BeforeValidator(lambda value: [value] if isinst
 
 
 class PathsTable(Table):
-    """What holds for the files that `match` names."""
+    """One `[[paths]]` table: the mode and the rules for the files that `match` names."""
 
     match: OneOrMore
     mode: GateMode | None = None
@@ -50,5 +50,5 @@ def modes_of(paths: Sequence[str], tables: Sequence[PathsTable], usual: GateMode
 
 
 def without_modes(tables: Sequence[PathsTable]) -> list[PathsTable]:
-    """The same rules, with every path in the usual mode."""
+    """Return the tables that have rules, with their `mode` cleared so that the usual mode applies."""
     return [table.model_copy(update={"mode": None}) for table in tables if table.rules]

@@ -84,7 +84,7 @@ class RulesConfig(Table):
         return self
 
     def at_default(self, rule: str) -> Self:
-        """Return these settings, without any for that rule."""
+        """Return a copy with this rule's `off`, `severity` and `exclude` settings reset."""
         kept = {
             "off": [name for name in self.off if name != rule],
             "severity": {name: level for name, level in self.severity.items() if name != rule},

@@ -1,4 +1,4 @@
-"""What a hook takes from a config that nobody has committed: nothing that would let more through."""
+"""Filters an uncommitted config for a hook, so that it cannot make the gate more lenient."""
 
 from judge_hook.config.rules import USUAL_SEVERITIES, RulesConfig
 from judge_hook.config.settings import Config

@@ -1,4 +1,4 @@
-"""Tell whether a coding agent runs this command, and make sure of a person before a decision.
+"""Detect whether a coding agent runs this command, and if so have a person confirm a decision.
 
 This slows an agent down, and no more: it can unset a variable, or skip a hook.
 """

@@ -12,7 +12,7 @@ MAX_LINE_CHARS = 2**25
 def numbered_lines(
     stream: "io.BufferedReader[Any] | io.BufferedRandom", errors: str = "replace"
 ) -> Iterator[tuple[int, str]]:
-    """Yield each line that is not blank, after its number. The stream stays open.
+    """Yield `(line number, line)` for each line that is not blank. The stream stays open.
 
     A line of more than MAX_LINE_CHARS is cut one character after that.
     `errors` says what becomes of bytes that are not UTF-8.

@@ -1,8 +1,8 @@
 class Progress:
-    """Told what is taking time. This base class is the silent one."""
+    """Receives progress messages during slow work. This base class discards them."""
 
     def status(self, text: str) -> None:
-        """What is under way now; replaces the last status."""
+        """Show what is under way now, in place of the last status."""
 
     def say(self, text: str) -> None:
-        """A line that stays, also where no terminal is attached."""
+        """Print a permanent line, even where no terminal is attached."""

@@ -1,4 +1,4 @@
-"""Stored texts, one file for each key, so that a repeated question costs nothing."""
+"""A disk cache of texts, one file for each key, so that a repeated model call costs nothing."""
 
 import os
 import time

@@ -31,7 +31,7 @@ class StoredCalibration(Record):
 
 
 class Standing(NamedTuple):
-    """What the stored calibrations say of some models."""
+    """The calibration status of some models: whether any has failed, and which are uncalibrated."""
 
     drifting: bool = False  # one of them has failed
     notes: Sequence[str] = ()
@@ -55,7 +55,7 @@ class Calibrations:
         self._elsewhere = {calibration.model: calibration for calibration in elsewhere}
 
     def including(self, elsewhere: Iterable[StoredCalibration]) -> "Calibrations":
-        """Return the same calibrations, outranked by results that were kept in another place."""
+        """Return a copy in which the results from `elsewhere` take precedence over the stored ones."""
         return Calibrations(self._store, self._rubric, self._prompt_version, elsewhere)
 
     def save(self, calibration: StoredCalibration) -> None:

@@ -173,7 +173,7 @@ def _parse_lines(content: Content, kind: type[SomeEntry], starts: Iterable[int])
 
 
 def _lines_back(content: Content, text: str) -> Iterator[tuple[int, bytes]]:
-    """Yield each line that holds the text, after the place where it starts."""
+    """Yield `(offset, line)` for each line that holds the text, the last line first."""
     wanted, end = text.encode(), len(content)
     while end:
         found = content.rfind(wanted, 0, end)

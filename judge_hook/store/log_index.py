@@ -77,7 +77,7 @@ class LogIndex:
         self._outcomes += b"".join(rows)
 
     def _check(self, size: int) -> list[int]:
-        """What tells this log's first `size` bytes from another's."""
+        """Checksums of both ends of the log's first `size` bytes, to detect a replaced log."""
         first, last = self._log[: min(size, _CHECKED_BYTES)], self._log[max(size - _CHECKED_BYTES, 0) : size]
         return [_VERSION, zlib.crc32(first), zlib.crc32(last)]
 
@@ -117,7 +117,10 @@ def _row(line: bytes, start: int) -> bytes:
 
 
 def _text_of(field: str, line: bytes) -> bytes:
-    """The first value of a field, unparsed. No text can pose as one, as its quotes are escaped."""
+    """The first string value of a field in a JSON line, found without parsing the line.
+
+    Text inside another value cannot match, as its quotes are escaped.
+    """
     found = re.search(rb'"%s":"((?:[^"\\]|\\.)*+)"' % field.encode(), line)
     return found[1] if found else b""
 

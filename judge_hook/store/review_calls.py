@@ -1,4 +1,7 @@
-"""The branches about which this clone has called people, so that no other push needs to ask GitHub."""
+"""Records the branches for which this clone has requested a review on GitHub.
+
+A push of any other branch then has no need to ask GitHub.
+"""
 
 import json
 from contextlib import suppress
@@ -10,7 +13,10 @@ from judge_hook.store.files import write_atomically
 
 
 class ReviewCalls:
-    """The open calls on one remote. If the file is lost, a person or the Action closes them."""
+    """The open review requests ("calls") on one remote.
+
+    If the file is lost, a person or the Action closes them.
+    """
 
     def __init__(self, store: Path, remote: object) -> None:
         self._path = store / f"review-calls-{hash_of(remote)[:16]}.json"
@@ -23,12 +29,12 @@ class ReviewCalls:
             return {}
 
     def add(self, branch: str, head: str) -> None:
-        """Note a call, unless the branch's name holds a secret, which must not be stored."""
+        """Record a review request, unless the branch's name holds a secret, which must not be stored."""
         if mask(branch) == branch:
             self._write(self.heads() | {branch: head})
 
     def remove(self, branch: str) -> None:
-        """Forget a call."""
+        """Remove the record of a branch's review request."""
         self._write({name: head for name, head in self.heads().items() if name != branch})
 
     def _write(self, heads: dict[str, str]) -> None:

@@ -9,7 +9,10 @@ from judge_hook.store.files import write_atomically
 
 
 class UserFile:
-    """Its text has plain newlines. Writing keeps its line ends, its permissions and a link to it."""
+    """A user's text file, opened for editing.
+
+    `text` has LF line ends. Writing keeps the file's own line ends, its permissions and a symlink to it.
+    """
 
     def __init__(self, root: Path, name: str) -> None:
         self.name, self.path = name, (root / name).resolve()

@@ -47,5 +47,5 @@ class Entry(Record):
 
 
 def stable_id(rule: str, path: str | None, text: str) -> str:
-    """A short hash that holds no line number, so that it survives a push."""
+    """A short id for a finding or a defect. It hashes no line number, so that it survives a later push."""
     return hashlib.sha256(ascii([rule, path, "".join(text.split())]).encode()).hexdigest()[:10]

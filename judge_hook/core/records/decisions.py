@@ -9,7 +9,7 @@ from judge_hook.core.records.findings import Locator
 
 
 class Waiver(Record):
-    """One finding or defect that a person has accepted, for as long as its lines stand."""
+    """A person's acceptance of one finding or defect, valid for as long as its lines are unchanged."""
 
     id: str = Field(description="The id of the finding or the defect")
     rule: str = Field(default="", description="Empty for a judge's defect")
@@ -23,7 +23,7 @@ class Waiver(Record):
 
     @property
     def key(self) -> str:
-        """Names what is accepted, whoever has accepted it."""
+        """An id of the accepted finding or defect, which is the same whoever accepted it."""
         return stable_id(self.rule, self.path, self.id + self.words)
 
 

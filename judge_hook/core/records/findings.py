@@ -74,7 +74,11 @@ class Finding(Record):
 
     @property
     def id(self) -> str:
-        """The name by which a person dismisses the finding. A call for a person's look has none."""
+        """The id by which a person dismisses the finding.
+
+        It is empty for a `sensitive` finding and for a rule that crashed, which only ask for a person's
+        review.
+        """
         if self.rule == Reason.SENSITIVE or self.reason == Reason.RULE_ERROR:
             return ""
         if self.test:
@@ -127,7 +131,7 @@ class Defect(Record):
 
     @property
     def script_hash(self) -> str:
-        """A hash of the reproducer. It is empty unless that has shown the defect."""
+        """A hash of the reproducer, or an empty string unless it has reproduced the defect."""
         return stable_id("script", None, self.reproducer) if self.reproducer and self.is_reproduced else ""
 
     @property

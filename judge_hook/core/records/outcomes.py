@@ -32,7 +32,7 @@ class Coverage(Record):
 
 
 class Provenance(Record):
-    """Where a run took place and exactly which work it covered, so that an accept clears no more."""
+    """Where a run took place and exactly which work it covered, so that an accept applies to nothing else."""
 
     bases: list[str] = Field(
         description="The commits on which the judged commits build; `base` is their merge"

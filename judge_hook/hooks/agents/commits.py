@@ -19,7 +19,7 @@ _RECEIVED = re.compile(r"fetch\b|pull\b.*: Fast-forward")
 
 
 class Reflog(NamedTuple):
-    """The commits that refs moved to, by how they got into this clone."""
+    """The commits in the reflogs, split into those made in this clone and those received."""
 
     made: set[str]
     received: set[str]
@@ -47,12 +47,15 @@ class Reflog(NamedTuple):
 
 
 class NewCommits:
-    """The agent's commits, which `take` hands out as lines of work that each have one head."""
+    """The agent's new commits. `take` removes them one head at a time, each with its new ancestors."""
 
     def __init__(
         self, git: Git, heads: Sequence[str], before: Sequence[str], foreign: Sequence[str], reflog: Reflog
     ) -> None:
-        """`before` are the commits that refs were at when the turn began, `foreign` other people's heads."""
+        """Find the agent's new commits.
+
+        `before` are the commits that refs were at when the turn began, `foreign` other people's heads.
+        """
         self._git = git
         unpushed = set(_rev_list(git, heads, [*before, *foreign, *reflog.received], "--remotes"))
         # A commit that was amended or reset away is on no ref any more.
@@ -72,7 +75,7 @@ class NewCommits:
                 self._parents.pop(marked[1:], None)
 
     def newest(self) -> str | None:
-        """A commit that is not taken yet, and is below no other such commit."""
+        """Return a commit that `take` has not removed and that has no remaining child, or None."""
         return next(iter(self._parents), None)
 
     def take(self, head: str) -> list[str]:
@@ -93,7 +96,10 @@ class NewCommits:
 
 
 def published_or_trunk(git: Git) -> list[str]:
-    """What is not new where the turn's start is unknown, as arguments of rev-list."""
+    """The rev-list arguments for the commits that count as old when the turn's start is unknown.
+
+    These are the remotes' branches or, without a remote, main and master, or else HEAD.
+    """
     if git.text("remote"):
         return ["--remotes"]
     # Without a remote all of history is unpushed, and none of it is new.

@@ -12,7 +12,7 @@ _AWAITED_TASKS = ("subagent", "workflow")
 
 
 class Reply(NamedTuple):
-    """What Judge says at a stop."""
+    """Judge's reply when the agent tries to stop: a text for the person and one for the agent."""
 
     to_person: str = ""
     to_agent: str = ""  # any text here sends the agent back
@@ -66,7 +66,7 @@ def parse_event(data: bytes) -> Event:
 
 
 def _cursors_folder(fields: dict[str, Any]) -> str:
-    """The workspace's root. Of several roots, none is better than the folder that the hook runs in."""
+    """The workspace root in Cursor's event, or the current folder unless there is exactly one root."""
     roots = _items(fields, "workspace_roots")
     if len(roots) != 1:
         return "."

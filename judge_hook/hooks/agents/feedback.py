@@ -74,7 +74,7 @@ def _summary(problems: Sequence[Problem]) -> str:
 
 
 def _feedback(problems: Sequence[Problem]) -> str:
-    """The text that sends the agent back. It is empty if there is nothing that the agent can fix."""
+    """The message that tells the agent what to fix. It is empty if there is nothing that it can fix."""
     if not problems:
         return ""
     lines: list[str] = []
@@ -91,7 +91,10 @@ def _feedback(problems: Sequence[Problem]) -> str:
 
 
 def _field(name: str, text: str) -> str:
-    """A script and an output keep their lines, which JSON writes as escapes."""
+    """Format one field of a problem for the agent.
+
+    A script and an output keep their line breaks, which JSON writes as escapes. Others become one line.
+    """
     if name != "script" and name not in _OUTPUTS:
         return _one_line(text, _MAX_FIELD_CHARS)
     if name in _OUTPUTS and len(text) > _MAX_OUTPUT_CHARS:
@@ -150,7 +153,7 @@ def _ending(result: ScriptResult | None) -> str:
 
 
 def _of_finding(finding: Finding) -> Problem:
-    """A finding without its `way_past`, which is for a person."""
+    """Turn a finding into a problem for the agent. Its `way_past` is left out, as that is for a person."""
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path
     test = finding.test if finding.test and not finding.test.private else None
     return {

@@ -82,7 +82,10 @@ def _setup_before_the_work(session: Session, places: Sequence[Place], options: O
 
 
 def _case(change: Change, place: Place, given: Task, request: Request) -> ChangeCase:
-    """`given` is a task from the hook's options, which outranks the user's messages."""
+    """Make the case for the change at one place, with the user's request as its task or background.
+
+    `given` is a task from the hook's options, which outranks the user's messages.
+    """
     branch = "HEAD" if place.branch == "(detached)" else place.branch
     if given.text:
         return case_for(change, given, branch, request.earlier)

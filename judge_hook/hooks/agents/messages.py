@@ -1,4 +1,4 @@
-"""The user's messages and the agent's last one: what was really said, and where a transcript holds it."""
+"""Reads the user's messages and the agent's last one from a hook's event or from the transcript."""
 
 import json
 import re

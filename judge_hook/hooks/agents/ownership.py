@@ -12,7 +12,10 @@ from judge_hook.hooks.agents.session import Session
 
 
 class Ownership:
-    """Decides by the other sessions' notes, and by what this turn's part of the transcript names."""
+    """Decides whether another work tree or branch holds this agent's work.
+
+    It goes by the other sessions' notes, and by the names in this turn's part of the transcript.
+    """
 
     def __init__(self, session: Session, event: Event) -> None:
         self._session = session
@@ -39,7 +42,7 @@ class Ownership:
         return next((str(one) for one in (folder, *folder.parents) if (one / ".git").exists()), "") == root
 
     def _may_have_named(self, name: str, after: bytes) -> bool:
-        """Whether the transcript holds the name. Without a transcript, it may."""
+        """Whether this turn's transcript mentions the name. True if there is no transcript."""
         if not self._transcript:
             return True
         spellings = b"|".join(map(re.escape, _as_in_json(name)))

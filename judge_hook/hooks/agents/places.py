@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """The repository at a stop."""
+    """The state of the repository when the agent stops, with the places that may hold its work."""
 
     status: Status  # of the work tree in which the turn began
     refs: Refs
@@ -45,7 +45,7 @@ class Survey(NamedTuple):
 
     @property
     def signature(self) -> str:
-        """A text that differs whenever the turn's work does."""
+        """A fingerprint of the turn's work, which changes whenever that work does."""
         elsewhere = [
             (place.head, place.checkout and place.checkout.status.signature)
             for place in self.places
@@ -75,7 +75,7 @@ def bases_of_unpushed_work(work_tree: WorkTree, head: str) -> list[str]:
 
 
 def _all_unpushed_work(home: Checkout, bases: list[str] | None) -> Place:
-    """What counts as the agent's work where no hook has seen the turn begin."""
+    """All unpushed commits and edits as one place. Used when no hook saw the turn begin."""
     git, head = home.work_tree.git, home.status.head
     known = published_or_trunk(git) if bases is None else bases
     if head and not git.text("rev-list", "--max-count=1", head, "--not", *known, "--"):
@@ -142,7 +142,7 @@ def _new_commits(
 
 
 def _other_checkout(root: str, began: float) -> dict[str, Checkout]:
-    """The work tree at this root, by its root. It is left out if it has just been removed."""
+    """Return `{root: checkout}` for another work tree, or `{}` if it has just been removed."""
     work_tree = WorkTree.find(root)
     if not work_tree:
         return {}

@@ -65,6 +65,6 @@ def _is_thanks(message: str) -> bool:
 
 
 def _is_question(message: str) -> bool:
-    """Whether every sentence asks, and none is an order put politely."""
+    """Whether the message consists only of questions, none of which is a politely phrased order."""
     ends = set(_SENTENCE_END.findall(message)) - {"\n"}
     return message.endswith(("?", "？")) and ends <= {"?", "？"} and not _POLITE_ORDER.search(message)

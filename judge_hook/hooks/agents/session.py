@@ -21,7 +21,7 @@ _NOTES_FILE = "notes.json"
 
 
 class Result(NamedTuple):
-    """The outcomes of a stop in words, which can be repeated without judging again."""
+    """The messages made from a stop's outcomes, saved so that they can be repeated without judging again."""
 
     report: str  # for the person
     summary: str
@@ -105,7 +105,7 @@ class Session:
             return False
 
     def hear(self, message: str) -> None:
-        """Note a message of the user's. It gives the agent new tries, and cancels any order to fix."""
+        """Record a user's message, reset the agent's count of tries, and cancel any order to fix."""
         self.notes.current = [*self.notes.current, message][-MAX_MESSAGES:]
         self.notes.tries = 0
         self.notes.sent_back = None
@@ -129,7 +129,7 @@ class Session:
         return work_tree.snapshot(status, self.objects)
 
     def send_back(self, result: Result) -> None:
-        """Note that the agent was told to go on."""
+        """Record that the agent was sent back to work with this result, and count the try."""
         self.notes.tries += 1
         self.notes.sent_back = result
 

@@ -1,4 +1,4 @@
-"""Judge's entries in the agents' settings files. All else in them is the user's, and stays."""
+"""Adds and removes Judge's hooks in the agents' settings files, and leaves the rest unchanged."""
 
 import json
 import re
@@ -103,7 +103,7 @@ class SettingsFile:
         return self._without_ours(entry) != [entry]
 
     def _without_ours(self, entry: Any) -> list[Any]:
-        """What is left of a hook, or of a group of hooks: a list of one entry or none."""
+        """Strip Judge's hooks from a hook or a group. Returns what is left, as a list of at most one."""
         if not isinstance(entry, dict):
             return [entry]
         group = entry.get("hooks")

@@ -89,7 +89,7 @@ def _differing_paths(repository: Repository, old_tree: str, new_tree: str) -> se
 
 
 def _only(change: Change, wanted: Callable[[str], bool]) -> Change:
-    """The change to the wanted paths. What its commits hold is still scanned for secrets."""
+    """Restrict the change to the wanted paths. All that its commits hold is still scanned for secrets."""
     files = [file for file in change.files if wanted(file.path) or wanted(file.old_path)]
     part = replace(change, files=files)
     part.history = lambda: (one for one in change.versions() if one.commit or wanted(one.path))

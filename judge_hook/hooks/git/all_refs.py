@@ -12,7 +12,10 @@ from judge_hook.hooks.git.relay import add_relay, take_relayed_refs
 
 
 def refs_under_pre_commit(repository: Repository, say: Callable[[str], None]) -> list[PushedRef]:
-    """Return all refs of the push, from the relay or from git's command line. If neither tells, stop it."""
+    """Return all refs of the push, from the relay script or from git's command line.
+
+    Raises JudgeError, which stops the push, if neither source has them.
+    """
     first = passed_on_ref()
     remote, url = pushed_to()
     if not remote:

@@ -17,7 +17,7 @@ from judge_hook.setup import Setup
 def outgoing(
     repository: Repository, destination: Destination, refs: Sequence[PushedRef], setup: Setup
 ) -> Outgoing:
-    """Return the push of these refs, seen in the light of the accepts and decisions in the log."""
+    """Return the `Outgoing` for a push of these refs, which knows from the log what is already accepted."""
 
     def digest_of(change: Change) -> str:
         return digest(mark_skipped(change, setup.config.exclude, setup.policy.attributes))

@@ -1,4 +1,4 @@
-"""What a hook prints after each outcome: whether git goes ahead, and the way past a block."""
+"""What a hook prints after each outcome: whether git goes ahead, and how to override a block."""
 
 import sys
 from collections.abc import Sequence

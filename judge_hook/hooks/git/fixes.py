@@ -1,4 +1,4 @@
-"""Close the hook's calls for a review once the escalated work is accepted together with its fix."""
+"""Close the pre-push hook's review requests on GitHub once the escalated work and its fix are accepted."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from judge_hook.setup import Setup
 
 
 class Fixes(NamedTuple):
-    """One push, after its verdicts."""
+    """Closes the review requests ("calls") that a judged push has resolved."""
 
     github: PrePushGitHub
     repository: Repository
@@ -28,7 +28,7 @@ class Fixes(NamedTuple):
     say: Callable[[str], None]
 
     def close_calls(self, pushed: Pushed, outcome: Outcome) -> None:
-        """Close the call about this accepted branch, and those about branches that it merges."""
+        """Close the review request for this accepted branch, and those for branches that it merges."""
         judged = {commit.id for commit in pushed.change.commits}
         for branch, head in self.github.calls.items():
             if branch == pushed.ref.branch:
@@ -39,7 +39,10 @@ class Fixes(NamedTuple):
                     self.github.close_call(branch, outcome)
 
     def _close_own(self, pushed: Pushed, outcome: Outcome) -> None:
-        """The push's own accept is not enough, since its commits may not touch what was escalated."""
+        """Close the pushed branch's review request if the escalated commits and all later ones are accepted.
+
+        The push's own accept is not enough, since its commits may not touch what was escalated.
+        """
         branch = pushed.ref.branch
         call = self.github.find_call(branch)
         whole = self._work_since(call.before, pushed, str(outcome.head)) if call else None
@@ -53,7 +56,7 @@ class Fixes(NamedTuple):
             self.say(f"{branch} still needs a review: with its earlier commits it is not accepted")
 
     def _work_since(self, before: str | None, pushed: Pushed, head: str) -> Change | None:
-        """What the branch has gained since that commit, without what it took from the default branch."""
+        """The branch's change since the commit `before`, without what it took from the default branch."""
         known = list(self.repository.commits_among([before] if before else []))
         if not self.destination.is_default(pushed.ref):
             known += filter(None, [self.repository.commit_id(self.destination.default_ref() or "")])
@@ -62,7 +65,7 @@ class Fixes(NamedTuple):
         return commits_change(self.repository, head, known)
 
     def _judge(self, whole: Change, branch: str) -> Outcome | None:
-        """Judge the work, unless a rule calls for a person whatever a model says."""
+        """Judge the work, or return None if a rule's finding prevents an accept whatever a model says."""
         case = case_for(whole, self.github.task_with_issue(self.task, whole), branch)
         screening = screen(case, self.setup)
         history = local_history(screening, self.setup)

@@ -51,7 +51,7 @@ def override(verdict: Literal["accept", "reject"], reason: str, run_id: str | No
 
 
 def _waivers(outcome: Outcome, verdict: str, who: str, reason: str) -> list[Waiver]:
-    """What an accept waives, or what a reject takes back.
+    """The waivers that an accept of this outcome grants, or that a reject of it revokes.
 
     A secret is left out. It is accepted only in the commits that held it, and for their destination.
     """
@@ -71,7 +71,11 @@ def _say_what_holds(waivers: list[Waiver]) -> None:
 
 
 def _last_run_here(log: Log, repository: Repository | None, verdict: str) -> Outcome:
-    """The run that the person means. A push of several refs makes several at once."""
+    """Find the run to decide on when no id is given: the last one in this worktree.
+
+    A push of several refs makes several runs. The one whose verdict differs from `verdict` is then chosen,
+    and JudgeError is raised if more than one does.
+    """
     here = (outcome for outcome in log.outcomes() if _ran_here(outcome, repository))
     last = next(here, None)
     if not last:

@@ -6,7 +6,7 @@ from judge_hook.git.push_input import PushedRef
 
 
 def is_beside_pre_commit() -> bool:
-    """Whether this is the plain hook, which pre-commit runs before its own hooks."""
+    """Whether pre-commit is running Judge's own git hook script (the "plain hook") before its own hooks."""
     return "PRE_COMMIT_RUNNING_LEGACY" in os.environ
 
 
@@ -16,7 +16,7 @@ def is_under_pre_commit() -> bool:
 
 
 def is_skipped(*hook_ids: str) -> bool:
-    """Whether pre-commit's SKIP variable names Judge. It means the plain hook too."""
+    """Whether the plain hook must skip its run, because pre-commit's SKIP variable names one of these ids."""
     skipped = {name.strip() for name in os.environ.get("SKIP", "").split(",")}
     return is_beside_pre_commit() and not skipped.isdisjoint(hook_ids)
 

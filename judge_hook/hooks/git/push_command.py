@@ -158,7 +158,7 @@ def _after_push(words: Sequence[str]) -> Iterator[str] | None:
 def _read_long_option(
     option: str, rest: Iterator[str], switches: dict[str, bool], values: dict[str, str]
 ) -> None:
-    """Git takes any unambiguous start of an option's name."""
+    """Parse one long option into `switches` or `values`. Git accepts any unambiguous prefix of its name."""
     given, has_value, value = option.partition("=")
     is_on = not given.startswith("no-")
     known = (*_OPTIONS_WITH_VALUE, *_SELECTING_OPTIONS, "dry-run")

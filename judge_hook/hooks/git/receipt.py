@@ -1,4 +1,8 @@
-"""Beside pre-commit the plain hook runs first, on every ref. Its receipt spares the other a second run."""
+"""Saves a push's result so that it is not judged twice when Judge is also listed in pre-commit.
+
+Judge's own git hook script (the "plain hook") runs first, on every ref, and leaves a receipt for the pre-
+commit entry to read.
+"""
 
 import json
 import time
@@ -31,7 +35,10 @@ class Receipt:
             )
 
     def redeem(self, ref: PushedRef) -> bool | None:
-        """Return, once, whether the plain hook has just blocked this ref. None if it has not judged it."""
+        """Read and delete the receipt, and return whether the plain hook has just blocked this ref.
+
+        Returns None if it has not judged the ref.
+        """
         try:
             request, objects, is_blocked, written = json.loads(self._path.read_bytes())
             self._path.unlink()

@@ -63,7 +63,10 @@ def misses_subfolders(repository: Repository, name: str) -> bool:
 
 
 def _relay(repository: Repository, agent: Agent) -> SettingsFile | None:
-    """The settings that the agent reads in any subfolder. None if its usual file is such a one."""
+    """The settings file for the relay hooks, which the agent reads when started in any subfolder.
+
+    None if the agent reads its usual settings file there anyway.
+    """
     if agent.name == "claude":
         return relay_settings(main_root(repository), _CLAUDES_LOCAL_FILE, agent)
     if agent.name == "gemini":

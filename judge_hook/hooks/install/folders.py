@@ -40,7 +40,7 @@ def is_judges(script: Path) -> bool:
 
 
 def is_relay(script: Path) -> bool:
-    """Whether Judge, run by pre-commit alone, wrote this hook to get every pushed ref."""
+    """Whether this hook is the relay script, which Judge writes under pre-commit to get every pushed ref."""
     return _has_mark(script, RELAY_MARK)
 
 

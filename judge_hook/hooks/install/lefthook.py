@@ -171,7 +171,7 @@ def _lists_script(config: Config, hook: str) -> bool:
 
 
 def _write_entry(root: Path, config: Config, hook: str, options: Sequence[str]) -> bool:
-    """Write the entry and its script. Returns False, with nothing written, if the config resists."""
+    """Write the entry and its script. Returns False, with nothing written, if the config cannot be edited."""
     from judge_hook.hooks.install.yaml_edit import with_key
 
     script = config.script(root, hook)

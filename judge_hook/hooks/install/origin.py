@@ -16,7 +16,7 @@ class Origin(NamedTuple):
 
     @property
     def action(self) -> str | None:
-        """The same source as a workflow's `uses` names it, if it is on GitHub."""
+        """This origin as a workflow's `uses` value, `OWNER/REPO@COMMIT`, or None if it is not on GitHub."""
         repository = re.search(_ON_GITHUB, self.url)
         return f"{repository[1]}@{self.commit}" if repository else None
 

@@ -70,7 +70,7 @@ def python_of(script: Path) -> str | None:
 
 
 def is_outdated(script: Path) -> bool:
-    """Whether a version of Judge wrote it that neither started LFS nor set PYTHONPATH."""
+    """Whether the script is from an old version of Judge, which neither started LFS nor set PYTHONPATH."""
     return b"PYTHONPATH=" not in script.read_bytes()
 
 

@@ -45,7 +45,7 @@ def needs_linked_hook(repository: Repository) -> bool:
 
 
 def has_linked_hook(repository: Repository, hook: str) -> bool:
-    """Whether `add_linked_hook` is in force, which a move of the repository undoes."""
+    """Whether the hook for linked work trees is installed and active. Moving the repository disables it."""
     folder = _folder(repository)
     in_force = bool(repository.setting(_INCLUDE)) and _named_folder(repository) == folder.as_posix()
     return in_force and is_judges(folder / hook)
