@@ -37,7 +37,10 @@ _TOLD_CHARS = 400
 
 
 class ChangeRuns:
-    """All that is run for one change. Call `start` first; the other methods wait for the tests."""
+    """Runs the tests and the reproducers for one change.
+
+    Call `start` first; the other methods wait for the tests.
+    """
 
     def __init__(self, subject: Subject, shadow: Shadow, setup: Setup, history: History) -> None:
         self._shadow = shadow
@@ -51,7 +54,10 @@ class ChangeRuns:
         self.sent_back: Hearing | None = None  # stands in for the judges if an earlier defect is still there
 
     def start(self, findings: Sequence[Finding]) -> History:
-        """Start what the rules' findings leave to be run, and return the history that holds now."""
+        """Replay earlier reproducers and start the tests, unless the verdict is already settled.
+
+        Returns the history, without a remembered reject that rested only on tests which no longer block.
+        """
         history, earlier = self._history, self._history.remembered
         if earlier and not self._is_rebased(earlier, findings):
             self._execution = earlier.execution
@@ -71,17 +77,20 @@ class ChangeRuns:
         return history
 
     def findings(self) -> list[Finding]:
-        """What the tests have found, as the settings and people's dismissals leave it."""
+        """The tests' findings with the settings applied, without those that people dismissed or accepted."""
         if not self._tests:
             return self._history.open_findings(self._kept_findings)
         return self._as_configured(self._tested(self._tests).findings)
 
     def found(self) -> list[Finding]:
-        """What the tests have found in this run, with what people have accepted."""
+        """The tests' findings in this run, including those that people have accepted."""
         return as_configured(self._subject, self._tested(self._tests).findings) if self._tests else []
 
     def news(self) -> SuiteNews:
-        """What the tests mean for the judges. A doubt has no path, so that every chunk gets it."""
+        """The test results for the judges: whether they block, and notes on the doubtful ones.
+
+        A note has no path, so that every chunk gets it.
+        """
         if not self._tests:
             return SuiteNews()
         doubts = self._as_configured(self._tested(self._tests).doubts)
@@ -102,7 +111,7 @@ class ChangeRuns:
         return Ran(bool(config and config.required and lacks_a_run), self._is_repeat)
 
     def remembered_hearing(self, earlier: Outcome) -> Hearing:
-        """The judges' earlier words. After a rebase, their reproducers have run again."""
+        """Rebuild the judges' hearing from an earlier outcome. After a rebase, its reproducers run again."""
         caveats = earlier.execution.caveats() if earlier.execution else []
         notes = [note for note in earlier.notes if note not in caveats]
         if not self.scripts:
@@ -112,7 +121,7 @@ class ChangeRuns:
         return Hearing(with_new_proofs(earlier, self.scripts), notes=notes)
 
     def _is_rebased(self, earlier: Outcome, findings: Sequence[Finding]) -> bool:
-        """Whether a remembered verdict is on other commits, and only it settles the matter."""
+        """Whether a remembered verdict is for another head, and the judges would be needed without it."""
         has_moved = earlier.head != self._change.head
         return has_moved and needs_judges(findings, replace(self._history, remembered=None))
 
@@ -177,7 +186,10 @@ class ChangeRuns:
         return Hearing([round_], {file.path: _UNREAD for file in self._change.judged}, notes=[note])
 
     def _still_counts(self, defect: Defect) -> bool:
-        """An unmet requirement counts only for as long as the task asks for it."""
+        """Whether an earlier defect still counts, so that its reproducer should be run again.
+
+        A dismissed or accepted one does not. An unmet requirement counts only while the task asks for it.
+        """
         if defect.id in self._history.dismissed or is_accepted_anywhere(defect, self._history.waivers):
             return False
         is_regression = bool(defect.proof and not defect.proof.why)
@@ -221,7 +233,10 @@ def _only_tests_rejected(outcome: Outcome) -> bool:
 
 
 def _moved(defect: Defect, located: Defect) -> Defect:
-    """A defect at its line in the present change. If its quote is gone, its script speaks for it."""
+    """Return the defect at its line in the present change.
+
+    If its quote is gone it gets no line, and its reproducer is the only evidence.
+    """
     return (
         located
         if located.found_in

@@ -208,7 +208,10 @@ def _find_policy(
 
 
 def _with_rubric_from_root(flags: Mapping[str, object], root: Path) -> Mapping[str, object]:
-    """A rubric file on the command line is named from the current folder, and in a config from the root."""
+    """Return the flags with the rubric's path made relative to the repository's root.
+
+    The command line names that file from the current folder, but a config names it from the root.
+    """
     rubric = flags.get("rubric")
     if not rubric or rubric in BUILT_IN:
         return flags
@@ -237,7 +240,7 @@ def _with_local_model(config: Config, is_named: bool) -> Config:
 
 
 def _landed_run_config(repository: Repository | None, config: Config, path: str) -> RunConfig | None:
-    """The default branch's `[run]`, where the other settings come from the work tree."""
+    """Read `[run]` from the default branch, for when the other settings come from the work tree."""
     if not repository or not config.run or os.path.isabs(path):
         return None
     landed = default_branch_policy(repository, policy_branch(repository), path)
