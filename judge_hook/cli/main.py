@@ -52,7 +52,8 @@ def build_parser(chosen: str) -> Parser:
     )
     parser.add_argument("--version", action="version", version=f"judge-hook {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    listed = {chosen: COMMANDS[chosen]} if chosen in COMMANDS else COMMANDS
+    for name, summary in listed.items():
         sentence = f"{summary[0].upper()}{summary[1:]}."
         command = commands.add_parser(name, help=summary, description=sentence)
         if name == chosen:

@@ -46,14 +46,15 @@ class Config(Table):
     exclude: list[str] = []
     paths: list[PathsTable] = []
     thresholds: dict[str, float] = {}
-    models: Models = Field(default_factory=Models)
-    terms: TermsConfig = Field(default_factory=TermsConfig)
-    timeouts: Timeouts = Field(default_factory=Timeouts)
-    budget: BudgetConfig = Field(default_factory=BudgetConfig)
-    rules: RulesConfig = Field(default_factory=RulesConfig)
-    github: GitHubConfig = Field(default_factory=GitHubConfig)
+    # `model_construct` spares each table the building of its own validator.
+    models: Models = Field(default_factory=Models.model_construct)
+    terms: TermsConfig = Field(default_factory=TermsConfig.model_construct)
+    timeouts: Timeouts = Field(default_factory=Timeouts.model_construct)
+    budget: BudgetConfig = Field(default_factory=BudgetConfig.model_construct)
+    rules: RulesConfig = Field(default_factory=RulesConfig.model_construct)
+    github: GitHubConfig = Field(default_factory=GitHubConfig.model_construct)
     run: RunConfig | None = None
-    calibration: CalibrationConfig = Field(default_factory=CalibrationConfig)
+    calibration: CalibrationConfig = Field(default_factory=CalibrationConfig.model_construct)
 
     def model_for(self, tier: str) -> str | None:
         """The tier's own model, else the common one, else another tier's."""

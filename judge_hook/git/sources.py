@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from judge_hook.core.change import (
     BINARY,
@@ -25,8 +26,10 @@ from judge_hook.git.merging import merged
 from judge_hook.git.notebooks import is_notebook
 from judge_hook.git.patch import NotAPatch, parse_patch
 from judge_hook.git.repository import Repository
-from judge_hook.git.snapshot import WorkTree
 from judge_hook.git.views import new_file, shown_whole
+
+if TYPE_CHECKING:
+    from judge_hook.git.snapshot import WorkTree
 
 ANSWER_PATH = "output"
 MAX_TEXT_LINES = 1_000_000
@@ -126,7 +129,9 @@ def _next_parent(repository: Repository) -> str:
     return merged(repository, [tip for tip in tips if tip])
 
 
-def _work_tree(repository: Repository) -> WorkTree:
+def _work_tree(repository: Repository) -> "WorkTree":
+    from judge_hook.git.snapshot import WorkTree  # a push needs no snapshot
+
     work_tree = WorkTree.find(repository.root)
     assert work_tree, "the folder is in a repository"
     return work_tree

@@ -2,16 +2,19 @@
 
 import threading
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from judge_hook.core.progress import Progress
 from judge_hook.providers.base import Provider
 from judge_hook.providers.budgeted import Budgeted
 from judge_hook.providers.cached import Cached, ReplyStore
 from judge_hook.providers.deadline import Deadline
-from judge_hook.providers.fallback import Fallback, Outage
 from judge_hook.providers.live import Live
 from judge_hook.providers.model import Model
 from judge_hook.providers.retrying import Retrying
+
+if TYPE_CHECKING:
+    from judge_hook.providers.fallback import Outage
 
 Connect = Callable[[str], Provider]
 
@@ -35,6 +38,8 @@ class ModelPool:
 
     def with_fallback(self, name: str, fallback: str, cut_for: int, tell: Callable[[str], None]) -> Model:
         """Return the model `name` with another behind it, for one conversation. Raises NoModel."""
+        from judge_hook.providers.fallback import Fallback, Outage
+
         first, second = self.get(name), self.get(fallback)
         with self._lock:
             outage = self._outages.setdefault(name, Outage(first.info.capacity.concurrency))

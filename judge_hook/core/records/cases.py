@@ -1,11 +1,15 @@
 """What goes into the gate: a task, and the work done for it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, InstanceOf
+from pydantic import Field, GetPydanticSchema
+from pydantic_core import core_schema
 
 from judge_hook.core.change import Change
 from judge_hook.core.records.base import Record, Text
+
+# pydantic's `InstanceOf` would build a schema of the whole dataclass, which slows every push.
+_ANY_CHANGE = GetPydanticSchema(lambda *_: core_schema.is_instance_schema(Change))
 
 
 class Constraints(Record):
@@ -44,7 +48,7 @@ class ChangeCase(Case):
     """A case whose work is read from git or from files."""
 
     model_output: Text = ""
-    change: InstanceOf[Change] = Field(exclude=True)
+    change: Annotated[Change, _ANY_CHANGE] = Field(exclude=True)
     whole: bool = False  # is this all the work for the task, or one step of it?
     task_is_claim: bool = False  # the author wrote the task, as in commit messages
     from_conversation: bool = False  # the task is what a user wrote to an agent

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from judge_hook.core.change import Line, Tree
 from judge_hook.core.languages import is_test
@@ -14,7 +13,7 @@ from judge_hook.judges.chunks import Excerpt
 from judge_hook.judges.context.outline import Outline, family
 from judge_hook.judges.context.overview import runs_of
 from judge_hook.judges.context.search import closeness
-from judge_hook.judges.lookups.requests import BadRequest
+from judge_hook.judges.lookups.requests import BadRequest, Found
 from judge_hook.secrets.masking import mask
 
 _MAX_FILE_BYTES = 2 * 2**20
@@ -28,13 +27,6 @@ _LINES_AROUND_A_HIT = 2
 _MAX_DEFINITIONS = 6
 _MAX_DEFINITION_LINES = 150
 _MAX_LISTED = 150
-
-
-class Found(NamedTuple):
-    """The lines that answer a request, and a remark on what they leave out."""
-
-    excerpts: Sequence[Excerpt] = ()
-    remark: str = ""
 
 
 class Reader:

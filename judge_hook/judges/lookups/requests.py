@@ -1,10 +1,11 @@
 """Validate a judge's look-up request. A bad one gets an error that the judge can act on."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from judge_hook.core.text import encodable, shorten
+from judge_hook.judges.chunks import Excerpt
 from judge_hook.judges.reply import MAX_SCRIPT_CHARS
 
 _MAX_FIELD_CHARS = 500
@@ -35,6 +36,13 @@ class Request(NamedTuple):
         if self.first or self.last:
             return f"{self.path}:{self.first or 1}-{self.last or 'end'}"
         return self.path or "."
+
+
+class Found(NamedTuple):
+    """The lines that answer a request, and a remark on what they leave out."""
+
+    excerpts: Sequence[Excerpt] = ()
+    remark: str = ""
 
 
 def checked_request(listed: object, tools: Collection[str]) -> Request:

@@ -1,8 +1,9 @@
 """Answer one judge's requests, turn after turn, within its budget."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from judge_hook.core.change import Tree
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Lookup, ScriptResult
 from judge_hook.core.text import printable, shorten
@@ -10,8 +11,10 @@ from judge_hook.core.threads import run_all
 from judge_hook.evidence.scripts import ScriptRunner
 from judge_hook.judges.brief import Brief
 from judge_hook.judges.chunks import Excerpt, size_of
-from judge_hook.judges.lookups.reader import Found, Reader
-from judge_hook.judges.lookups.requests import BadRequest, Request, checked_request
+from judge_hook.judges.lookups.requests import BadRequest, Found, Request, checked_request
+
+if TYPE_CHECKING:
+    from judge_hook.judges.lookups.reader import Reader
 
 MAX_REQUESTS_A_TURN = 10
 MAX_SCRIPTS = 4
@@ -44,9 +47,8 @@ class LookupSession:
         self._tools = brief.tools
         self._runner: ScriptRunner | None = brief.runner
         self._room = brief.lookup_chars
-        near = [excerpt.path for excerpt in brief.chunk]
-        self._head = Reader(brief.change.after, near) if brief.change.after else None
-        self._base = Reader(brief.change.before, near) if brief.change.before else None
+        self._brief = brief
+        self._readers: dict[Tree, Reader] = {}
 
     def answer(self, listed: Sequence[object], turn: int, script_seconds: float) -> list[Answered]:
         """Carry out one turn's requests, all at once."""
@@ -87,9 +89,8 @@ class LookupSession:
         if request.tool == "run" and self._runner:
             base, head = self._runner.compare(request.script, script_seconds)
             return Found(remark=describe_results(base, head))
-        reader = self._base if request.tool == "read_base" else self._head
-        if not reader:
-            raise BadRequest("nothing stood before this change")
+        change = self._brief.change
+        reader = self._reader_of(change.before if request.tool == "read_base" else change.after)
         if request.tool == "search":
             return reader.search(request.text, request.path)
         if request.tool == "definition":
@@ -97,6 +98,14 @@ class LookupSession:
         if request.tool == "list":
             return reader.listing(request.path)
         return reader.read(request.path, request.first, request.last)
+
+    def _reader_of(self, tree: Tree | None) -> "Reader":
+        from judge_hook.judges.lookups.reader import Reader  # most changes need no look-up
+
+        if not tree:
+            raise BadRequest("nothing stood before this change")
+        near = [excerpt.path for excerpt in self._brief.chunk]
+        return self._readers.setdefault(tree, Reader(tree, near))
 
     def _within_budget(self, answers: list[Answered]) -> list[Answered]:
         """Truncate the results to fit the characters that are left for look-ups.
