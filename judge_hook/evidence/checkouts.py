@@ -20,7 +20,7 @@ _MAX_EDITS = 1000
 
 
 class Checkout:
-    """The files of some tree near the one asked for. No run writes to them.
+    """A checkout of the wanted git tree, or of one that differs in few files. No run writes to it.
 
     A kept checkout is a folder named by its tree. Whoever uses it holds a shared lock on it, and
     whoever writes or removes it an exclusive one.

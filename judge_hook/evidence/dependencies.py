@@ -18,7 +18,7 @@ _MOST_PARTS = 200  # each is a mount
 
 
 def find_dependencies(repository: Repository, further: Sequence[str]) -> list[str]:
-    """List the usual ones and those that the config adds, as paths from the root."""
+    """List the untracked dependencies that a run sees, usual and configured, as paths from the root."""
     listing = repository.text("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
     untracked = [path.rstrip("/") for path in listing.split("\0") if path]
     return dependencies_among(repository.root, untracked, further)
@@ -76,7 +76,7 @@ def _stays_inside(root: Path, path: Path) -> bool:
 
 
 def _untracked_among(named: Sequence[str], untracked: Sequence[str]) -> list[str]:
-    """What is untracked of the named paths. A tracked file always comes from the judged side."""
+    """List the untracked parts of the named paths. A tracked file always comes from the judged side."""
     found = []
     for path in named:
         if any(lies_in(path, other) for other in untracked):

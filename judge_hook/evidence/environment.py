@@ -41,7 +41,7 @@ _VERSION_CHOICES = ("PYENV_VERSION", "RUSTUP_TOOLCHAIN")
 
 
 class Environment(NamedTuple):
-    """The surroundings that every run of one repository shares."""
+    """The dependencies, toolchain and variables that every run of one repository shares."""
 
     dependencies: Sequence[str]
     toolchain: Sequence[Path]
@@ -61,7 +61,10 @@ class Installed(NamedTuple):
 def find_environment(
     repository: Repository, config: RunConfig, installed: Installed | None = None
 ) -> Environment:
-    """Gather the surroundings. Only the user's own settings can open anything outside the repository."""
+    """Find the dependencies, toolchain and variables for a repository's runs.
+
+    Only the user's own settings can open anything outside the repository.
+    """
     root = installed.root if installed else repository.root
     dependencies = installed.dependencies if installed else find_dependencies(repository, config.paths)
     pythons = python_environments(root, dependencies)
@@ -99,7 +102,7 @@ def _users_setting(repository: Repository, key: str, variable: str) -> list[str]
 
 
 def _python_path(root: Path) -> str:
-    """The judged side's packages, ahead of any copy of them that is installed."""
+    """Build a PYTHONPATH that puts the judged side's packages ahead of any installed copy."""
     source = root / "src"
     has_src_layout = source.is_dir() and not (source / "__init__.py").exists()
     return os.pathsep.join(map(str, [source, root] if has_src_layout else [root]))

@@ -26,7 +26,10 @@ Edits = Mapping[str, File | None]
 
 
 def edits_between(repository: Repository, old_tree: str, new_tree: str) -> dict[str, File | None]:
-    """List what turns one tree into another. From the empty tree, that is every file."""
+    """Map each path that differs between two git trees to its new file, or to None if it is removed.
+
+    From the empty tree, that is every file.
+    """
     options = ("-r", "-t", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
     fields = repository.text("diff-tree", *options, old_tree, new_tree).split("\0")
     edits: dict[str, File | None] = {}

@@ -32,7 +32,7 @@ def open_runs(
     results: Cache | None,
     installed: Installed | None = None,
 ) -> Runs:
-    """Raises NoSandbox if the change cannot be run, saying why."""
+    """Prepare the sandbox for running a change. Raises NoSandbox, saying why, if it cannot be run."""
     head = change.after
     if not isinstance(head, GitTree):
         raise NoSandbox("the change is not in a git repository")

@@ -22,14 +22,17 @@ def python_environments(root: Path, dependencies: Sequence[str]) -> list[Path]:
 
 
 def _outside(root: Path) -> list[Path]:
-    """Where tools keep a project's environment outside it, and then the one that the shell has active."""
+    """List possible virtual environments outside the project: uv's, Poetry's, then the shell's active one."""
     for_uv = [Path(os.environ.get("UV_PROJECT_ENVIRONMENT", ""))]
     on_path = [Path(folder).parent for folder in users_path() if Path(folder, "python").exists()]
     return [path for path in [*for_uv, *_of_poetry(root), *on_path[:1]] if path.is_absolute()]
 
 
 def _of_poetry(root: Path) -> list[Path]:
-    """Poetry names an environment by a hash of the project's path. The one changed last comes first."""
+    """List Poetry's virtual environments for this project, the most recently changed first.
+
+    Poetry names an environment by a hash of the project's path.
+    """
     if not (root / "poetry.lock").exists():
         return []
     usual_caches = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")

@@ -33,7 +33,10 @@ def still_failing(defects: Sequence[Defect], runner: ScriptRunner) -> list[Defec
 
 
 def with_new_proofs(outcome: Outcome, runner: ScriptRunner) -> list[Round]:
-    """Return a verdict's rounds with its reproducers run again. A run that shows nothing changes nothing."""
+    """Run an outcome's reproducers again, and return its rounds with the new proofs.
+
+    A defect keeps its old proof if the new run is inconclusive.
+    """
     defects = reproduced_defects(outcome)
     pairs = zip(defects, _proofs_now(defects, runner), strict=True)
     proofs = {defect.reproducer: proof for defect, proof in pairs if proof.status != "unproven"}

@@ -14,7 +14,7 @@ class Comparison(NamedTuple):
 
 
 class SuiteNews(NamedTuple):
-    """What the project's tests mean for the judges."""
+    """What the judges are told of the test run: whether it rejects the change, and any doubts it raises."""
 
     blocks: bool = False  # the change is rejected, so no further judge is needed
     doubts: Sequence[Finding] = ()  # no quick accept ends the matter, and the deep judge is told of these

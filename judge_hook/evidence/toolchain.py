@@ -74,7 +74,7 @@ def users_path() -> list[str]:
 
 
 def _installation(program: Path) -> Iterator[Path]:
-    """What one program needs: its installation's folder if it has one, or else the file alone."""
+    """Yield the paths that a program needs to run: its installation's folder, or else the file alone."""
     for file in _links_from(program):
         prefix = file.parent.parent
         is_shared = prefix in (Path.home(), Path.home() / ".local", Path("/"), Path("/opt"))
@@ -118,7 +118,11 @@ def _tool_folders() -> Iterator[tuple[str, Path, Sequence[str]]]:
 
 
 def _is_narrow(path: Path, root: Path) -> bool:
-    """Whether opening a path leaves the home folder and the work tree closed, and adds to the system's."""
+    """Whether a toolchain path is safe and useful to expose in the sandbox.
+
+    It must not hold the home folder, overlap the work tree, or be in a system folder, which runs see
+    anyway.
+    """
     is_system = path.parts[1:2] in (("usr",), ("bin",), ("sbin",), ("lib",), ("etc",))
     holds_private_files = Path.home().is_relative_to(path) or root.is_relative_to(path)
     return not is_system and not holds_private_files and not path.is_relative_to(root)

@@ -49,7 +49,10 @@ class _NoFiles:
 
 
 def anchor_setup(setup: Setup) -> Setup:
-    """Leave out the project's rules, exclusions, guidance and budget, so that only the model decides."""
+    """Return the set-up for judging anchors, in which only the model decides.
+
+    The project's rules, exclusions, guidance and budget are left out.
+    """
     policy = Policy(_NoFiles(), _NoFiles())
     uncapped = setup.panel.config.model_copy(update={"budget": BudgetConfig()})
     return replace(setup, config=Config(), policy=policy, panel=replace(setup.panel, config=uncapped))

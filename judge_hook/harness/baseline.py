@@ -69,7 +69,7 @@ def compare(report: Report, baseline: Baseline) -> Report:
 
 
 def _flip(case_id: str, before: Ending | None, now: Ending | None) -> Flip | None:
-    """Describe how a case has changed, if it has.
+    """Describe how a case's result differs from the baseline's, if it does.
 
     A baseline excuses only what it holds: a new case must pass, and a case must not vanish.
     """

@@ -44,7 +44,10 @@ def export_requests(
 
 
 def run_batch(plan: Plan, path: Path | None) -> Batch:
-    """Make one pass over a plan. No model is called."""
+    """Judge a plan as far as the imported replies allow, and write the unanswered requests to `path`.
+
+    No model is called.
+    """
     setup = plan.setup
     model, written = None, 0
     with tempfile.TemporaryFile() as spool:
@@ -73,7 +76,7 @@ def finished_batch(plan: Plan) -> Report | None:
 
 
 class _ReadOnly:
-    """A cache that takes nothing in, since no hook may get its verdict from an imported file."""
+    """A view of the cache that ignores writes, since no hook may get its verdict from an imported file."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache

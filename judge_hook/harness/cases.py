@@ -29,7 +29,7 @@ _OPEN_REPOSITORIES = 16  # each holds a git process
 
 
 class DeferredCase(Case):
-    """A case that is read only when its turn has come. `source` tells it from all others."""
+    """A case whose content is loaded only when it is about to be judged. `source` identifies it."""
 
     input: Text = ""
     model_output: Text = ""
@@ -174,7 +174,7 @@ def _refuse_unknown_constraints(constraints: dict[str, Any], place: str) -> None
 
 
 def _tidied(values: dict[str, Any]) -> dict[str, Any]:
-    """Even out what exports differ in: nulls, numbers as ids, spaces and letter case."""
+    """Normalise a case's raw values: nulls, numbers as ids, surrounding spaces and the label's case."""
     values = _without_nulls(values)
     for key in ("case_id", "layer"):
         if type(values.get(key)) in (int, str):  # by type, since True is an int too

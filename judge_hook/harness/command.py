@@ -53,7 +53,7 @@ def _judge(options: EvalOptions, progress: Progress) -> Report | Batch:
 
 
 def _save(report: Report, path: Path, progress: Progress) -> None:
-    """Write the report. One that could not be a baseline never replaces one that can."""
+    """Write the report to a file. An incomplete or advisory one goes beside a baseline, never over it."""
     format_name = BY_SUFFIX[path.suffix.lower()]
     if report.status in ("incomplete", "advisory") and format_name == "json" and _is_baseline(path):
         beside = path.with_suffix(f".{report.status}.json")

@@ -25,7 +25,7 @@ class _Group(NamedTuple):
 def check_anchors(
     anchors: Sequence[AnchorResult], limits: CalibrationConfig, unasked: Sequence[str] = ()
 ) -> AnchorCheck:
-    """Hold the good anchors and the bad ones, each by themselves, against the limits.
+    """Check the judges' results against the limits, separately for the good anchors and the bad ones.
 
     An outage is no drift: the check fails only if no answer to the missing anchors could
     save it. `unasked` holds the labels of the anchors that are still to come.

@@ -49,7 +49,7 @@ def _judged(case: Case, setup: Setup, calibrations: Calibrations | None) -> Outc
 
 
 def _cut_off(case: CutOffCase, setup: Setup) -> Outcome:
-    """The outcome of a case of which neither a rule nor a judge can read anything."""
+    """Make the outcome of a case that cannot be judged because a shallow clone lacks its commits."""
     panel = setup.panel
     ruling = decide([], Hearing(obstacle=Reason.SHALLOW_CLONE), History(), Standing(), panel.rubric)
     return Outcome(

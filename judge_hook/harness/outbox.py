@@ -17,7 +17,7 @@ class _Place(NamedTuple):
 
 
 class Outbox:
-    """Keeps the requests in `spool`, a temporary file, since they may not fit in memory."""
+    """A batch's unanswered requests, kept in the temporary file `spool` since they may not fit in memory."""
 
     def __init__(self, spool: IO[bytes]) -> None:
         self._spool = spool
@@ -40,7 +40,7 @@ class Outbox:
                 self._spool.write(data)
 
     def next_model(self, judges: Sequence[str]) -> str | None:
-        """Choose whose requests to write: the earliest of `judges` for which any wait."""
+        """Choose the model whose requests to write next: the first of `judges` that has any waiting."""
 
         def rank(model: str) -> int:
             return judges.index(model) if model in judges else 0

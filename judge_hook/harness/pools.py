@@ -60,7 +60,7 @@ def cases_at_once(panel: Panel, concurrency: int) -> int:
 
 
 class _WithoutStatus(Progress):
-    """Passes on lines but no status, which belongs to the run and not to each request."""
+    """A progress reporter that prints messages but leaves the status line to the run as a whole."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress

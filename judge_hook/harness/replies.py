@@ -63,7 +63,10 @@ class Replies:
         return Completion(reply.text, reply.usage, reply.flaw, reply.refusal)
 
     def add(self, custom_id: str, reply: BatchReply) -> bool:
-        """Store a reply, and say whether it was new. Only an answer replaces, and only an error."""
+        """Store a reply, and return whether it was stored.
+
+        An existing one is kept, unless it is an error and the new one is an answer.
+        """
         known = self.get(custom_id)
         if known and (reply.error or not known.error):
             return False

@@ -18,7 +18,7 @@ from judge_hook.setup import Setup, setup_from
 
 
 class RunOptions(NamedTuple):
-    """By which judges, how fast and in which parts a set of cases is judged."""
+    """The options that `eval` and `backtest` share: judges, shard, rate limits and batch files."""
 
     judging: Options
     shard: Shard | None

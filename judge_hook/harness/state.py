@@ -52,7 +52,7 @@ class RunState:
         return RecordingCache(self._cache, self._cached_keys)
 
     def finish(self) -> None:
-        """Drop what was kept for resuming."""
+        """Delete the replies that were kept for resuming this run."""
         remove_tree(self._unfinished)
 
     def mark_replies_advisory(self) -> None:

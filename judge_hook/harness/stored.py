@@ -42,7 +42,7 @@ def in_pieces(report: Record, lists: Mapping[str, Sequence[Record]]) -> Iterator
 
 
 def load_report(path: Path, *, brief: bool = False) -> Report:
-    """Read a report and count it again. Raises JudgeError unless it is whole.
+    """Read a saved report and recompute its figures. Raises JudgeError unless it is complete.
 
     A `brief` one leaves out what the judges wrote, and needs a fraction of the memory.
     """
@@ -75,7 +75,10 @@ def read_saved(path: Path, kind: type[SomeRun], command: str, brief: bool = Fals
 
 
 def _as_outcome(values: dict[str, Any], brief: bool) -> object:
-    """Make each outcome a record as soon as it is parsed, so that a file is not in memory twice."""
+    """Convert a parsed JSON object to an Outcome if it is one, and return any other unchanged.
+
+    This is done during parsing, so that a file is not in memory twice.
+    """
     if values.get("kind") != "outcome":
         return values
     outcome = Outcome.model_validate(values)
@@ -101,7 +104,7 @@ def _not_whole(path: Path) -> JudgeError:
 
 
 def merge(paths: Sequence[Path]) -> Report:
-    """Make the report of a whole run from all of its shards. A whole report is itself."""
+    """Merge the saved shards of a run into one report. A single unsharded report is accepted too."""
     if not paths:
         raise JudgeError("there are no reports to merge")
     reports = [load_report(path) for path in paths]

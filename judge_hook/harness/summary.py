@@ -1,4 +1,4 @@
-"""Count the results of cases into a report, for one run and for merged shards alike."""
+"""Compute a report's figures from its cases' results, for one run and for merged shards alike."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def _by_layer(cases: Sequence[CaseResult]) -> dict[str, Summary]:
 
 
 def summarise(cases: Sequence[CaseResult]) -> Summary:
-    """Count the figures of some cases."""
+    """Compute the summary figures of some cases' results."""
     outcomes = [case.outcome for case in cases]
     verdicts = Counter(outcome.verdict for outcome in outcomes)
     vetoed = sum(any(one.severity == "block" for one in outcome.findings) for outcome in outcomes)

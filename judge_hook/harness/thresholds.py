@@ -1,5 +1,7 @@
 """Decide whether a run passes.
 
+Only a complete run, whose judges passed the check on the anchors, can pass or fail.
+
 Only a whole run, by judges that the anchors vouch for, can pass or fail.
 """
 

@@ -28,7 +28,7 @@ class Amount(NamedTuple):
 
 @dataclass
 class Account:
-    """One model's prices, and what its calls in this run have shown of the next."""
+    """One model's prices, and the token counts of its calls so far, used to estimate its next call."""
 
     prices: Prices
     unseen_tokens: int = 0  # in a prompt beyond Judge's estimate, as an agent's program adds
@@ -51,7 +51,7 @@ class Account:
 
 
 class Allowance:
-    """Sets the expected cost of each call aside before it is made, and settles it afterwards."""
+    """One run's budget, which reserves each call's expected cost and afterwards charges the real one."""
 
     def __init__(self, budget: BudgetConfig) -> None:
         self._cap = Amount(budget.tokens or math.inf, budget.dollars or math.inf)
@@ -95,7 +95,7 @@ class Allowance:
 
     @contextmanager
     def conversation(self) -> Iterator[None]:
-        """Count a judge among those who still have to give a verdict."""
+        """Count one more judge as still owing a verdict, for the length of a `with` block."""
         with self._changed:
             self._conversations += 1
         try:
@@ -105,7 +105,7 @@ class Allowance:
                 self._conversations -= 1
 
     def has_room_for_lookups(self, account: Account, prompt: int) -> bool:
-        """Whether every judge at work could take a turn of this size, and then its verdict."""
+        """Whether each active judge can afford two more turns of this size: a look-up and a verdict."""
         with self._changed:
             turns = 2 * max(self._conversations, 1)
             return self._fits(self._spent.plus(account.expected(prompt), turns))

@@ -84,7 +84,7 @@ def _messages(request: Request) -> list[dict[str, object]]:
 
 
 def _cached(text: str) -> list[dict[str, object]]:
-    """Make content at whose end the vendor caches the prompt."""
+    """Wrap a text as message content that is marked as a breakpoint for Anthropic's prompt cache."""
     return [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]
 
 

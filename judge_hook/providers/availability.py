@@ -1,4 +1,4 @@
-"""What a user could judge with, seen from the environment alone: nothing is run or sent."""
+"""Find which models are usable here, from the environment alone: nothing is run or sent."""
 
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -29,12 +29,12 @@ class Availability(NamedTuple):
 
 
 def presets() -> list[Availability]:
-    """Look at every preset, `local` first."""
+    """Return the availability of every preset, `local` first."""
     return [availability(name) for name in preset_models()]
 
 
 def availability(model: str) -> Availability:
-    """Look at a preset or a PROVIDER/NAME."""
+    """Check whether a preset or a PROVIDER/NAME can be used here, and where it would send code."""
     quick = resolve(model, "quick")
     provider, name, _ = split_model(quick)
     if provider == "local":

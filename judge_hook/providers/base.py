@@ -109,7 +109,7 @@ class NoModel(ProviderFault):
 
 @contextmanager
 def expecting(shape: str) -> Iterator[None]:
-    """Turn an error in picking an answer apart into a fault of the answer's sender."""
+    """Turn errors from parsing a response in this block into a ProviderFault that names the `shape`."""
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
@@ -117,7 +117,7 @@ def expecting(shape: str) -> Iterator[None]:
 
 
 class Capacity(NamedTuple):
-    """How much a model can take on."""
+    """A model's limits: its largest chunk, its slowness and its concurrent requests."""
 
     chunk_chars: int = 120_000  # the longest chunk that it is shown
     slowness: int = 1  # multiplies every time limit

@@ -7,7 +7,7 @@ from judge_hook.providers.prices import BYTES_PER_TOKEN, prompt_tokens
 
 
 class Budgeted:
-    """Pays for each attempt from the turn's allowance, if it has one."""
+    """A model wrapper that charges each attempt to the turn's budget, if it has one."""
 
     def __init__(self, inner: Model) -> None:
         self.info = inner.info

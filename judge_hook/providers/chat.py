@@ -85,7 +85,7 @@ class OpenAI(ChatCompletions):
     """OpenAI's own host, which takes fields that other servers refuse."""
 
     def body(self, request: Request) -> dict[str, object]:
-        """Add that nothing may be stored, and which parts of the prompt are worth caching."""
+        """Make a request's body, with OpenAI's storage turned off and prompt cache breakpoints marked."""
         body = super().body(request) | {"store": False}
         if not facts(self.model):  # older models have no cache options
             return body

@@ -21,7 +21,7 @@ class Claude(Program):
     """Claude Code, with its tools, hooks and project files switched off."""
 
     def invocation(self, system: Path, schema: Path) -> Invocation:
-        """Ask for one JSON result, in the schema."""
+        """Build the command line that asks for one JSON result, in the schema."""
         arguments = ["-p", "--output-format", "json", "--json-schema", schema.read_text("utf-8")]
         arguments += ["--system-prompt-file", str(system), "--tools", ""]
         arguments += ["--safe-mode", "--strict-mcp-config", "--no-session-persistence"]

@@ -27,7 +27,7 @@ class Codex(Program):
     """Codex, in its read-only sandbox and with as many tools off as can be."""
 
     def invocation(self, system: Path, schema: Path) -> Invocation:
-        """Ask for JSON events, and a last message in the schema."""
+        """Build the command line that asks for JSON events, and a last message in the schema."""
         servers = ",".join(f"{json.dumps(name)}={{enabled=false}}" for name in self._mcp_servers())
         settings = [f"features.{feature}=false" for feature in _FEATURES_OFF]
         settings += [*_SETTINGS, f"mcp_servers={{{servers}}}", f"model_instructions_file={system}"]

@@ -27,7 +27,7 @@ class Deadline:
         return end - reserve * slowness - now
 
     def stretch(self, slowness: float) -> None:
-        """Give every model, from now on, as long as one of this slowness has."""
+        """Extend the deadline, so that from now on every model has at least the time of one this slow."""
         self._least_slowness = max(self._least_slowness, slowness)
 
     def as_timeout(self) -> float:

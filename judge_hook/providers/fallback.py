@@ -41,7 +41,7 @@ class Outage:
 
 
 class Fallback:
-    """Asks `first`, or `second` once that is down. One serves one conversation.
+    """A model that asks `first`, or `second` once `first` is down. Each conversation needs its own.
 
     `cut_for` is the chunk size that the conversation was made for. `tell` takes a note
     for the outcome.
@@ -88,7 +88,10 @@ class Fallback:
             return result
 
     def _ends_in_its_share(self, job: Job[Result[Value]], turn: Turn[Value]) -> bool:
-        """Wait for the first model while the second could still have a turn, or half the time."""
+        """Wait for the first model's call, and return whether it ended in time.
+
+        The wait leaves enough for one turn of the second model, or half the time left if that is less.
+        """
         slowness = self._second.info.capacity.slowness
         slowest = max(self._first.info.capacity.slowness, slowness)
 
@@ -102,7 +105,7 @@ class Fallback:
         return True
 
     def _beside(self, job: Job[Result[Value]], turn: Turn[Value]) -> Result[Value]:
-        """Ask the second model while the first runs on, since that may only be slow."""
+        """Ask the second model while the first model's call continues, since the first may only be slow."""
         self._outage.begin(_SILENT)
         second = self._ask_second(turn)
         if isinstance(second, Answer) and not job.wait(0):
@@ -113,7 +116,10 @@ class Fallback:
         return self._recovered(first, second.usage)
 
     def _after_failure(self, first: Failure, turn: Turn[Value]) -> Result[Value]:
-        """Ask the second model. If that is down too, the first gets the attempt that it missed."""
+        """Ask the second model after the first has failed.
+
+        If the second is down too, the first gets the retry that it missed.
+        """
         second = self._ask_second(turn)
         missed_an_attempt = first.retry and first.usage.calls < 2
         if isinstance(second, Failure) and second.shows_outage and missed_an_attempt:
@@ -140,7 +146,7 @@ class Fallback:
         return _with_lost(first, also_spent)
 
     def _outcome(self, first: Failure, second: Result[Value]) -> Result[Value]:
-        """Make the turn's result of the second model's, and say what became of the first."""
+        """Build the turn's result from the second model's, and report that the first model was down."""
         down = f"{self._first.info.name} is down ({first.fault.message})"
         fallback = f"the fallback {self._second.info.name}"
         if not isinstance(second, Failure):
@@ -154,5 +160,8 @@ class Fallback:
 
 
 def _with_lost(result: Result[Value], lost: Usage) -> Result[Value]:
-    """Add the other model's calls. Not their time, by which a judge paces its further turns."""
+    """Add to a result the usage of the model whose reply was not used.
+
+    Its seconds are left out, since a judge paces its further turns by them.
+    """
     return replace(result, usage=Usage.total([lost.model_copy(update={"seconds": 0}), result.usage]))

@@ -15,7 +15,7 @@ HOOK_CONCURRENCY = 36
 
 
 class Live:
-    """Makes one attempt at each turn.
+    """A model that sends each turn to its provider once, with no retry.
 
     `concurrency` bounds the requests under way, unless the provider has its own limit.
     """

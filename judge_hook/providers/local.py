@@ -76,7 +76,10 @@ class Local(Provider):
         return download(self._source.repository, self._source.file, progress)
 
     def complete(self, request: Request, timeout: float) -> Completion:
-        """Ask over loopback, since closing the connection is what stops a generation."""
+        """Send the request to the local llama.cpp server.
+
+        It goes over loopback, since closing the connection is what stops a generation.
+        """
         server = self._server
         assert server, "prepare() comes first"
         if server.has_ended:

@@ -82,7 +82,7 @@ Result = Answer[Value] | Failure | Waiting
 
 
 class ModelInfo(NamedTuple):
-    """Which model this is, and how much it can take on."""
+    """A model's identity and its limits."""
 
     name: str  # PROVIDER/NAME
     endpoint: str

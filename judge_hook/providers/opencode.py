@@ -26,7 +26,7 @@ class Opencode(Program):
     """opencode, running an agent of Judge's own that may use no tool."""
 
     def invocation(self, system: Path, schema: Path) -> Invocation:
-        """Define that agent in the environment, and ask for JSON events."""
+        """Build the command line that asks for JSON events, and the variables that define Judge's agent."""
         # By reference: text in the config itself has its own {file:...} and {env:...} filled in.
         agent = {"mode": "primary", "prompt": f"{{file:{system.as_posix()}}}", "permission": _NOTHING_ALLOWED}
         ours = {"permission": _NOTHING_ALLOWED, "share": "disabled", "agent": {_AGENT: agent}}
@@ -43,7 +43,10 @@ class Opencode(Program):
         return Invocation(arguments, _SETTINGS | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
 
     def read(self, events: list[Event]) -> Completion | None:
-        """Read the first step, since only that is sure to have seen the prompt as it was given."""
+        """Read the completion from opencode's events.
+
+        Only the first step counts, since only that is sure to have seen the prompt as it was given.
+        """
 
         def of_type(kind: str) -> list[Event]:
             return [event for event in events if event.get("type") == kind]

@@ -41,7 +41,7 @@ def how_to_install(name: str) -> str:
 
 
 class Program(Provider):
-    """What the agents' programs share. Each supplies `invocation` and `read`."""
+    """The base class for a coding agent's CLI used as a model. Subclasses supply `invocation` and `read`."""
 
     capacity = Capacity(concurrency=4)  # each takes some hundred MB
 

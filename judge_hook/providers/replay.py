@@ -13,12 +13,14 @@ CUSTOM_ID = r"judge-[0-9a-f]{32}"
 
 
 def custom_id(*parts: object) -> str:
-    """Name a request in a batch by all that tells it apart, and give none of that away."""
+    """Make a batch request's id: a hash of the parts that identify it, which reveals none of them."""
     return f"judge-{hash_of(*parts)[:32]}"
 
 
 class Replay:
-    """Calls no model. A request's id is the hash of all that is in it.
+    """A model that answers from a batch's imported replies, and exports the requests that have none.
+
+    It calls no provider. A request's id is the hash of all that is in it.
 
     `find_reply` takes an id, and raises ProviderFault if the batch failed that request.
     `export` takes the model's name, the id and the body of a request with no reply yet.

@@ -7,7 +7,7 @@ from judge_hook.providers.service_errors import ServiceError
 
 
 class SchemaSupport:
-    """What has been learnt about one model in this run.
+    """Remembers, for this run, whether one model's server accepts a schema for the reply.
 
     Doing without a schema is safe: the prompt shows the shape, and every reply is checked.
     """

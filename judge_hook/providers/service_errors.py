@@ -70,7 +70,7 @@ class ServiceError(ProviderFault):
         return self.status in (400, 422) and not self.says(_BAD_EFFORT)
 
     def _is_lasting(self) -> bool:
-        """Whether the text names a cause that no further request can get past."""
+        """Whether the error is one that no retry can fix, such as no credit or no access."""
         return any(self.says(words) for words in (_NO_CREDIT, _NO_ACCESS, _TOO_LONG, _NO_WORKSPACE))
 
     def _advice(self) -> str:

@@ -1,1 +1,1 @@
-"""Compiled code that spares a run from building everything, and that cannot stand in for its own."""
+"""Build caches that spare a sandboxed run from compiling everything, yet never replace the judged code."""

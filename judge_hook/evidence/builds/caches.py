@@ -20,7 +20,7 @@ Builder = Callable[[Edits, str, Path], bool]
 
 
 class BuildCaches:
-    """Makes the caches ready on first use."""
+    """The Cargo and Go build caches of one repository, prepared on first use."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -32,7 +32,10 @@ class BuildCaches:
     def layers(
         self, tree: str, environment: Environment, build: Builder, with_users: bool
     ) -> dict[Path, list[Path]]:
-        """Return the layers of each cache by its place. Only the user's hold any of the project's code."""
+        """Map each cache's path in the sandbox to the folders that are layered there.
+
+        Only the user's own Go cache, which `with_users` adds, holds any of the project's code.
+        """
         with self._lock:
             if self._caches is None:
                 self._caches = self._for_cargo(environment) | self._for_go(tree, environment, build)

@@ -14,7 +14,7 @@ _PARTS = (".fingerprint", "deps", "build")
 
 
 def target_folders(root: Path) -> dict[Path, Path]:
-    """Return each real folder of Cargo's output, by the place where a run's Cargo looks for it."""
+    """Map each `target` path that Cargo uses in a run to the real folder of build output."""
     elsewhere = os.environ.get("CARGO_TARGET_DIR")
     projects = [manifest.parent for manifest in [*root.glob("Cargo.toml"), *root.glob("*/Cargo.toml")]]
     targets = {project / "target": project / (elsewhere or "target") for project in projects}
@@ -38,7 +38,7 @@ def link_dependencies(target: Path, cargo_home: Path, folder: Path) -> None:
 
 
 def _downloaded_units(profile: Path, cargo_home: Path) -> set[str]:
-    """The units of each package whose sources all lie among Cargo's downloads.
+    """Return the hashes of the compilation units of the packages built only from downloaded sources.
 
     The compiler's own lists of sources decide, since a change can write anything in the lock file.
     """
@@ -63,5 +63,5 @@ def _unit_of(path: Path) -> str:
 
 
 def _main_source(source_list: Path) -> str:
-    """The start of a makefile rule's prerequisites. The first of them is the crate's root."""
+    """Return the sources that a compiler's `.d` file lists, as one text that starts with the crate's root."""
     return os.fsdecode(source_list.read_bytes()).partition(": ")[2].replace("\\ ", " ")

@@ -45,7 +45,10 @@ def _as_text(output: str) -> str:
 
 
 def _compiler_errors(output: str, package: str) -> str:
-    """The package's own errors. If it has none, a package that it imports did not compile."""
+    """Extract a package's compiler errors from the output.
+
+    If it has none, a package that it imports did not compile, so all packages' errors are returned.
+    """
     blocks = re.findall(r"(?m)^# (\S+).*\n((?:(?!# |ok  \t|FAIL|=== |--- ).+\n)+)", output)
     own = [errors for name, errors in blocks if name.removesuffix("_test") == package]
     return "".join(dict.fromkeys(own or [errors for _, errors in blocks])).strip("\n")

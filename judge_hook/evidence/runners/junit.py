@@ -13,7 +13,7 @@ _FAILED_CHECK = r"Assertion|ComparisonFailure|MultipleFailuresError"
 
 
 def printing(runner: str, build_file: str, patterns: Sequence[str]) -> str:
-    """Write the shell code that prints the files, if the project has such a build file."""
+    """Return shell code that prints a runner's XML reports, if the project has that runner's build file."""
     files = " ".join(module + pattern for module in _MODULES for pattern in patterns)
     return f"""\
 for build in {build_file} */{build_file}; do
@@ -26,7 +26,7 @@ done"""
 
 
 def without_reports(output: str) -> str:
-    """Return what was printed before the files."""
+    """Return the output without the XML reports that were appended to it."""
     return output.partition(f"\n{_MARK}")[0]
 
 

@@ -40,7 +40,10 @@ def _id_of(result: re.Match[str]) -> str:
 
 
 def _outputs(details: str) -> dict[str, deque[str]]:
-    """The sections by title. Tests of one name in several files come in the summary's order."""
+    """Split pytest's failure details into each test's output, keyed by the section's title.
+
+    Tests of one name in several files come in the summary's order.
+    """
     outputs: dict[str, deque[str]] = defaultdict(deque)
     for heading, text in sections(details, _HEADING):
         if heading["title"]:
@@ -64,6 +67,6 @@ def _failure(result: re.Match[str], outputs: dict[str, deque[str]]) -> Failure:
 
 
 def _last_error(output: str) -> str:
-    """The start of the last run of `E` lines, for a summary that had no room for the message."""
+    """Return the last block of pytest's `E` lines, for when the summary had no room for the message."""
     errors = re.findall(r"(?m)(?:^E .*\n?)+|^Expected:$", output)
     return str(errors[-1]) if errors else ""

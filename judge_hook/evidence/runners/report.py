@@ -59,7 +59,7 @@ def sections(text: str, heading: str) -> Iterator[tuple[re.Match[str], str]]:
 
 
 def runs_in(output: str, last_line: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """Yield each run of a runner that closes with such a line: what it printed before, and that line."""
+    """Split output into test runs, each ending at a match of `last_line`. Yields its text and that match."""
     start = 0
     for closing in re.finditer(last_line, output, re.MULTILINE):
         yield output[start : closing.start()], closing

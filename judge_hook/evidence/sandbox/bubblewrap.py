@@ -70,7 +70,7 @@ class Bubblewrap:
         return [*options, "--disable-userns"] if self._bars_namespaces else options
 
     def _mounts(self, job: Job, writes: Path) -> list[str]:
-        """A later mount covers an earlier one, so the order is from the most general to the most exact."""
+        """List the mount options, the most general first, since later mounts cover earlier ones."""
         options = ["--proc", "/proc", "--dev", "/dev", "--bind", f"{writes}/shm", "/dev/shm"]
         options += ["--bind", f"{writes}/tmp", "/tmp", "--bind", f"{writes}/home", job.environment["HOME"]]
         options += _system_mounts(job.folder / "own")
@@ -148,7 +148,10 @@ def _system_mounts(own: Path) -> list[str]:
 
 
 def _toolchain_mounts(toolchain: Sequence[Path]) -> list[str]:
-    """A link to a program stays a link, since programs look for their other files beside the real one."""
+    """List the options that mount the toolchain read-only.
+
+    A link to a program stays a link, since programs look for their other files beside the real one.
+    """
     options = []
     for path in dict.fromkeys(toolchain):
         is_lone_link = path.is_symlink() and path.is_file() and not _is_mounted(path.parent, toolchain)

@@ -41,7 +41,10 @@ print(", ".join(name for name, happened in results.items() if happened) or "held
 
 
 def put_on_trial(sandbox: Sandbox, folder: Path) -> None:
-    """Have a script try to get out, in an empty folder. Raises NoSandbox unless the sandbox holds it."""
+    """Test a sandbox with a script that tries to escape it. Raises NoSandbox unless it is contained.
+
+    `folder` is an empty folder for the test's files.
+    """
     root, layer, outside = folder / "project", folder / "layer", folder / "outside"
     files = {root / "side": "uncommitted", root / "ignored": "", root / "dependency/file": "", outside: ""}
     for path, text in (files | {layer / "side": "judged"}).items():

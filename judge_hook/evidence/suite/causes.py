@@ -98,7 +98,10 @@ class Causes:
 
     @cached_property
     def _of_the_change(self) -> str:
-        """What the change itself begins to use. Code often does without it and says nothing."""
+        """Name something that the change starts to use and the sandbox lacks; empty if there is nothing.
+
+        Code often does without such a thing silently, so the output would not show it.
+        """
         if any(file.skipped == LFS_POINTER for file in self._change.files):
             return "the change has files in LFS, and a run sees only their pointers"
         changed = {file.path for file in self._change.files}
@@ -166,7 +169,10 @@ class Causes:
         return _lies_in_any(path, self._ignored)
 
     def _missing_program(self, said: str) -> str:
-        """A program's name has no folder, so only a file that the change removes is known to be its fault."""
+        """Name a program that the output says is missing, unless the change removed a file of that name.
+
+        A program's name has no folder, so only such a removal is known to be the change's fault.
+        """
         removed = {Path(file.old_path).name for file in self._change.files if file.status != "modified"}
         names = [name for pattern in _MISSING_PROGRAM for name in re.findall(pattern, said)]
         missing = [name for name in names if name not in removed]

@@ -1,4 +1,4 @@
-"""Hold the head's failures against the base, and settle which of them the change has caused."""
+"""Compare the head's test failures with the base, and decide which of them the change has caused."""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -20,7 +20,7 @@ _MOST_FILES_LOOKED_UP = 30
 
 
 class Blame(Enum):
-    """What a failure says about the change. The values are said of the test."""
+    """The cause to which a test failure is attributed. Each value completes the sentence "The test ..."."""
 
     REGRESSION = "fails with the change, and did not before"
     NEW_TEST = "is new, and fails"
@@ -43,7 +43,10 @@ class Blamed(NamedTuple):
 
 
 def blame_failures(session: Session, first: FirstRun, causes: Causes) -> list[Blamed]:
-    """Settle each failure of the first run. The base runs only if one of them may be the change's fault."""
+    """Decide for each failure of the first run whether the change caused it.
+
+    The base is run only if one of them may be the change's fault.
+    """
     settled, suspects = [], []
     for failure in first.result.failures(session.command, is_partial=first.selection is not None):
         if cause := causes.of(failure):
@@ -70,7 +73,7 @@ def blame_failures(session: Session, first: FirstRun, causes: Causes) -> list[Bl
 
 
 def _for_repeats(session: Session, first: FirstRun, failures: Sequence[Failure]) -> Selection:
-    """The same tests again if they are quick, and otherwise only the files that failed."""
+    """Choose the tests to run again: the same ones if they are quick, or else only the files that failed."""
     selection = first.selection
     if first.result.run.seconds > session.seconds_left * _QUICK_SHARE:
         one_per_file = list({failure.file: failure for failure in failures}.values())
@@ -97,14 +100,17 @@ class _BothSides:
         self._errors_gone = {error for test, error in errors.items() if test not in self._failing_now} - {""}
 
     def blame(self, failure: Failure, is_repeat: bool) -> Blamed:
-        """Settle one failure. In a repeat, it has already passed at the base once."""
+        """Decide whether the change caused one failure.
+
+        With `is_repeat`, it has already passed at the base once.
+        """
         blame = self._of_command() if failure.id == self._command else self._of_test(failure)
         if failure.id not in self._failing_now and blame != Blame.BEFORE:
             blame = Blame.UNCONFIRMED if self._head.run.code is None else Blame.FLAKY
         return Blamed(failure, Blame.FLAKY if is_repeat and blame == Blame.BEFORE else blame)
 
     def _of_command(self) -> Blame:
-        """Only the exit code tells of the failure, as when nothing compiles."""
+        """Classify a failure that only the command's exit code shows, as when nothing compiles."""
         stops_the_suite = self._base.report.tests_run and not self._head.report.tests_run
         if self._base.passed or stops_the_suite:
             return Blame.REGRESSION

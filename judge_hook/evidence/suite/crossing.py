@@ -19,14 +19,17 @@ _CHECK = r"(?i)assert|expect|should|\bt\.(?:Error|Fatal|Run)|\btest|\bit\("
 
 
 class Crossed(NamedTuple):
-    """What the two runs have shown."""
+    """The results of running the new tests on the old code, and the old tests on the new code."""
 
     vacuous: list[str]  # the changed test files, if none of them fails without the changed code
     bent: list[Failure]  # old tests that fail with the new code, and that the change has edited or removed
 
 
 def cross(session: Session, first: FirstRun, causes: Causes) -> Crossed:
-    """Make whichever of the two runs the change calls for. Tests inside a source file stay with it."""
+    """Run the new tests on the old code and the old tests on the new code, where the change calls for it.
+
+    Tests inside a source file stay with that file's side.
+    """
     files = session.change.files
     written = [file.path for file in files if holds_tests(file.path) and re.search(_CHECK, file.added_text)]
     altered = [file.old_path for file in files if is_test(file.old_path) and file.status != "added"]

@@ -51,7 +51,7 @@ class _Misfit(NamedTuple):
 
 
 class Fit:
-    """Reads the manifests only once a test has failed."""
+    """Checks the installed dependencies against the manifests, which it reads only once a test has failed."""
 
     def __init__(self, workspace: Workspace, change: Change, sides: Sides) -> None:
         self._workspace = workspace
@@ -79,7 +79,10 @@ class Fit:
         return names - self._own_names if names else set()
 
     def _under_another_name(self, missing: set[str], output: str) -> str:
-        """A Python package's name may differ from its module's, as Pillow's does from PIL."""
+        """Describe a dependency that may explain a failed import although their names differ; else empty.
+
+        A Python package's name may differ from its module's, as Pillow's does from PIL.
+        """
         wants = [want for wants in self._wants.values() for want in wants]
         for name in sorted(missing):
             if any(canonicalize_name(name) in want.name for want in wants):

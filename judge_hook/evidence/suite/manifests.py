@@ -64,7 +64,10 @@ def _is_python(path: str) -> bool:
 
 
 def _grouped(wants: Iterable[Want]) -> set[Want]:
-    """Make one want of those for one package, since each may be for another platform."""
+    """Merge the requirements on each package into one that allows any of their versions.
+
+    Each of them may be meant for another platform.
+    """
     by_name: dict[str, Want] = {}
     for want in wants:
         name = canonicalize_name(want.name) if want.ecosystem == "python" else want.name

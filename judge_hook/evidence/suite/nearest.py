@@ -41,7 +41,10 @@ def holds_tests(path: str) -> bool:
 
 
 def nearest_tests(change: Change, head: GitTree) -> list[set[str]]:
-    """Return ever smaller choices of test files. The last has those changed or named after the code."""
+    """Return sets of test files related to the change, the largest set first.
+
+    The last holds the tests that changed or are named after the changed code.
+    """
     tests = set(filter(holds_tests, head.paths()))
     changed = {path for file in change.files for path in (file.path, file.old_path)}
     code = [path for path in changed if not is_test(path) and is_code(path)]
@@ -92,7 +95,10 @@ def _shared_folders(test: str, code: Iterable[str]) -> int:
 
 
 def _one_of_each_other_language(tests: Collection[str], kept: Collection[str]) -> set[str]:
-    """In `jest && pytest`, a runner that found no tests would keep the next one from starting."""
+    """Pick one Python and one JavaScript test file to keep, where `kept` has none in that language.
+
+    In `jest && pytest`, a runner that found no tests would keep the next one from starting.
+    """
     present = {_family(path) for path in kept}
     first = {_family(path): path for path in sorted(tests, reverse=True)}
     return {path for family, path in first.items() if family in {"python", "javascript"} - present}
@@ -104,7 +110,7 @@ def _family(path: str) -> str:
 
 
 def _possible_users(tree: GitTree, tests: Collection[str], unwanted: Collection[str]) -> list[str]:
-    """The files that stay in any case, and may import or name an unwanted one."""
+    """List the build files and other non-test files that may import or name an unwanted test file."""
     stems = {stem_of(path) for path in unwanted if is_named_as_test(path)} - {"test", "tests"}
     mentioning = set(tree.grep(sorted(stems)))
     others = (path for path in tree.paths() if path not in tests)
@@ -123,7 +129,7 @@ def _texts(tree: GitTree, paths: Iterable[str]) -> list[str]:
 
 
 def _words_in(texts: Iterable[str]) -> set[str]:
-    """Identifiers, file names, and the steps of paths with their slash."""
+    """Collect the identifiers, file names and path segments (with their leading slash) in some texts."""
     patterns = (r"\w+", r"[\w.-]+", r"/[\w.-]+")
     return {word for text in texts for pattern in patterns for word in re.findall(pattern, text)}
 

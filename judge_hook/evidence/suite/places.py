@@ -45,5 +45,5 @@ def is_written_by(change: Change, failure: Failure) -> bool:
 
 
 def _is_named(path: str, file: str) -> bool:
-    """A class's file is given without its suffix."""
+    """Whether `path` ends in the file name that a runner reported, which for a class has no suffix."""
     return any(f"/{name}".endswith(f"/{file}") for name in (path, splitext(path)[0]))

@@ -126,7 +126,7 @@ class Reporter:
         return f"a test in {place.path}" if place.path else "a test"
 
     def _without_excluded_text(self, failure: Failure) -> Failure | None:
-        """The same failure from a run that saw no excluded path. None if it does not fail so there."""
+        """Return the same failure from a run without the excluded paths, or None if it differs there."""
         if not self._without_excluded:
             return failure
         again = self._failures_without_excluded.get(failure.id)

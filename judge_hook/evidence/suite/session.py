@@ -21,14 +21,17 @@ Selection = Collection[str] | None  # the test files to run; None for all
 
 
 class FirstRun(NamedTuple):
-    """The run on the head, from which everything else follows."""
+    """The first test run on the head: its result, and which tests were selected."""
 
     result: SuiteResult
     selection: Selection
 
 
 class Session:
-    """Counts the time that runs took, also stored ones, so that a repeat takes the same steps."""
+    """Runs the tests for one change within a time budget.
+
+    Cached results use up their original time too, so that a repeat takes the same steps.
+    """
 
     def __init__(self, workspace: Workspace, change: Change, sides: Sides, seconds: float) -> None:
         self.workspace = workspace
@@ -45,7 +48,10 @@ class Session:
         return self.seconds_left >= _SHORTEST_RUN_SECONDS
 
     def first_run(self) -> FirstRun | None:
-        """Run the whole suite, or if it is too slow the nearest tests. None if it is, and none is near."""
+        """Run the whole suite on the head or, if that is too slow, only the tests nearest the change.
+
+        Returns None if the suite is known to be too slow and no test is near.
+        """
         head, stored = self.sides.head, self.workspace.stored
         if sum(map(holds_tests, head.paths())) < 2:
             return FirstRun(self.run([self.layout(head)], share=1)[0], None)

@@ -1,4 +1,4 @@
-"""Test a change: run its suite, settle each failure, and look for tests that prove nothing."""
+"""Test a change: run its suite, find the cause of each failure, and look for tests that prove nothing."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ _HARMLESS = (Blame.BEFORE, Blame.FLAKY, Blame.SURROUNDINGS)
 
 
 class Tested(NamedTuple):
-    """What the tests say about a change."""
+    """The results of testing a change."""
 
     suite: SuiteRun
     findings: Sequence[Finding] = ()
@@ -33,7 +33,7 @@ class Tested(NamedTuple):
 
 
 def run_tests(session: Session, task: str, is_excluded: Callable[[str], bool] | None) -> Tested:
-    """Make every run that the change calls for."""
+    """Run the project's tests on a change, with any reruns on the base and the head that are needed."""
     first = session.first_run()
     if not first:
         why = "the whole suite is too slow, and no test is near the change"

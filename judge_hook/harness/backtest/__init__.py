@@ -1,1 +1,1 @@
-"""Judge the commits that have already landed, and hold the verdicts against what happened later."""
+"""Judge the commits that have already landed, and compare the verdicts with later reverts and fixes."""

@@ -1,4 +1,4 @@
-"""The steps of the `backtest` command: choose the commits, state the cost, judge, and look back."""
+"""The steps of `backtest`: choose the commits, state the cost, judge, and find later reverts and fixes."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -91,7 +91,7 @@ def _judge(
 
 
 def _notes_on_models(setup: Setup, is_batch: bool) -> Sequence[str]:
-    """Say how the models' calibrations stand. Raises JudgeError if no model could be asked."""
+    """Return notes on each model's calibration status. Raises JudgeError if no model could be asked."""
     panel = setup.panel
     if setup.config.rules_only or (is_batch and panel.models):
         return []

@@ -126,7 +126,7 @@ def _groups(backtest: Backtest) -> list[_Group]:
 
 
 def _fixed(results: Sequence[CommitResult]) -> list[CommitResult]:
-    """Those that were reverted or fixed later. Those that a message blames come first."""
+    """List the commits that were later reverted or fixed, first those that a commit message blames."""
 
     def rests_on_lines_alone(result: CommitResult) -> bool:
         return all(one.evidence == "same_lines" for one in result.follow_ups)

@@ -19,7 +19,7 @@ _COMMIT = rb"[0-9a-f]{40,64}\n"
 
 
 class Span(NamedTuple):
-    """Some lines of the old file, and how many took their place."""
+    """One diff hunk: where it starts in the old file, and how many lines it removes and adds."""
 
     start: int  # from 0
     removed: int
@@ -55,7 +55,10 @@ def read_edits(repository: Repository, commits: Sequence[Landed]) -> list[list[F
 
 
 def _parse(lines: Iterable[bytes]) -> Iterator[list[FileEdit]]:
-    """Yield each commit's list as soon as its id is read, and then fill it."""
+    """Parse git's patch output into a list of file edits for each commit.
+
+    Each list is yielded empty, as soon as its commit's id is read, and is filled afterwards.
+    """
     files: list[FileEdit] = []
     file = FileEdit()
     for line in lines:
@@ -75,7 +78,10 @@ def _parse(lines: Iterable[bytes]) -> Iterator[list[FileEdit]]:
 
 
 def _read_header(line: str, file: FileEdit) -> None:
-    """Note a path. Git's escapes stay in it, since it only has to be the same each time."""
+    """Set the file's old or new path from a diff header line.
+
+    Git's escapes stay in the path, since it only has to be the same each time.
+    """
     header = re.match(r'(--- "?a/|\+\+\+ "?b/|rename from "?|rename to "?)(.*?)"?\t?$', line)
     if not header:
         return

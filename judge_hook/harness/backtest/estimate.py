@@ -23,7 +23,7 @@ _DEEP_TURNS = 2
 
 
 class Cost(NamedTuple):
-    """Calls of a model, and what they take."""
+    """An estimated number of model calls, with their tokens and their price."""
 
     calls: int
     tokens: int

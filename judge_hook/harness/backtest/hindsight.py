@@ -78,7 +78,7 @@ class LineOwners:
         return [owners[number] if 0 <= number < len(owners) else _OLDER for number in numbers]
 
     def apply(self, position: int, files: Sequence[FileEdit]) -> None:
-        """Give a commit the lines that it wrote."""
+        """Record the commit at `position` as the owner of the lines that its edits add."""
         before = [self._files.pop(file.old_path, []) for file in files]
         for file, owners in zip(files, before, strict=True):
             for start, removed, added in reversed(file.spans):

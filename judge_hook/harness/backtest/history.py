@@ -138,7 +138,10 @@ def _first_parents(tip: str, listed: Mapping[str, _Listed]) -> list[str]:
 
 
 def _with_merged_commits(own: _Listed, unclaimed: dict[str, _Listed]) -> Landed:
-    """Take the commit and its ancestors out of `unclaimed`. Those of earlier commits are gone already."""
+    """Group a commit with the commits that it merged, and remove them all from `unclaimed`.
+
+    The ancestors of earlier commits must have been removed already.
+    """
     brought_in: list[Commit] = []
     waiting = [own.commit.id]
     while waiting:

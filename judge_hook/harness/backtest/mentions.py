@@ -40,7 +40,7 @@ def is_revert(title: str) -> bool:
 
 
 class Names:
-    """The names by which a message can point at the commits that have landed so far."""
+    """An index of the commits landed so far, by what a message may call them: id, PR number or subject."""
 
     def __init__(self) -> None:
         self._by_short_id: dict[str, list[tuple[str, int]]] = {}
@@ -68,7 +68,10 @@ class Names:
                     yield from ((position, "named") for position in self._named_in(line))
 
     def _reverted_by(self, commit: Commit, subject: str) -> list[int]:
-        """Go by the ids and numbers in a revert's message, or else by the subject that it quotes."""
+        """List the positions of the earlier commits that this commit reverts.
+
+        They are found by the ids and numbers in its message, or else by the subject that it quotes.
+        """
         if re.match(r"(?i)reapply|revert\W+revert", subject):  # it puts the work back
             return []
         lines = [line for line in _own_lines(commit) if _REVERT.search(line)]

@@ -72,9 +72,9 @@ class Backtest(Run, _Heading):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def usage(self) -> Usage:
-        """What the models took. `seconds` is the sum over the commits."""
+        """The models' total usage. `seconds` is the sum over the commits."""
         return Usage.total(result.outcome.usage for result in self.commits)
 
     def with_fate(self, fate: Fate) -> list[CommitResult]:
-        """List the commits with which Judge would have done this, the newest first."""
+        """List the commits whose `fate` is the given one, the newest first."""
         return [result for result in reversed(self.commits) if result.fate == fate]

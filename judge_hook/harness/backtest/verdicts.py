@@ -33,7 +33,7 @@ def keep(backtest: Backtest, store: Path) -> None:
 
 
 def merge(paths: Sequence[Path]) -> Backtest:
-    """Make a whole backtest of all its shards. A whole one is itself. Raises JudgeError."""
+    """Merge the saved shards of a backtest. A single unsharded file is accepted too. Raises JudgeError."""
     parts = [read_saved(path, Backtest, "backtest") for path in paths]
     for path, part in zip(paths, parts, strict=True):
         check_positions(path, [result.position for result in part.commits], part.total_cases, part.shard)

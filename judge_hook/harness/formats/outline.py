@@ -1,4 +1,4 @@
-"""What a report says to a person, whatever the format."""
+"""The headline, tables and remarks of a report, shared by the formats that people read."""
 
 from collections.abc import Iterator, Sequence
 
