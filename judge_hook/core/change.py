@@ -109,6 +109,7 @@ class FileChange:
     old_format: frozenset[str] = frozenset()  # line endings, byte-order mark, encoding
     new_format: frozenset[str] = frozenset()
     is_cells: bool = False  # the hunks hold a notebook's cells, not its JSON
+    is_implied: bool = False  # a deletion that stands for the old half of a skipped rename
     # The file as its name and git's patch give it, if it is shown in another way.
     # The digest is made from that, so how a file is shown never changes a digest.
     original: "FileChange | None" = field(default=None, repr=False)

@@ -68,7 +68,12 @@ def mark_skipped(change: Change, exclude: Sequence[str], attributes: Files) -> C
         files = [replace(file) for file in change.files]
     else:
         policy = _Policy(exclude, attributes)
-        files = [_marked(change, file, policy) for file in change.files]
+        files = []
+        for file in change.files:
+            if _is_edited_out_of_sight(change, file, policy):
+                files.append(_deletion_implied_by(file))
+            if not file.is_implied:  # the rename that implies it gives it again
+                files.append(_marked(change, file, policy))
     _mark_too_large(files)
     for file in files:
         if file.skipped == TOO_LARGE and _is_known_whole(file) and is_data_file(change, file):
@@ -83,6 +88,8 @@ def digest(change: Change) -> str:
     """
     hasher = hashlib.sha256()
     for shown in change.files:
+        if shown.is_implied:
+            continue
         file = shown.original or shown
         parts = [file.status, file.old_path, file.path, file.old_mode, file.new_mode]
         if file.skipped and (file.old_blob or file.new_blob):
@@ -99,7 +106,7 @@ def _marked(change: Change, file: FileChange, policy: _Policy) -> FileChange:
     """Return a copy of the file that says why it is set aside, if it is."""
     expects_no_reader = policy.expects_no_reader(file.path)
     why = policy.why_skipped(file.path)
-    if why and _is_moved_out_of_sight(file, policy):
+    if _is_moved_out_of_sight(file, policy):
         why = None
     elif file.status == "renamed" and not why:
         if policy.expects_no_reader(file.old_path) and not expects_no_reader:
@@ -118,8 +125,35 @@ def _is_moved_out_of_sight(file: FileChange, policy: _Policy) -> bool:
 
     The judges then see the two names, and none of its lines.
     """
-    is_only_moved = file.status == "renamed" and not file.hunks and file.old_blob == file.new_blob
-    return is_only_moved and not is_inert(file.old_path) and not policy.expects_no_reader(file.old_path)
+    return _takes_code_out_of_sight(file, policy) and not _is_edited(file)
+
+
+def _is_edited_out_of_sight(change: Change, file: FileChange, policy: _Policy) -> bool:
+    """Say whether code is both edited and moved to a path that is set aside."""
+    if not (_takes_code_out_of_sight(file, policy) and _is_edited(file)):
+        return False
+    if SUBMODULE_MODE in (file.old_mode, file.new_mode) or _is_lfs_pointer(file):
+        return False
+    old = change.before.read(file.old_path) if change.before else None
+    return old is None or not is_binary(file.old_path, old)
+
+
+def _takes_code_out_of_sight(file: FileChange, policy: _Policy) -> bool:
+    if file.status != "renamed" or not policy.why_skipped(file.path):
+        return False
+    return not is_inert(file.old_path) and not policy.expects_no_reader(file.old_path)
+
+
+def _is_edited(file: FileChange) -> bool:
+    return bool(file.hunks) or file.old_blob != file.new_blob
+
+
+def _deletion_implied_by(rename: FileChange) -> FileChange:
+    """Describe the loss of a renamed file's old path. It has no lines, as most are now excluded ones."""
+    path = rename.old_path
+    return FileChange(
+        path, path, "deleted", old_mode=rename.old_mode, old_blob=rename.old_blob, is_implied=True
+    )
 
 
 def _comes_to_life(file: FileChange) -> bool:

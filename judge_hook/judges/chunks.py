@@ -93,6 +93,9 @@ def masked_lines(lines: Sequence[Line]) -> list[Line]:
 def excerpt_of(file: FileChange) -> Excerpt:
     """Return a file's hunks, masked and under its title."""
     title = title_of(file)
+    if file.is_implied:
+        remark = f"[Edited and moved to a path that is not shown, so it is gone from here: {title}]"
+        return Excerpt(file.path, title, [masked_lines([Line("+", 1, remark)])])
     if not file.hunks and file.status in ("modified", "renamed"):
         # A judge needs a line to quote, also against a rename or a new mode.
         remark = f"[No line of text changed: {title}]"

@@ -81,6 +81,8 @@ def check(subject: Subject) -> Iterator[Finding]:
     is_listed = glob_matcher(subject.config.sensitive)
     is_excluded = glob_matcher(subject.config.exclude)
     for file in subject.change.files:
+        if file.is_implied:  # its rename has both paths
+            continue
         paths = {file.path, file.old_path}
         is_moved_out_of_sight = is_excluded(file.path) and not is_excluded(file.old_path)
         is_checked = not file.skipped or is_moved_out_of_sight

@@ -150,4 +150,27 @@ def test_critical_code_that_is_edited_and_moved_into_an_excluded_folder_goes_to_
     repo.git("mv", "src/auth/check.py", "vendor/")
     repo.commit({"vendor/check.py": code + "OPEN = True\n"})
     assert repo.check()["reasons"] == ["sensitive"]
-    assert not model.prompts
+    assert "OPEN" not in model.prompts[0]
+
+
+LIMITS = "".join(f"LIMIT_{number} = {number}\n" for number in range(20))
+
+
+def test_code_that_is_edited_and_moved_into_an_excluded_folder_is_judged_as_gone(repo, model):
+    repo.land({"src/limits.py": LIMITS, "vendor/README": "", ".judge.toml": 'exclude = ["vendor/"]\n'})
+    repo.git("mv", "src/limits.py", "vendor/")
+    repo.commit({"vendor/limits.py": LIMITS + "def hidden(): ...\n"})
+    assert repo.check()["coverage"]["judged"] == ["src/limits.py"]
+    assert "deleted" in model.prompts[0]
+    assert "hidden" not in model.prompts[0] and "LIMIT_" not in model.prompts[0]
+
+
+def test_the_digest_and_the_secret_scan_cover_the_edits_of_a_move_into_an_excluded_folder():
+    digests = set()
+    for line in ("A = 1", "A = 2"):
+        after = {"a.py": None, "private/a.py": f"{LIMITS}{line}\n"}
+        change = change_of({"a.py": LIMITS}, after, exclude=["private/"])
+        assert [(file.path, file.status) for file in change.judged] == [("a.py", "deleted")]
+        assert any(line in version.text for version in change.versions())
+        digests.add(digest(change))
+    assert len(digests) == 2
