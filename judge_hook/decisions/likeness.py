@@ -19,9 +19,10 @@ _COMMON = frozenset(
 
 
 def is_same_complaint(one: str, other: str, code: str = "") -> bool:
-    """Whether the two share half of the shorter one's telling words, and a quarter of the longer one's.
+    """Whether two descriptions are of the same defect, going by the significant words that they share.
 
-    The words of `code` do not tell, since every defect in those lines may name them.
+    They must share half of the shorter one's, and a quarter of the longer one's. Words that occur in `code`
+    are ignored, since every defect in those lines may name them.
     """
     if one.casefold().split() == other.casefold().split():
         return bool(one.strip())
@@ -32,7 +33,10 @@ def is_same_complaint(one: str, other: str, code: str = "") -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    """The starts of the words. Chinese, Japanese and Korean text is cut into pairs of characters."""
+    """The stems of a text's words, without the common ones.
+
+    Chinese, Japanese and Korean text is cut into pairs of characters.
+    """
     stems = set()
     for word in re.findall(_WORD, re.sub(_CAMEL_HUMP, " ", text).casefold()):
         if word[0] >= "\u3040":
@@ -43,7 +47,7 @@ def _stems(text: str) -> set[str]:
 
 
 def _stem(word: str) -> str:
-    """Cut a word so that "divides", "dividing" and "division" agree."""
+    """Reduce a word to a crude stem, so that "divides", "dividing" and "division" match."""
     bare = re.sub(r"(?<=\w{3})(?:sion|tion|ing|ed|es|s|e)$", "", word)
     undoubled = re.sub(r"(\w)\1$", r"\1", bare)
     return re.sub(r"(?<=\w{4})[dt]$", "", undoubled)[:_STEM_CHARS]

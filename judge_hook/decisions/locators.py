@@ -23,7 +23,7 @@ _WORK_SAMPLE = 24
 
 
 class Spot(NamedTuple):
-    """A line of a file after the change, or a removed line that stood there."""
+    """A line's position: its number in the changed file, and whether it is a line that was removed there."""
 
     number: int
     is_removed: bool = False
@@ -46,7 +46,7 @@ def _hashes(lines: Sequence[Line]) -> list[str]:
 
 
 def code_of(text: str) -> str:
-    """Write a line of code as a decision names it."""
+    """Normalise a line of code to the form that decisions store: one line, of limited length."""
     return one_line(text, MAX_CODE_CHARS)
 
 
@@ -105,13 +105,16 @@ class ChangedFile:
         )
 
     def find(self, locator: Locator) -> Place | None:
-        """Find a locator's lines. Of several copies, the one with the most of its neighbours counts."""
+        """Find a locator's lines in this file.
+
+        Of several copies, take the one that kept the most neighbours.
+        """
         nearest = sorted(self._copies(locator), key=lambda own: abs(own[0].number - locator.line))
         places = filter(None, (self._place(locator, own) for own in nearest[:_MAX_CANDIDATES]))
         return max(places, key=lambda place: len(place.spots), default=None)
 
     def places_of(self, code: str) -> list[Place]:
-        """Find each line that reads like this, with all the lines around it."""
+        """The place of each line that matches `code`, including its neighbouring lines."""
         places = []
         for line in self._by_code.get(code, [])[:_MAX_CANDIDATES]:
             above, below = self._around([line], NEIGHBOURS)
@@ -139,7 +142,10 @@ class ChangedFile:
                 yield side[start : start + count]
 
     def _place(self, locator: Locator, own: list[Line]) -> Place | None:
-        """The place of these lines, unless they are only a copy in other surroundings."""
+        """The place of `own`, a candidate match for the locator.
+
+        None if it is a copy in other surroundings.
+        """
         above, below = self._around(own, 2 * NEIGHBOURS)
         kept = [*_kept(locator.above[::-1], above[::-1]), *_kept(locator.below, below)]
         has_most_neighbours = 2 * len(kept) > len(locator.above) + len(locator.below)
@@ -150,7 +156,10 @@ class ChangedFile:
         return Place(self.path, own[0].number, _spots([*own, *kept, *removed]))
 
     def _around(self, own: Sequence[Line], count: int) -> tuple[list[Line], list[Line]]:
-        """The lines above and below. A removed line has the number of the first line below it."""
+        """Up to `count` lines above `own`, and as many below.
+
+        A removed line has the number of the first line below it.
+        """
         first_below = own[-1].number if own[-1].marker == "-" else own[-1].number + 1
         above = [line for line in self.lines if line.number < own[0].number]
         below = [line for line in self.lines if line.number >= first_below]
@@ -162,7 +171,7 @@ class ChangedFile:
         return [line for line in self.removed if first <= line.number <= last]
 
     def _scope(self, line: Line) -> str:
-        """A hash of the lines under which this one is indented, such as its function's first."""
+        """A hash of the lines that open the blocks around this line, such as its function's header."""
         depth, openers = _indentation(line), []
         for other in reversed(self.lines):
             if other.number < line.number and _indentation(other) < depth:
@@ -219,7 +228,10 @@ class Locators:
         return {_hash(path, row.rstrip()) for path, row in rows if row[1:].strip()}
 
     def of_the_work(self) -> Locator | None:
-        """Tie what has no line of its own, such as a failing test, to a sample of the changed lines."""
+        """Make a locator for the change as a whole, from a sample of its changed lines.
+
+        It serves a problem that has no line of its own, such as a failing test.
+        """
         if not self._work:
             return None
         first = next(file for file in self._change.judged if file.hunks)

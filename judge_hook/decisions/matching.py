@@ -14,14 +14,14 @@ from judge_hook.decisions.waivers import MAX_WORDS_CHARS
 
 
 class InForce(NamedTuple):
-    """A waiver whose lines stand in the change that is being judged."""
+    """A waiver that applies to the change being judged, with the place where its lines are now."""
 
     waiver: Waiver
     place: Place
     is_file_unchanged: bool = True  # the change does to the file just what the person saw
 
     def covers_finding(self, finding: Finding) -> bool:
-        """Whether this is the finding that the person saw."""
+        """Whether this waiver covers the finding: it is the same one that the person accepted."""
         waiver, place = self.waiver, self.place
         if finding.rule != waiver.rule:
             return False
@@ -34,11 +34,11 @@ class InForce(NamedTuple):
         return is_same_name or one_line(finding.message, MAX_WORDS_CHARS) == waiver.words
 
     def covers_defect(self, defect: Defect) -> bool:
-        """Whether this is the accepted defect again."""
+        """Whether this waiver covers the defect: the same complaint, at the same place."""
         return self._is_at(defect) and self.says_the_same(defect)
 
     def says_the_same(self, defect: Defect) -> bool:
-        """Whether a judge gives the accepted defect's label, script or words."""
+        """Whether a defect is the waived one, going by its label, reproducer or wording, not its place."""
         waiver = self.waiver
         if not self.is_for_judges:
             return False
@@ -53,12 +53,15 @@ class InForce(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The name under which the judges are told of it."""
+        """The id by which the judges' prompt refers to this waiver."""
         return self.waiver.id
 
     @property
     def is_for_judges(self) -> bool:
-        """Whether a judge could report it. A secret, or a call for a person's look, is no such thing."""
+        """Whether the waived problem is one that a judge could report, so that judges are told of it.
+
+        A secret is not, nor is a finding that only asks for a person's review.
+        """
         waiver = self.waiver
         if not waiver.rule:
             return True
@@ -73,7 +76,7 @@ class InForce(NamedTuple):
 
 
 def in_force(waivers: Iterable[Waiver], locators: Locators) -> list[InForce]:
-    """Keep the waivers whose lines stand in this change, each once. A secret's needs no lines."""
+    """Keep the waivers whose lines are still in this change, each once. A secret's waiver needs no lines."""
     standing: dict[tuple[object, ...], InForce] = {}
     for waiver in waivers:
         place = locators.find(waiver.locator) if waiver.locator else Place(waiver.path or "")
@@ -109,12 +112,15 @@ def waiver_of_defect(defect: Defect, standing: Sequence[InForce]) -> Waiver | No
 
 
 def is_accepted_anywhere(defect: Defect, standing: Sequence[InForce]) -> bool:
-    """Whether a defect of another change, whose lines had other numbers, may be an accepted one."""
+    """Whether a waiver matches this defect by file and description, ignoring line numbers.
+
+    This is for a defect of another change, whose lines had other numbers.
+    """
     return any(one.waiver.path == defect.path and one.says_the_same(defect) for one in standing)
 
 
 def set_aside(round_: Round, standing: Sequence[InForce]) -> Round:
-    """Move a round's accepted defects to `waived`, and count the round by what is left.
+    """Move a round's accepted defects to `waived`, and work out its verdict from those that are left.
 
     The judge's low scores may be due to those defects alone, so they no longer reject by themselves.
     """

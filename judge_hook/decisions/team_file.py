@@ -26,7 +26,7 @@ _MAX_FIELD_CHARS = 300
 
 
 class TeamDecision(NamedTuple):
-    """One line of the file."""
+    """One decision, parsed from a line of the team's decisions file."""
 
     path: str  # a pattern as in .gitignore; a plain path if the line names a defect
     reason: str
@@ -41,7 +41,7 @@ class TeamDecision(NamedTuple):
 
 
 class TeamFile(NamedTuple):
-    """What could be read of the file, and its first problem."""
+    """The parsed decisions file: its valid decisions, and its first problem if it has one."""
 
     decisions: Sequence[TeamDecision] = ()
     problem: str = ""
@@ -64,7 +64,7 @@ class TeamFile(NamedTuple):
 
 
 def parse(data: bytes) -> TeamFile:
-    """Read the file's content. The lines that are right count even if others are not."""
+    """Parse the decisions file. Its valid lines count even if others are not."""
     if len(data) > MAX_BYTES:
         return TeamFile(problem=f"it is larger than {MAX_BYTES >> 10} KB; remove decisions that have lapsed")
     try:
@@ -92,14 +92,17 @@ def _parse_line(line: str) -> TeamDecision:
 
 
 def read(data: bytes | None, change: Change) -> TeamFile:
-    """Read the policy's copy of the file. It does not count for the change that brings it."""
+    """Parse the policy's copy of the decisions file. It does not count for the change that brings it."""
     if not data or not change.after or (_edits_file(change) and data == _own_copy(change)):
         return TeamFile()
     return parse(data)
 
 
 def findings(team_file: TeamFile, change: Change) -> list[Finding]:
-    """Block a change that breaks the file. While it is broken, send all but its fix to a person."""
+    """The findings about a broken decisions file.
+
+    A change that breaks the file is blocked. While it is broken, every change but its fix goes to a person.
+    """
     if _edits_file(change):
         own = parse(_own_copy(change) or b"")
         if not own.problem:
@@ -121,13 +124,13 @@ def _own_copy(change: Change) -> bytes | None:
 
 
 def lines_to_offer(waivers: Sequence[Waiver]) -> list[str]:
-    """Write the lines that would keep these accepts for the team. Only a judge's defect can be kept."""
+    """Format waivers as lines for the team's decisions file. Only those for a judge's defect qualify."""
     lines = [_line_for(waiver, waiver.locator) for waiver in waivers if waiver.locator and not waiver.rule]
     return list(dict.fromkeys(filter(None, lines)))
 
 
 def _line_for(waiver: Waiver, locator: Locator) -> str:
-    """The line for one waiver. It is empty if the path or the code would not be read back as it is."""
+    """Format one waiver as a line of the decisions file. Empty if its path or code would not parse back."""
     is_plain = "|" not in locator.path and all(printable(one) == one for one in (locator.path, locator.code))
     if not (is_plain and locator.code and waiver.words):
         return ""

@@ -14,7 +14,7 @@ _MAX_REQUIREMENTS = 5
 
 
 def add_locators(outcome: Outcome, locators: Locators) -> None:
-    """Give each finding and defect a locator, since the change is gone when a person decides."""
+    """Give each finding and defect a locator now, since the diff is not at hand when a person decides."""
     if outcome.verdict == "accept":
         return
     serious = [finding for finding in outcome.findings if finding.severity != "note"]
@@ -36,7 +36,7 @@ def _locator_of_defect(defect: Defect, locators: Locators) -> Locator | None:
 
 
 def _locator_of_finding(finding: Finding, outcome: Outcome, locators: Locators) -> Locator | None:
-    """A finding gets no locator if it could stand for something else next time."""
+    """Make a finding's locator. Returns None if it could match a different problem in a later change."""
     if finding.rule == "secret" and finding.fingerprint:
         return None  # it is known by its fingerprint
     if finding.code == Reason.RULE_ERROR:
@@ -102,7 +102,10 @@ def _of_defects(outcome: Outcome, who: str, reason: str) -> Iterator[Waiver]:
 
 
 def notes_on_waivers(waivers: Sequence[Waiver]) -> list[str]:
-    """Say on whose decisions an outcome rests. The notes may be public, so they name no defect."""
+    """Write the notes that say who accepted how many problems earlier, and why.
+
+    The notes may be public, so they name no defect.
+    """
     counts = Counter((waiver.who, waiver.reason) for waiver in waivers)
     return [
         f"{plural(count, 'problem')} accepted earlier, by {who}: {reason}"

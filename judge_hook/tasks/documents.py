@@ -1,4 +1,4 @@
-"""Complete a case with the plans and tickets that it names. What cannot be read is never passed over."""
+"""Add to a case the plans and tickets that it names, and report any that cannot be read."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -23,7 +23,7 @@ _COMMIT_IT_FIRST = "it comes with the change, which may not write its own task; 
 
 
 class Reading:
-    """What was read for one case, and what was not."""
+    """Collects the plans and tickets of one case, with notes on those that could not be read."""
 
     def __init__(self, case: ChangeCase, max_chars: int) -> None:
         self._case = case
@@ -33,7 +33,11 @@ class Reading:
         self.notes: list[str] = []
 
     def completed_case(self) -> ChangeCase:
-        """The case with its documents. A task that only points to something unread is no task."""
+        """The case with its documents attached.
+
+        A task that is only a link or an id of something unread is replaced by the author's claims, unless
+        there are acceptance criteria.
+        """
         case = self._case.model_copy(update={"documents": self._documents, "unread_documents": self._unread})
         if any(document.is_task for document in self._documents):
             return case
@@ -49,7 +53,7 @@ class Reading:
         return case.model_copy(update=messages_as_task)
 
     def read_plans(self, on_disk: Files, exclude: Sequence[str]) -> None:
-        """Read the plans that the task names, and then those that only its background does."""
+        """Read the plans that the task names, and then those that only its background or claims name."""
         case = self._case
         of_task = {one.name: one for one in mentions_in(f"{case.input}\n{case.acceptance}")}
         of_background = {one.name: one for one in mentions_in(f"{case.claims}\n{case.background}")}
@@ -63,7 +67,10 @@ class Reading:
                 self._read_plan(plans, mention, is_task=False)
 
     def read_plans_of_tickets(self, on_disk: Files, exclude: Sequence[str]) -> None:
-        """Read the plans that the task's tickets follow. No note names them, since it may be posted."""
+        """Read the plans that the task's tickets say to follow.
+
+        Notes leave out these plans' names, since a note may be posted.
+        """
         for ticket in [one for one in self._documents if one.kind == "ticket" and one.is_task]:
             followed = [one for one in mentions_in(ticket.text) if one.is_followed and not one.is_written]
             plans = Plans(self._case.change, on_disk, {}, glob_matcher(exclude))
@@ -127,7 +134,10 @@ class Reading:
                 self._report(f"the ticket {ticket}", why, is_needed=True)
 
     def _add(self, document: Document) -> None:
-        """Keep a document whole, or raise Unreadable. Half a plan would pass for all of it."""
+        """Add a document, or raise Unreadable if it does not fit.
+
+        It is never cut short, since half a plan would pass for all of it.
+        """
         alike = [one for one in self._documents if one.kind == document.kind]
         if any(one.name == document.name for one in alike):
             return

@@ -59,7 +59,7 @@ class Mention(NamedTuple):
 
 
 def mentions_in(text: str) -> list[Mention]:
-    """List the files that may be a plan for this text's work, each once."""
+    """List the files that a text names and that may be the plan for its work, each once."""
     lowered = text.lower()
     if not any(suffix in lowered for suffix in _SUFFIXES):
         return []
@@ -104,5 +104,5 @@ def _is_cued(name: str, before: str, after: str) -> bool:
 
 
 def _has_plans_name(name: str) -> bool:
-    """Whether the name alone says that the file is worth reading, as docs/plans/totals.md does."""
+    """Whether a file's path looks like that of a plan or a spec, as docs/plans/totals.md does."""
     return bool(re.search(_PLAN_NAME, name, re.I))

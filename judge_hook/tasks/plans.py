@@ -24,7 +24,7 @@ class Missing(Unreadable):
 
 
 class Plans:
-    """The plans of one change."""
+    """Finds and reads plan files as they were before one change."""
 
     def __init__(
         self,
@@ -33,7 +33,10 @@ class Plans:
         kept: Mapping[str, tuple[str, str]],
         is_excluded: Callable[[str], bool],
     ) -> None:
-        """`on_disk` serves a change that has no commits behind it. `kept` is `ChangeCase.kept_plans`."""
+        """Read plans from the change's base, or from `on_disk` if the change has no commits behind it.
+
+        `kept` is `ChangeCase.kept_plans`.
+        """
         self._change = change
         self._files = change.before or on_disk
         self._kept = kept
@@ -57,7 +60,7 @@ class Plans:
         return any(_is_named(path, name) for path in new)
 
     def _path_of(self, name: str) -> str:
-        """Find the file. People leave out folders, and get the case of letters wrong."""
+        """Resolve a plan's name to its path, allowing for omitted folders and the wrong letter case."""
         path = posixpath.normpath(name)
         if path.startswith(("../", "~")) or ":" in path:
             raise Missing("it is outside the repository")

@@ -27,7 +27,7 @@ _MAX_ERROR_CHARS = 200
 
 
 class Tracker(NamedTuple):
-    """The user's settings for tickets."""
+    """The user's settings for their issue tracker, with the methods that fetch a ticket from it."""
 
     root: Path | None  # of the work tree
     command: str = ""
@@ -46,11 +46,14 @@ class Tracker(NamedTuple):
         return f"{PROJECTS} is set, but {COMMAND} is not" if self.projects else ""
 
     def ids_among(self, candidates: list[str]) -> list[str]:
-        """Keep the ids of the user's projects, which leaves out such words as UTF-8."""
+        """Keep the ticket ids that belong to the user's projects, which drops look-alikes such as UTF-8."""
         return [one for one in candidates if self.command and one.rpartition("-")[0] in self.projects]
 
     def read(self, ticket: str) -> str:
-        """Run the command for an id that `ids_among` has passed. Raises Unreadable."""
+        """Run the ticket command, and return the ticket's text. Raises Unreadable.
+
+        `ticket` must be an id that `ids_among` has passed.
+        """
         words = self.words()
         if any(_PLACEHOLDER in word for word in words):
             words = [word.replace(_PLACEHOLDER, ticket) for word in words]
@@ -96,7 +99,7 @@ class Tracker(NamedTuple):
 
 
 def find_tracker(folder: Path) -> Tracker:
-    """Read the settings from the environment, or else from the user's own git config."""
+    """Read the tracker's settings from the environment, or else from the user's own git config."""
     git = Git(folder)
     try:
         listed = git.text("config", "-z", "--show-scope", "--show-origin", "--list", ok=(0, 1))

@@ -55,7 +55,7 @@ class _Artifact(BaseModel):
 
 
 class _Unusable(Exception):
-    """One artifact cannot be had; the others still count."""
+    """Raised when one artifact cannot be downloaded or read. The others are still used."""
 
 
 def client_for(repository: Repository | None) -> Client:
@@ -100,7 +100,7 @@ def gather(
 
 
 def _download(client: Client, numbers: list[int], folder: Path) -> list[str]:
-    """Save these artifacts' logs, all at once. Returns a reason for each that could not be had."""
+    """Download these artifacts' logs into `folder`, in parallel. Returns a reason for each failure."""
     addresses = {number: _address(client, number) for number in numbers}
     jobs = {number: Job(partial(_fetch, url)) for number, url in addresses.items()}
     reasons = []

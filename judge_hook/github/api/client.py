@@ -34,7 +34,7 @@ class GitHubError(JudgeError):
 
     @property
     def refused(self) -> bool:
-        """Whether GitHub said no, and would say so again."""
+        """Whether the error is a 4xx reply other than a rate limit, so that a retry would fail too."""
         return 400 <= self.status < 500 and self.wait is None
 
 
@@ -61,7 +61,7 @@ class Client:
     def __init__(
         self, api_url: str, repository: str, token: str, timeout: int = 15, patience: float = 90
     ) -> None:
-        """`patience` is the number of seconds that all waits for a retry may take together."""
+        """Set up the client. `patience` is the most seconds that all waits for a retry may take together."""
         if not re.fullmatch(r"[!-~]+", token):
             raise JudgeError("the GitHub token is empty, or holds a character that no token has")
         if not api_url.startswith(("http://", "https://")):
@@ -82,11 +82,11 @@ class Client:
         ).requester
 
     def get(self, path: str, **query: str | int) -> Any:
-        """Read one thing."""
+        """Send a GET request, and return the reply's JSON."""
         return self._request("GET", path, query).data
 
     def find(self, path: str, absent: Container[int] = NOT_THERE) -> Any:
-        """Read one thing. Returns None if it does not exist, or the token may not see it."""
+        """Like `get`, but returns None if the resource does not exist or the token may not see it."""
         try:
             return self.get(path)
         except GitHubError as error:
@@ -114,7 +114,7 @@ class Client:
         return self._request("GET", path, {}).headers.get("location", "")
 
     def write(self, verb: str, path: str, **body: object) -> Any:
-        """Create, change or delete something."""
+        """Send a request that creates, changes or deletes a resource, and return the reply's JSON."""
         return self._request(verb, path, {}, body or None).data
 
     def _request(self, verb: str, path: str, query: Query, body: object = None) -> _Reply:
@@ -144,7 +144,10 @@ class Client:
 
 
 def _next_page(headers: Mapping[str, str]) -> Query:
-    """Only the link's query is used, so that the token stays on this host."""
+    """The query parameters for the next page, from the Link header. Empty on the last page.
+
+    The rest of the link is ignored, so that the token stays on this host.
+    """
     links = {link.get("rel"): link["url"] for link in parse_header_links(headers.get("link", ""))}
     return dict(parse_qsl(urlsplit(links.get("next", "")).query))
 

@@ -64,7 +64,10 @@ class Fetcher:
         return True
 
     def change(self, head: str, known: Sequence[str]) -> Change:
-        """The change of all that `head` has and `known` lacks. History is deepened until it is whole."""
+        """Fetch the commits that are in `head` but not in `known`, and return them as a change.
+
+        A shallow clone is deepened until it holds all that the change needs.
+        """
         for depth in _DEPTHS:
             self._fetch([head, *known], depth)
             if self._is_whole(head, known):

@@ -1,4 +1,4 @@
-"""Read issues, and keep Judge's own: at most one open for each topic."""
+"""Read GitHub issues, and manage those that Judge opens: at most one is open for each topic."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -28,7 +28,7 @@ class OwnIssue(NamedTuple, Generic[SomeLedger]):
 
     @property
     def text(self) -> str:
-        """What stands after the ledger."""
+        """The issue's visible text, which follows the hidden ledger."""
         return self.issue.body.partition("\n\n")[2]
 
 
@@ -54,14 +54,14 @@ def write_comment(client: Client, number: int, body: str, old: Comment | None = 
 
 
 class Issues:
-    """Judge's own issues."""
+    """Finds, opens, updates and closes the issues that Judge itself keeps."""
 
     def __init__(self, client: Client, people: People) -> None:
         self._client = client
         self._people = people
 
     def own(self, issue: Issue) -> OwnIssue[IssueLedger] | None:
-        """The issue with its ledger, unless it is not Judge's."""
+        """Pair an issue with its ledger. Returns None if it is not one of Judge's issues."""
         if issue.pull_request is not None or not has_ledger(issue.body) or not self._is_genuine(issue):
             return None
         return OwnIssue(issue, unpack_issue(issue.body, issue.title))
@@ -69,20 +69,20 @@ class Issues:
     def listed(
         self, kind: type[Wanted], topic: str | None = None, state: str = "open"
     ) -> Iterator[OwnIssue[Wanted]]:
-        """Yield those of one kind, and of one topic if it is given, the newest first."""
+        """Yield Judge's issues with this kind of ledger, and this topic if one is given, newest first."""
         for issue in self._with_a_ledger(state):
             ledger = unpack_issue(issue.body, issue.title)
             if isinstance(ledger, kind) and topic in (None, ledger.topic) and self._is_genuine(issue):
                 yield OwnIssue(issue, ledger)
 
     def find(self, kind: type[Wanted], topic: str | None = None) -> OwnIssue[Wanted] | None:
-        """The newest open one of this kind and topic."""
+        """Judge's newest open issue with this kind of ledger and this topic, if any."""
         return next(self.listed(kind, topic), None)
 
     def find_for_push(self, topic: str, head: str) -> OwnIssue[BranchLedger] | None:
-        """The issue that has seen this commit, or else the open one.
+        """The branch's review issue whose ledger has an entry for `head`, or else its open one.
 
-        It may be closed, so that a re-run keeps the decision that closed it.
+        The issue may be a closed one, so that a re-run keeps the decision that closed it.
         """
         current = self.find(BranchLedger, topic)
         if current and current.ledger.has_seen(head):
@@ -110,7 +110,10 @@ class Issues:
         self.put(old, old.ledger, old.issue.title, text, settled=True)
 
     def _is_genuine(self, issue: Issue) -> bool:
-        """Whether the Action opened it, or the hook of somebody who can push. Anybody can imitate one."""
+        """Whether the issue was opened by the Action, or by somebody with write access (through the hook).
+
+        The author is checked because anybody can imitate one of Judge's issues.
+        """
         return self._people.is_judge(issue.user) or self._people.can_write(issue.user)
 
     def _with_a_ledger(self, state: str) -> Iterator[Issue]:

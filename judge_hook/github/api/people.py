@@ -1,4 +1,4 @@
-"""Look up who is Judge itself, and who may decide."""
+"""Look up which GitHub account Judge posts as, and who may accept or reject a change."""
 
 from functools import cached_property
 from urllib.parse import quote

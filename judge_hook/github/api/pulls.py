@@ -25,12 +25,15 @@ class Thread(NamedTuple):
 
     @property
     def is_accepted(self) -> bool:
-        """Whether its present head is accepted, by Judge or by a person."""
+        """Whether the pull request's current head is accepted, by Judge or by a person."""
         return self.discussion.verdict_on(self.pull.head.sha) == "accept"
 
 
 def read_thread(client: Client, people: People, number: int, with_reviews: bool = False) -> Thread:
-    """Read a pull request. Its reviews matter only to an escalation, so they are not always read."""
+    """Read a pull request with its comments, its ledger and, if needed, its reviews.
+
+    Reviews matter only to an escalation, so they are not always read.
+    """
     pull = parse(Pull, client.get(f"pulls/{number}"))
     comments = read_comments(client, number)
     own = next((one for one in comments if has_ledger(one.body) and people.is_judge(one.user)), None)
@@ -65,7 +68,10 @@ def request_review(client: Client, number: int, names: Sequence[str]) -> list[st
 
 
 def _ask(client: Client, number: int, field: str, names: list[str]) -> list[str]:
-    """One name that cannot be asked fails a whole request, so each is then tried alone."""
+    """Request a review from these users or teams, and return the names that GitHub accepted.
+
+    One name that cannot be asked fails a whole request, so each is then tried alone.
+    """
     if not names:
         return []
     slugs = [name.rpartition("/")[2] for name in names]

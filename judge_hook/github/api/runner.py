@@ -47,7 +47,7 @@ def event_payload() -> object:
 
 
 def command(name: str, message: str, **properties: object) -> str:
-    """A workflow command that no text in it can end."""
+    """Format a workflow command, such as `::warning::...`, escaped so that no text can break out of it."""
     listed = ",".join(f"{key}={_escaped_property(str(value))}" for key, value in properties.items() if value)
     head = f"{name} {listed}".strip()
     return f"::{head}::{_escaped(shorten(mask(message), _MAX_MESSAGE_CHARS))}"
@@ -110,7 +110,10 @@ def write_outcome(outcome: Outcome, store: Path) -> None:
 
 
 def store_contents(store: Path) -> dict[str, dict[Path, int]]:
-    """Each part of the store, as its files' times. A part that differs after the run has to be saved."""
+    """The modification times of the store's files, grouped by the part of the store that they are in.
+
+    A part that differs after the run has to be saved.
+    """
     return {name: _times_of(store.glob(pattern)) for name, pattern in _STORE_PARTS.items()}
 
 

@@ -19,7 +19,10 @@ class PostedStatus(Payload):
 
 
 class Statuses:
-    """Posts a status only if it says something new, since a commit takes at most 1,000 of one name."""
+    """Reads and posts commit statuses.
+
+    It skips a post that would change nothing, since GitHub allows a commit at most 1,000 of one name.
+    """
 
     def __init__(self, client: Client, run_url: str) -> None:
         self._client = client
@@ -65,6 +68,9 @@ def _shows(posted: PostedStatus | None, status: Status, url: str) -> bool:
 
 
 def _as_github_takes_it(description: str) -> str:
-    """GitHub refuses a long description, and any character beyond Unicode's first plane."""
+    """Mask and trim a status description so that GitHub accepts it.
+
+    GitHub refuses a long description, and any character beyond Unicode's first plane.
+    """
     text = "".join(char for char in printable(mask(description)) if char <= "\uffff")
     return shorten(text, MAX_DESCRIPTION_CHARS)

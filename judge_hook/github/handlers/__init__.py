@@ -1,1 +1,1 @@
-"""For each kind of event: read the state, follow the plan, and post the effects."""
+"""The handlers of GitHub's events. Each reads the state, judges if needed, and posts the results."""

@@ -18,7 +18,7 @@ _MAX_ISSUES = 5
 
 
 class Elsewhere(NamedTuple):
-    """The accepts in other places."""
+    """The waivers from accepts in other pull requests and issues, and which pull requests had any."""
 
     waivers: list[Waiver]
     pulls: list[int]  # those that hold them
@@ -27,9 +27,10 @@ class Elsewhere(NamedTuple):
 def accepted_elsewhere(
     run: Run, change: Change, discussion: Discussion[VerdictLedger], pull: Pull | None = None
 ) -> Elsewhere:
-    """Read the accepts in the pull requests below this change, and in settled issues about its lines.
+    """Collect what people accepted in related pull requests, and in closed issues about the same lines.
 
-    One counts only if the same person could have decided here. If GitHub fails, fewer count.
+    A pull request is related if it shares commits with this change, or the change is stacked on it. An
+    accept counts only if the same person could have decided here. If GitHub fails, fewer count.
     """
     ledger = discussion.ledger
     related = list(ledger.related) if isinstance(ledger, PullLedger) else []
@@ -63,7 +64,10 @@ def _accepts_in_pull(run: Run, number: int) -> list[Accept]:
 
 
 def _accepts_in_issues(run: Run, change: Change, own: VerdictLedger) -> list[Accept]:
-    """An issue's comments are read only if its accepts are about lines that stand in the change."""
+    """Collect the accepts in closed review issues, other than the one whose ledger is `own`.
+
+    An issue's comments are read only if its accepts are about lines that are still in the change.
+    """
     locators, accepts = Locators(change), []
     issues = []
     for closed in run.issues.listed(BranchLedger, state="closed"):

@@ -19,7 +19,7 @@ _WHAT_IT_MEANS = (
 
 
 class Calibrated(NamedTuple):
-    """Whether every model passed, and a report in Markdown."""
+    """The result of a calibration: whether every model passed, and a report in Markdown."""
 
     passed: bool
     report: str
@@ -43,7 +43,7 @@ def known_calibrations(run: Run) -> Calibrations:
 
 
 def calibrate_judges(run: Run) -> Calibrated:
-    """Put the anchors to each model, and open or close the issue about drift."""
+    """Test each model on the anchors, and open or close the issue about drift."""
     from judge_hook.harness.calibration import calibrate
 
     if run.setup.config.rules_only:
@@ -67,7 +67,10 @@ def calibrate_judges(run: Run) -> Calibrated:
 
 
 def _report_drift(run: Run, models: list[str], report: str, open_issues: list[OwnIssue[DriftLedger]]) -> None:
-    """`models` have not passed. One that could not be reached keeps the failure that it had."""
+    """Open or update the drift issue for `models`, which have not passed, and close any duplicates.
+
+    A model that could not be reached keeps the failure that it had.
+    """
     failures = {failure.model: failure for own in open_issues for failure in own.ledger.failures}
     for model in models:
         stored = run.setup.calibrations.load(model)

@@ -1,7 +1,7 @@
-"""What the commit shows when a run could not finish.
+"""Post a commit status for a run that could not finish.
 
-Shadow mode is the way past a broken set-up, so it passes such a run, but only after a scan for
-secrets that needs nothing but git.
+Shadow mode is the way past a broken set-up, so it passes such a run, but only after a scan for secrets that
+needs nothing but git.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,7 @@ from judge_hook.github.state.payloads import Pull
 
 
 class Aftermath(NamedTuple):
-    """How a run that could not finish ends."""
+    """The result of a run that could not finish: whether the job passes, and any secrets found."""
 
     passes: bool
     secrets: Result | None = None  # set if the scan found some
@@ -69,7 +69,7 @@ def report_failure(run: Run, message: str) -> Aftermath:
 
 
 def _is_shadow(run: Run) -> bool:
-    """The input says so even if the config is broken."""
+    """Whether the run is in shadow mode. The `mode` input is read first, and works with a broken config."""
     if run.inputs.mode:
         return run.inputs.mode == "shadow"
     with suppress(Exception):  # it has been reported once

@@ -1,4 +1,4 @@
-"""The Action's inputs, and the set-up that they and the policy make."""
+"""The Action's inputs, and how a `Setup` is built from them and the repository's policy."""
 
 import os
 import re
@@ -36,7 +36,7 @@ class Inputs(NamedTuple):
     fallback_base_url: str = ""
 
     def failing_states(self) -> tuple[str, ...]:
-        """The states of the status that also fail the job."""
+        """The commit status states that also fail the job, according to the `fail-on` input."""
         fail_on = self.fail_on or "reject"
         if fail_on not in _FAILING_STATES:
             raise JudgeError(f"fail-on should be reject, escalate or never, not {fail_on!r}")
@@ -55,7 +55,7 @@ class _NoFiles:
 
 
 def setup_for(inputs: Inputs, repository: Repository, policy: Policy) -> Setup:
-    """Load the set-up, and hand the key to the one vendor that it is for."""
+    """Load the set-up from the inputs and the policy, and export each API key for its own vendor only."""
     options = inputs.options
     setup = load_setup(
         repository,
@@ -86,7 +86,10 @@ def github_config(inputs: Inputs, setup: Setup) -> GitHubConfig:
 
 
 def _export_credentials(inputs: Inputs, setup: Setup) -> None:
-    """Hand each key and endpoint to its own vendor: the first judge's, or the fallback's."""
+    """Put the API keys and endpoints from the inputs into their vendors' environment variables.
+
+    One pair goes to the first judge's vendor, the other to the fallback's.
+    """
     panel = setup.panel
     vendor = panel.models.get(panel.first_mode, "").partition("/")[0]
     _export_for(vendor, inputs.api_key, inputs.base_url)
@@ -116,7 +119,7 @@ def _export_for(vendor: str, api_key: str, base_url: str) -> None:
 
 
 def _refuse_models_in(checkout: Path, setup: Setup) -> None:
-    """A model file in the checkout could be replaced by the change that it judges."""
+    """Raise if a local model's file is in the checkout, where the judged change could replace it."""
     for model in setup.panel.all_models:
         provider, _, name = model.partition("/")
         source = source_of(name) if provider == "local" else None

@@ -1,4 +1,4 @@
-"""The Action's one step, from its inputs to its outputs and whether it fails."""
+"""The Action's entry point: handle the event, write the outputs, and decide whether the job fails."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -77,7 +77,7 @@ def _show(run: Run, results: Sequence[Result]) -> None:
 
 
 def _show_one(run: Run, result: Result) -> None:
-    """The result of a run about one change also goes into the outputs and annotations."""
+    """Print the result for a single change, and write its summary, outputs and annotations."""
     _show(run, [result])
     runner.write_outcome(result.outcome, run.setup.store)
     for line in runner.annotations(result.outcome):
@@ -85,7 +85,10 @@ def _show_one(run: Run, result: Result) -> None:
 
 
 def _say(run: Run, text: str) -> None:
-    """Standard output is kept for the document, if one was asked for. The runner reads both streams."""
+    """Print a line for the runner: to stdout in the text format, and otherwise to stderr.
+
+    That keeps stdout free for a document, if one was asked for. The runner reads both streams.
+    """
     stream = sys.stdout if run.inputs.options.format == "text" else sys.stderr
     print(text, file=stream, flush=True)
 

@@ -1,4 +1,4 @@
-"""Take one change through the gate with GitHub's history: screen, conclude, and add people's decision."""
+"""Judge one change, using the history kept on GitHub: run the rules and judges, then apply any decision."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ class Settled(NamedTuple):
 
 
 class Judging:
-    """One change on its way through the gate. Making it runs the rules, and they run only once."""
+    """The steps of judging one change. The constructor runs the rules, so that they run only once."""
 
     def __init__(
         self, run: Run, case: ChangeCase, dismissals: Sequence[Dismissal] = (), has_landed: bool = False
@@ -58,7 +58,7 @@ class Judging:
         return plan(request, self.change._replace(waivers=standing), discussion)
 
     def is_spared(self, outcome: Outcome) -> bool:
-        """Whether an accept may be owed to files in shadow mode that stand beside enforced ones."""
+        """Whether the change may have been accepted only because some of its files are in shadow mode."""
         return self._screening.shadow.spares(outcome)
 
     def asks_a_model(self, history: History) -> bool:
@@ -68,7 +68,7 @@ class Judging:
         return needs_judges(history.open_findings(self.change.findings), history)
 
     def conclude(self, history: History) -> Outcome:
-        """Get the outcome, and log it if it is new."""
+        """Reach the outcome, asking the judges if needed, and log it if it is new."""
         run, kept = self._run, history.remembered
         if kept and kept.head != self.change.head:
             history = replace(history, remembered=at_new_lines(kept, self._screening.change))
@@ -81,7 +81,7 @@ class Judging:
         return outcome
 
     def settle(self, outcome: Outcome, planned: Plan, discussion: Discussion[VerdictLedger]) -> Settled:
-        """Enter the outcome in a freshly read ledger, and apply the decision that holds for it."""
+        """Record the outcome in a freshly read ledger, and apply a person's decision on it, if any."""
         run, ledger = self._run, discussion.ledger
         if ledger.damaged:
             run.warnings.append("Judge's record was damaged, so earlier decisions may have to be repeated")
@@ -109,7 +109,7 @@ def _told_of(dismissals: Sequence[Dismissal], case: ChangeCase) -> ChangeCase:
 
 
 def _basis(case: ChangeCase, setup: Setup) -> str:
-    """A hash of all that the judges go by, besides the diff."""
+    """A hash of all that the judges are given besides the diff: task, settings, prompts and rubric."""
     # Where paths have modes of their own, the mode decides which files a verdict is about.
     settings = setup.config.model_dump(
         exclude={"github"} if setup.config.has_path_modes else {"mode", "github"}

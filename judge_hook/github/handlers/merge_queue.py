@@ -23,7 +23,10 @@ def judge_group(run: Run, group: MergeGroup) -> Result:
 
 
 def _may_merge(run: Run, thread: Thread) -> bool:
-    """A pull request in shadow mode needs no accept, though it is queued with enforced ones."""
+    """Whether a queued pull request is accepted, or is wholly in shadow mode and so needs no accept.
+
+    That holds even if it is queued with pull requests that are enforced.
+    """
     if _is_accepted(run, thread):
         return True
     if not run.setup.config.has_path_modes:
@@ -32,7 +35,10 @@ def _may_merge(run: Run, thread: Thread) -> bool:
 
 
 def _is_accepted(run: Run, thread: Thread) -> bool:
-    """The status stands in where Judge's comment is gone or unreadable."""
+    """Whether the pull request's head is accepted.
+
+    The commit status decides if Judge's comment is gone or unreadable.
+    """
     if thread.discussion.ledger.entries:
         return thread.is_accepted
     status = run.statuses.current(thread.pull.head.sha, VERDICT_CONTEXT)

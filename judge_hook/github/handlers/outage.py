@@ -1,4 +1,4 @@
-"""Keep one issue open for as long as changes wait for a model that fails."""
+"""Manage the outage issue, which stays open while changes wait for a failing model."""
 
 from collections.abc import Collection
 
@@ -19,7 +19,7 @@ _WHAT_IT_MEANS = (
 
 
 def report_outage(run: Run, outcome: Outcome, push: Push | None = None) -> None:
-    """Open the issue if there is none, and add the push to those that wait in it."""
+    """Open the outage issue if there is none, and add the push to its list of waiting pushes."""
     old = run.issues.find(OutageLedger)
     waiting = old.ledger.pushes if old else []
     if push and push not in waiting:
@@ -32,7 +32,7 @@ def report_outage(run: Run, outcome: Outcome, push: Push | None = None) -> None:
 
 
 def report_progress(run: Run, judged: Collection[Push], all_were_judged: bool) -> None:
-    """Take these pushes off the list, and close the issue if nothing waits any more."""
+    """Take the judged pushes off the outage issue's list, and close the issue if nothing still waits."""
     old = run.issues.find(OutageLedger)  # read afresh, since more may have come to wait
     if not old:
         return

@@ -1,6 +1,7 @@
-"""What the pre-push hook does on GitHub. No fault here reaches a verdict.
+"""The pre-push hook's use of GitHub: reading a linked issue, and asking for reviews.
 
-Most pushes need none of it, so PyGithub is loaded only for a call.
+A failure here never affects a verdict. Most pushes need none of it, so PyGithub is loaded only when GitHub
+is called.
 """
 
 import json
@@ -76,11 +77,11 @@ class PrePushGitHub:
 
     @property
     def calls(self) -> dict[str, str]:
-        """The branches about which this clone has called people, each with the escalated commit."""
+        """The branches for which this clone has asked for a review, each with the escalated commit."""
         return self._calls.heads() if self._remote else {}
 
     def find_call(self, branch: str) -> "OpenCall | None":
-        """The hook's call about a branch, if it is still open and the Action has not taken it over."""
+        """The hook's review request for a branch, if it is open and the Action has not taken it over."""
 
         def find(client: "Client") -> "OpenCall | None":
             from judge_hook.github.handlers.review_call import find_call
@@ -93,7 +94,7 @@ class PrePushGitHub:
         return None if self._timeouts else self._call("look for the call for a review", READ_SECONDS, find)
 
     def close_call(self, branch: str, outcome: Outcome) -> None:
-        """Close the hook's call about a branch, since this outcome accepts the work."""
+        """Withdraw the hook's review request for a branch, since this outcome accepts the work."""
 
         def close(client: "Client") -> str:
             from judge_hook.github.handlers.review_call import close_call

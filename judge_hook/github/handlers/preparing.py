@@ -24,7 +24,10 @@ _SHOWN_CHARS = 2000
 
 
 def prepare(head: GitTree, config: RunConfig, store: Path, warnings: list[str]) -> Installed | None:
-    """Return what `setup` has installed, or None without one. Raises NoSandbox or SetupFailed."""
+    """Set up the sandbox, and run the configured `setup` to install the project's dependencies.
+
+    Returns what was installed, or None if there is no `setup`. Raises NoSandbox or SetupFailed.
+    """
     if sys.platform == "linux":
         _install_sandbox()
         sandbox = trusted_sandbox(Cache(store), Scratch())
@@ -42,7 +45,10 @@ def prepare(head: GitTree, config: RunConfig, store: Path, warnings: list[str]) 
 
 
 def _install_sandbox() -> None:
-    """Do what can be done without a password. The sandbox's trial then says what is still missing."""
+    """Install bubblewrap and, on a GitHub-hosted runner, lift AppArmor's restriction on user namespaces.
+
+    It does only what sudo allows without a password. The sandbox's trial then says what is still missing.
+    """
     if not find_program("bwrap") and find_program("apt-get"):
         installing = ("apt-get", "install", "--yes", "--no-install-recommends", "bubblewrap")
         if not _as_root(*installing):

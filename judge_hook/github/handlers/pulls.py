@@ -76,7 +76,10 @@ def change_of_pull(run: Run, pull: Pull) -> Change:
 
 
 def _read_first(run: Run, number: int, in_event: Pull | None) -> Thread:
-    """If GitHub does not answer, the event is enough to run the rules and show their findings."""
+    """Read the pull request at the start of a run, falling back on the event's copy if GitHub fails.
+
+    That copy is enough to run the rules and show their findings.
+    """
     if not in_event:
         return read_thread(run.client, run.people, number)
     with run.trying("read the pull request"):
@@ -112,7 +115,10 @@ def _case(run: Run, pull: Pull, change: Change, rules_only: bool) -> ChangeCase:
 
 
 def _show_in_progress(run: Run, thread: Thread, head: str, digest: str) -> None:
-    """While a model reads a new diff, the commit must not show the status of an old one."""
+    """Post a pending "Judging" status if this head or diff is new.
+
+    While a model reads a new diff, the commit must not show the status of an old one.
+    """
     last = thread.discussion.ledger.last
     is_new = not last or (last.head, last.digest) != (head, digest)
     if not is_new or not thread.was_read or head != thread.pull.head.sha or run.shadow:
@@ -123,9 +129,10 @@ def _show_in_progress(run: Run, thread: Thread, head: str, digest: str) -> None:
 
 
 def pull_that_owns_status(run: Run, pull: Pull) -> Pull | None:
-    """Another open pull request of the same head, against the default branch.
+    """Find another open pull request with the same head that targets the default branch, if any.
 
-    A status belongs to a commit, so a small diff against a side branch would also pass the large one.
+    Only that one may post the status. A status belongs to a commit, so a small diff against a side branch
+    would also pass the large one.
     """
     default = run.repo.default_branch
     if pull.base.ref == default:
@@ -137,7 +144,10 @@ def pull_that_owns_status(run: Run, pull: Pull) -> Pull | None:
 
 
 def _publish(run: Run, thread: Thread, change: Change, settled: Settled, is_spared: bool) -> Result:
-    """The comment comes after calling people, because its ledger records whom they were."""
+    """Post an outcome on the pull request: review requests, label, issue, comment and status.
+
+    The comment comes after the review requests, because its ledger records who was asked.
+    """
     judged, final = settled
     owner = pull_that_owns_status(run, thread.pull)
     _call_people(run, thread, change, final, is_spared)
@@ -151,7 +161,7 @@ def _publish(run: Run, thread: Thread, change: Change, settled: Settled, is_spar
 
 
 def _keep_comment(run: Run, thread: Thread, text: str) -> str:
-    """Write Judge's one comment, and return its address."""
+    """Create or update Judge's one comment on the pull request, and return its URL."""
     body = f"{pack(thread.discussion.ledger)}\n\n{text}"
     with run.trying("write the comment"):
         comment = write_comment(run.client, thread.pull.number, body, thread.comment)
@@ -162,7 +172,7 @@ def _keep_comment(run: Run, thread: Thread, text: str) -> str:
 
 
 def _call_people(run: Run, thread: Thread, change: Change, final: Outcome, is_spared: bool) -> None:
-    """Ask for reviews once for each diff, and keep the label and the issue."""
+    """Request reviews if needed, once for each diff, and update the label and the review issue."""
     pull, ledger = thread.pull, thread.discussion.ledger
     names, is_first_call = [], False
     if effects.calls_reviewers(final, pull):
@@ -192,7 +202,7 @@ def _topic_of(pull: Pull) -> str:
 
 
 def _write_issue(run: Run, thread: Thread, final: Outcome, names: list[str], is_first_call: bool) -> None:
-    """Keep the issue that stands in for reviewers."""
+    """Open or update the review issue of a pull request for which no reviewer could be asked."""
     pull = thread.pull
     old = run.issues.find(BranchLedger, _topic_of(pull))
     if not old and not is_first_call:
@@ -207,7 +217,10 @@ def _write_issue(run: Run, thread: Thread, final: Outcome, names: list[str], is_
 
 
 def _settle_issue(run: Run, pull: Pull, final: Outcome) -> None:
-    """Close the pull request's issue. One against the default branch also covers its branch's."""
+    """Close the pull request's review issue.
+
+    A pull request against the default branch also closes the issue about pushes to its own branch.
+    """
     old = run.issues.find(BranchLedger, _topic_of(pull))
     if not old or (old.ledger.pull != pull.number and pull.base.ref != run.repo.default_branch):
         return

@@ -1,4 +1,4 @@
-"""Judge a push. If it needs attention, the branch's issue plays the part of a pull request."""
+"""Judge a push. If it needs attention, people discuss and decide it in a review issue for its branch."""
 
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ class _Branch(NamedTuple):
 
 
 def judge_push(run: Run, push: Push, cause: Cause) -> Result:
-    """Judge a push together with the branch's unsettled work, and post where it stands."""
+    """Judge a push together with the branch's earlier, still undecided commits, and post the result."""
     start = _without_issue(run, push)
     with run.trying("read the branch's issue"):
         start = _read_branch(run, push)
@@ -92,7 +92,7 @@ def _without_issue(run: Run, push: Push) -> _Branch:
 
 
 def _apart_from_issue(run: Run, push: Push, branch: _Branch) -> _Branch:
-    """The issue is about other work, so nothing in it counts for this push."""
+    """The branch with an empty discussion and a read-only issue, for when that issue is about other work."""
     return _Branch(branch.issue, _without_issue(run, push).discussion, may_take=False)
 
 
@@ -105,7 +105,7 @@ def _read_branch(run: Run, push: Push) -> _Branch:
 
 
 def _read_again(run: Run, push: Push, start: _Branch, outcome: Outcome) -> _Branch:
-    """Read the issue as it is now. If it cannot be read, a push that blocks still gets reported."""
+    """Re-read the branch's issue after judging. If that fails, a push that blocks still gets reported."""
     try:
         now = _read_branch(run, push)
     except GitHubError:
@@ -128,7 +128,10 @@ def _case(run: Run, push: Push, change: Change) -> ChangeCase:
 
 
 def _history_of_merge(run: Run, change: Screened) -> History | None:
-    """Merging an accepted pull request pushes the same diff, which is not judged or escalated twice."""
+    """The history for a push that merges an accepted pull request, or None for any other push.
+
+    Such a push has the same diff, which is not judged or escalated twice.
+    """
     with run.trying("look for a merged pull request"):
         for pull in pulls_of(run.client, change.head):
             if not pull.merged_at:
@@ -151,7 +154,10 @@ def _publish(run: Run, push: Push, change: Change, branch: _Branch, settled: Set
 
 
 def _keep_issue(run: Run, push: Push, change: Change, branch: _Branch, settled: Settled) -> str:
-    """Do what the outcome calls for with the issue. Returns its address if it is about this push."""
+    """Open, update, comment on or close an issue, as the push's outcome requires.
+
+    Returns the issue's URL if it is about this push, and otherwise an empty string.
+    """
     final, own = settled.final, branch.issue
     is_set_up = effects.sets_judge_up(final, change, run.setup.config_path)
     calls_people = effects.push_needs_attention(final, is_set_up) and not _has_open_pull(run, push)
@@ -177,7 +183,7 @@ def _close_merged_issues(run: Run, push: Push, change: Change) -> None:
 
 
 def _has_open_pull(run: Run, push: Push) -> bool:
-    """Whether the branch has a pull request, which calls its own reviewers."""
+    """Whether the branch has an open pull request, in which case reviewers are asked there."""
     if push.branch == postable_name(run.repo.default_branch):
         return False  # such a pull request only carries the work further
     with run.trying("look for the branch's pull request"):

@@ -1,6 +1,6 @@
-"""Ask for a review from the pre-push hook, and take the call back when the work is accepted.
+"""Request a review from the pre-push hook, and withdraw the request when the work is accepted.
 
-The commits have not arrived, so only scores are posted.
+The commits have not reached GitHub yet, so only scores are posted.
 """
 
 from typing import NamedTuple
@@ -26,7 +26,7 @@ _SETTLED = "### Judge: settled"
 
 
 class OpenCall(NamedTuple):
-    """The work that a call is about. On a pull request it is all of the branch's."""
+    """The commit range of an open review request. On a pull request it is unset: the whole branch."""
 
     before: str | None = None
     head: str | None = None
@@ -57,7 +57,7 @@ def call_for_review(client: Client, setup: Setup, branch: str, change: Change, o
 
 
 def find_call(client: Client, setup: Setup, branch: str) -> OpenCall | None:
-    """Find the hook's open call about a branch. The Action closes those that it has taken over."""
+    """Find the hook's open review request for a branch. The Action closes those that it has taken over."""
     people = People(client, setup.config.github)
     issue = _hooks_issue(Issues(client, people), branch)
     if _hooks_comment(client, people, _pull_of(client, branch)):
@@ -97,7 +97,7 @@ def _is_kept_by_action(ledger: BranchLedger) -> bool:
 
 
 def _hooks_comment(client: Client, people: People, pull: Pull | None) -> Comment | None:
-    """The hook's open call on a pull request that the Action does not judge."""
+    """The hook's unsettled comment asking for a review, unless the Action judges this pull request."""
     comments = read_comments(client, pull.number) if pull else []
     if any(has_ledger(one.body) and people.is_judge(one.user) for one in comments):
         return None

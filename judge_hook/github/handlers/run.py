@@ -38,7 +38,7 @@ class Result(NamedTuple):
 
 
 class Run:
-    """What the handlers share. Anything that needs GitHub or git is loaded on first use."""
+    """The state and clients that all handlers share. What needs GitHub or git is loaded on first use."""
 
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
@@ -74,14 +74,20 @@ class Run:
 
     @cached_property
     def setup(self) -> Setup:
-        """The set-up by the default branch's policy. The work tree may hold the change, and is never read."""
+        """The set-up, loaded from the default branch.
+
+        The work tree may hold the change, and is never read.
+        """
         tree = GitTree(self.fetcher.repository, self._policy_commit())
         setup = setup_for(self.inputs, self.fetcher.repository, Policy(tree, tree, self.repo.default_branch))
         setup.prepare_runs = partial(prepare, store=setup.store, warnings=self.warnings)
         return setup
 
     def _policy_commit(self) -> str:
-        """A push to the default branch is judged by what that branch held before it."""
+        """The commit to read the policy from, which is normally the default branch's tip.
+
+        A push to the default branch is judged by what that branch held before it.
+        """
         branch, before = self.repo.default_branch, self.event.before
         is_push_to_default = self.event_name == "push" and self.event.ref == f"refs/heads/{branch}"
         if is_push_to_default and before and self.fetcher.has(before):
@@ -132,11 +138,17 @@ class Run:
         return False
 
     def status_of(self, outcome: Outcome) -> Status:
-        """The status for an outcome. Nobody can delete a status, so it tells no more than a push's issue."""
+        """The commit status for an outcome, without confidential details, since nobody can delete a status.
+
+        It tells no more than a push's issue does.
+        """
         return status_of(self.disclosed(outcome, has_landed=True))
 
     def disclosed(self, outcome: Outcome, has_landed: bool) -> Outcome:
-        """As much of an outcome as may stand in the run's log, summary, annotations, files and issues."""
+        """The outcome, without its confidential details if the repository is public.
+
+        This is the form for the run's log, summary, annotations, files and issues.
+        """
         if self.repo.private or not is_confidential(outcome):
             return outcome
         self.has_held_back = True
@@ -151,6 +163,6 @@ class Run:
         has_landed: bool,
         discussion: Discussion[VerdictLedger] | None = None,
     ) -> Result:
-        """What the job shows. `final` is `judged` with a person's decision."""
+        """Build the `Result` that the job shows. `final` is `judged` with a person's decision."""
         judged, final = self.disclosed(judged, has_landed), self.disclosed(final, has_landed)
         return Result(final, report(judged, final, self.site, discussion), posted)

@@ -1,4 +1,4 @@
-"""Do what no event brings about: judge again after an outage, follow reviews on forks, and tidy up."""
+"""The scheduled run: judge again after an outage, pick up reviews on forks, and close stale issues."""
 
 import random
 
@@ -46,7 +46,7 @@ def sweep(run: Run) -> list[Result]:
 
 
 def _retry(run: Run, waiting: list[Pull | Push], results: list[Result]) -> list[Pull | Push]:
-    """Judge what waits for a model, and return what no longer does."""
+    """Judge again the changes that wait for a model, and return those that no longer wait."""
     done = []
     failures = 0
     # In a fixed order, a few that always fail would keep the rest waiting for ever.
@@ -77,7 +77,7 @@ def _attempt(run: Run, item: Pull | Push, cause: Cause, results: list[Result]) -
 
 
 def _judge(run: Run, item: Pull | Push, cause: Cause) -> Result | None:
-    """Returns None for a change that is gone."""
+    """Judge a pull request or a push. Returns None if it is closed or its commit is gone."""
     if isinstance(item, Pull):
         return judge_pull(run, item.number, cause)
     return judge_push(run, item, cause) if run.fetcher.has(item.head) else None

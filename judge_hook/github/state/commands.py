@@ -46,8 +46,8 @@ def parse_command(body: str) -> Command | None:
 
 
 def starts_a_run(body: str) -> bool:
-    """Whether the workflow runs for this comment.
+    """Whether this comment triggers the workflow, as any that starts with `/judge` does.
 
-    Such a run may take the place of one that waits, so it has work to do even for `/judgement`.
+    Such a run may replace a queued one, so it has work to do even for `/judgement`.
     """
     return body.lstrip().lower().startswith(PREFIX)

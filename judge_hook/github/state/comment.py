@@ -79,7 +79,7 @@ def _advice(final: Outcome) -> list[str]:
 
 
 def _offer(judged: Outcome, final: Outcome) -> list[str]:
-    """Offer the lines that keep an accept's reason for the team."""
+    """After a person's accept, suggest lines for the team's decisions file that would record it."""
     decision = final.override
     if not decision or decision.verdict != "accept":
         return []
@@ -91,7 +91,7 @@ def _offer(judged: Outcome, final: Outcome) -> list[str]:
 
 
 def _answers(discussion: Discussion[VerdictLedger]) -> list[str]:
-    """Say which of people's words do not count."""
+    """Paragraphs that say why the last command was ignored, or that earlier decisions may have been lost."""
     last = discussion.ledger.last
     if not last:
         return []

@@ -87,9 +87,10 @@ class Discussion(Generic[SomeLedger]):
                 self._commands.append((comment, command))
 
     def time_for_new_entry(self, github_time: int) -> int:
-        """A time after all that has been said, so that nothing said so far can be about the new entry.
+        """The timestamp for a new ledger entry: later than every command and review so far.
 
-        `github_time` comes from a reply's header, and that clock may lag the one that stamps comments.
+        That way, none of them can be taken for a decision on the new entry. `github_time` comes from a
+        reply's header, and that clock may lag the one that stamps comments.
         """
         said = [comment.created_at for comment, _ in self._commands]
         said += [review.submitted_at for review in self._reviews if review.submitted_at]
@@ -102,12 +103,12 @@ class Discussion(Generic[SomeLedger]):
         return not self._permissions.objection(user, self._author)
 
     def run_request(self) -> Comment | None:
-        """The newest `/judge run` that counts, if no run has served it yet."""
+        """The newest valid `/judge run` comment that no run has acted on yet, if any."""
         requests = (comment for comment, _ in self._obeyed(Verb.RUN))
         return next((comment for comment in requests if comment.id > self.ledger.served), None)
 
     def dismissals(self) -> list[Dismissal]:
-        """The findings that are dismissed now. Only one that was shown can be."""
+        """The findings that people have dismissed with `/judge dismiss`. Only a reported one can be."""
         known = {dismissal.id: dismissal for dismissal in self.ledger.dismissals}
         shown = points_of(self.ledger.outcome) if self.ledger.outcome else []
         for point in shown:
@@ -160,7 +161,7 @@ class Discussion(Generic[SomeLedger]):
         return decision.verdict if decision else last.verdict
 
     def refusal(self, now: Entry) -> Refusal | None:
-        """Why the last command does not count, so that its writer is not left guessing."""
+        """Why the last `/judge` command was ignored, if it was, so that its writer can be told."""
         if not self._commands:
             return None
         comment, command = self._commands[-1]
@@ -178,13 +179,13 @@ class Discussion(Generic[SomeLedger]):
         return Refusal(comment.user.login, why) if why else None
 
     def _has_carried_over(self, comment: Comment) -> bool:
-        """Whether this is an accept of an earlier diff on which the present outcome rests."""
+        """Whether this comment accepted an earlier diff, and the current outcome uses one of its waivers."""
         used = {waiver.key for waiver in self.ledger.outcome.waivers} if self.ledger.outcome else set()
         own = (accept for accept in self.accepts() if accept.key == _key_of(comment))
         return any(waiver.key in used for accept in own for waiver in accept.waivers)
 
     def _objection(self, comment: Comment, command: Command) -> str | None:
-        """Why a command counts for nothing, whatever it is about."""
+        """Why a command is invalid (malformed, edited or not permitted), or None if it is valid."""
         if command.verb == Verb.MALFORMED:
             return USAGE
         if command.verb == Verb.RUN and self._permissions.can_write(comment.user):
@@ -196,13 +197,13 @@ class Discussion(Generic[SomeLedger]):
         return self._permissions.objection(comment.user, self._author)
 
     def _obeyed(self, *verbs: Verb) -> Iterator[tuple[Comment, Command]]:
-        """The commands with these verbs that count, the newest first."""
+        """Yield the valid commands that have one of these verbs, the newest first."""
         for comment, command in reversed(self._commands):
             if command.verb in verbs and not self._objection(comment, command):
                 yield comment, command
 
     def _why_lapsed(self, comment: Comment, command: Command, now: Entry) -> str | None:
-        """Why an accept or a reject is not about the change as it is now."""
+        """Why an accept or a reject does not apply to the change as it is now, or None if it does."""
         shown = self.ledger.shown_at(comment.created_at.timestamp())
         if not shown and self.ledger.rebuilt_for == now.digest:
             # Nobody can tell which diff it was about, so only the safe answer stands.
@@ -231,7 +232,7 @@ class Discussion(Generic[SomeLedger]):
             )
 
     def _by_review(self, now: Entry) -> Iterator[Decision]:
-        """Each reviewer's last word, where it is about the change as it is now."""
+        """Yield the decision in each reviewer's latest review, if it is about the change as it is now."""
         verdicts = [review for review in self._reviews if review.state not in ("COMMENTED", "PENDING")]
         last_words = {review.user.login: review for review in verdicts}
         for who, review in last_words.items():
@@ -245,7 +246,10 @@ class Discussion(Generic[SomeLedger]):
                 yield Decision(time, key, who, "reject", words or "requested changes")
 
     def _is_about(self, review: Review, time: datetime, now: Entry) -> bool:
-        """GitHub can move a review to the new head on a rebase, so its time must fit as well."""
+        """Whether a review is about the current diff, going by its commit and by when it was submitted.
+
+        GitHub can move a review to the new head on a rebase, so the commit alone does not tell.
+        """
         heads = {entry.head for entry in [*self.ledger.entries, now] if entry.digest == now.digest}
         if review.commit_id and review.commit_id not in heads:
             return False

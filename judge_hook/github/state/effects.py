@@ -1,4 +1,4 @@
-"""What to post for an outcome: the status, the label, whom to call, and the issue."""
+"""Decide what to post for an outcome: the status, the label, review requests and the issue."""
 
 from enum import Enum, auto
 from typing import Literal, NamedTuple
@@ -59,7 +59,7 @@ def status_of(outcome: Outcome) -> Status:
 
 
 def waits_for_model(outcome: Outcome) -> bool:
-    """Whether the schedule should try again."""
+    """Whether a scheduled run should judge the change again, because a model failed."""
     return outcome.model_failed and not outcome.shadow
 
 
@@ -90,7 +90,7 @@ def needs_follow_up(pull: Pull, shadow: bool) -> bool:
 
 
 def sets_judge_up(outcome: Outcome, change: Change, config_path: str) -> bool:
-    """Whether the change escalates only because it first brings Judge's config or workflow."""
+    """Whether the change escalates only because it adds Judge's config or workflow for the first time."""
     if outcome.reasons != [Reason.SENSITIVE]:
         return False
     if change.before and change.before.read(config_path) is not None:
@@ -101,9 +101,10 @@ def sets_judge_up(outcome: Outcome, change: Change, config_path: str) -> bool:
 
 
 def issue_step_for_pull(outcome: Outcome, pull: Pull, asked_somebody: bool, is_set_up: bool) -> IssueStep:
-    """An issue stands in where nobody could be asked. Otherwise the pull request supersedes any.
+    """Decide what to do with the review issue, given a pull request's outcome.
 
-    `is_set_up` is the answer of `sets_judge_up`.
+    An issue is written if a review is needed and nobody could be asked. Otherwise the pull request
+    supersedes any issue. `is_set_up` is the answer of `sets_judge_up`.
     """
     if waits_for_model(outcome):
         return IssueStep.REPORT_OUTAGE
@@ -118,7 +119,10 @@ def push_needs_attention(outcome: Outcome, is_set_up: bool) -> bool:
 
 
 def may_take_issue(push: Push, at_start: BranchLedger, now: BranchLedger) -> bool:
-    """Whether a push's run may write the branch's issue, as it was when the run began and as it is now."""
+    """Whether a push's run may overwrite the branch's issue.
+
+    `at_start` is the issue's ledger when the run began, and `now` is its ledger now.
+    """
     if now.pull:
         return False
     if now.damaged and not now.unsettled:
@@ -129,9 +133,9 @@ def may_take_issue(push: Push, at_start: BranchLedger, now: BranchLedger) -> boo
 def issue_step_for_push(
     outcome: Outcome, issue: BranchLedger | None, may_take: bool, calls_people: bool
 ) -> IssueStep:
-    """What a push does to its branch's issue, whose ledger is `issue` if there is one.
+    """Decide what to do with a branch's review issue after a push. `issue` is its ledger, if it exists.
 
-    `calls_people` is whether the push needs attention that no open pull request will get it.
+    `calls_people` is whether the push needs attention and has no open pull request to get it in.
     """
     if outcome.model_failed:
         return IssueStep.REPORT_OUTAGE if waits_for_model(outcome) else IssueStep.LEAVE

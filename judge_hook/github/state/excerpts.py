@@ -1,7 +1,7 @@
-"""Copies of an outcome with less in them: to fit a ledger, or to be seen in public.
+"""Make reduced copies of an outcome: short enough for a ledger, or safe to show in public.
 
-Each names the fields that it keeps. A field that is added to a record later is left out until
-somebody adds it here.
+Each copy lists the fields that it keeps. A field that is added to a record later is left out until somebody
+adds it here.
 """
 
 from judge_hook.core.reasons import Reason
@@ -68,7 +68,10 @@ def _shortened_round(round_: Round, length: int) -> Round:
 
 
 def _shortened_defect(defect: Defect, length: int) -> Defect:
-    """What its script showed always stays. The script may be run again, so it stays whole or goes."""
+    """A copy of a defect with its reproducer's output cut short. The proof's result always stays.
+
+    The script may be run again, so it is kept whole or dropped.
+    """
     short = Defect(**defect.model_dump(include=_DEFECT_FIELDS), locator=defect.locator)
     if len(defect.reproducer) <= _SCRIPT_CHARS_PER_ITEM * length:
         short.reproducer = defect.reproducer
@@ -132,7 +135,7 @@ def for_the_public(outcome: Outcome, has_landed: bool) -> Outcome:
 
 
 def _without_places(findings: list[Finding]) -> list[Finding]:
-    """Only that the change is sensitive, and that it holds a secret."""
+    """Keep only the findings that the change is sensitive or holds a secret, without the secret's place."""
     kept = []
     for finding in findings:
         if finding.rule == Reason.SENSITIVE:

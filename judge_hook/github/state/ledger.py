@@ -1,7 +1,7 @@
-"""The ledger: what Judge remembers on GitHub. Runners forget, so it is hidden in Judge's own posts.
+"""The ledger: the state that Judge keeps between runs, hidden in its own posts on GitHub.
 
-There are four kinds: one in the comment on a pull request, and one each in the issue about
-a branch, an outage and drift. Their field names are a stored format.
+Runners keep no state. There are four kinds of ledger: one in the comment on a pull request, and one each in
+the issue about a branch, an outage and drift. Their field names are a stored format.
 """
 
 import hashlib
@@ -44,12 +44,12 @@ def postable_name(branch: str) -> str:
 
 
 def branch_topic(branch: str) -> str:
-    """The topic of a branch's review issue."""
+    """The topic of a branch's review issue: the key by which Judge finds that issue."""
     return f"branch {postable_name(branch)}"
 
 
 class Entry(Record):
-    """Judge's verdict on one head. A person's decision is never entered."""
+    """A ledger's record of Judge's verdict on one head commit. A person's decision is never an entry."""
 
     at: int  # from when people could see it, by GitHub's clock
     head: Sha
@@ -76,7 +76,7 @@ class Entry(Record):
 
     @property
     def held(self) -> bool:
-        """Whether no model was asked yet on purpose, as for a draft or a fork."""
+        """Whether asking a model was deliberately put off, as for a draft or a fork."""
         return not _HOLDS.isdisjoint(self.reasons)
 
     @property
@@ -85,7 +85,7 @@ class Entry(Record):
         return not MODEL_FAULTS.isdisjoint(self.reasons)
 
     def says_the_same(self, other: "Entry") -> bool:
-        """Whether a reader sees no difference between the two."""
+        """Whether two entries are equal in all that people see: all but the time, run id and basis."""
         unseen = {"at", "run_id", "basis"}
         return self.model_dump(exclude=unseen) == other.model_dump(exclude=unseen)
 
@@ -98,7 +98,10 @@ class Dismissal(Record):
 
 
 class Accept(Record):
-    """What a person saw when they accepted. It counts only while their comment or review does."""
+    """A person's accept, with waivers for what they saw.
+
+    It counts only while their comment or review does.
+    """
 
     key: str  # names the comment or the review
     who: str
@@ -116,7 +119,7 @@ class Push(Record):
 
 
 class Ledger(Record):
-    """What the four kinds of ledger share."""
+    """The base class of the four kinds of ledger."""
 
     version: Literal[1] = 1
     # Set on reading, if something that cannot be worked out again was unreadable.
@@ -124,7 +127,7 @@ class Ledger(Record):
 
 
 class VerdictLedger(Ledger):
-    """The verdicts on one line of work, which people's decisions are matched against."""
+    """A ledger of the verdicts on one pull request or branch, which decisions are matched against."""
 
     entries: list[Entry] = []  # the oldest first
     outcome: Outcome | None = None  # that of the last entry
@@ -179,7 +182,7 @@ class BranchLedger(VerdictLedger):
 
     @property
     def unsettled(self) -> Push | None:
-        """The work that waits for an accept or a decision."""
+        """The pushed commits that still wait for an accept or a person's decision, if any."""
         return self.pushes[0] if self.pushes else None
 
 

@@ -15,7 +15,7 @@ from judge_hook.github.state.plan import Screened
 
 
 class Merged(NamedTuple):
-    """A pull request that is part of a change."""
+    """A pull request whose commits are in a merge group or a push."""
 
     number: int
     discussion: Discussion[PullLedger]
@@ -37,7 +37,10 @@ def queued_numbers(group: MergeGroup, change: Change) -> list[int]:
 
 
 def history_in_queue(change: Screened, pulls: Sequence[Merged]) -> History:
-    """The history of a merge group, which cannot wait for a model or a person."""
+    """The history to judge a merge group with: what its pull requests had accepted or dismissed.
+
+    A merge group cannot wait for a model or a person.
+    """
     return History(
         excused=[one for one in change.findings if any(_excuses(pull, one, change) for pull in pulls)],
         pull_requests_accepted=all(pull.is_accepted for pull in pulls),
@@ -76,7 +79,7 @@ def _excuses(pull: Merged, finding: Finding, change: Screened) -> bool:
 
 
 def _keys_of_seen(outcome: Outcome) -> list[str]:
-    """What people saw in a pull request's last outcome, or had accepted in an earlier one."""
+    """The keys of the findings that people saw in this outcome, or had accepted in an earlier one."""
     shown = [finding for finding in outcome.findings if finding.severity != "note"]
     return [*map(_key, shown), *map(_key, outcome.waivers)]
 

@@ -46,7 +46,10 @@ def pack(ledger: Ledger) -> str:
 
 
 def _ever_smaller(ledger: Ledger) -> Iterator[Ledger]:
-    """The outcome gives way first. The entries, on which decisions rest, always stay."""
+    """Yield the ledger and then ever smaller copies of it, for `pack` to take the first that fits.
+
+    The outcome is cut first. The entries, on which decisions rest, always stay.
+    """
     yield ledger
     if not isinstance(ledger, VerdictLedger):
         return
@@ -63,7 +66,7 @@ def _ever_smaller(ledger: Ledger) -> Iterator[Ledger]:
 
 
 def _with_fixed_reasons(entry: Entry) -> Entry:
-    """Drop the reasons that a config has named, which can be of any length."""
+    """A copy of an entry with only the built-in reasons. Those that a config names can be of any length."""
     reasons = [code for code in entry.reasons if explanation_of(code) or is_judges_reject(code)]
     return entry.model_copy(update={"reasons": reasons})
 
@@ -96,7 +99,7 @@ def _topic_of(title: str) -> str:
 
 
 def _fields_in(body: str) -> dict[str, Any]:
-    """The packed JSON object, or an empty one if it cannot be read."""
+    """Decode the ledger's JSON object from a post. Returns an empty one if it cannot be read."""
     found = re.match(rf"{_MARK}(\S+) -->", body)
     if not found:
         return {}
@@ -109,7 +112,7 @@ def _fields_in(body: str) -> dict[str, Any]:
 
 
 def _validated(kind: type[SomeLedger], fields: dict[str, Any]) -> SomeLedger:
-    """Keep every field that is valid, so that one bad field does not take the decisions with it."""
+    """Build a ledger from the fields that are valid, so that one bad field does not lose the decisions."""
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

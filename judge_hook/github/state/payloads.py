@@ -16,7 +16,7 @@ Body = Annotated[str, BeforeValidator(_clean_text)]
 
 
 class Payload(BaseModel):
-    """The base of all that GitHub sends. Unknown fields are ignored."""
+    """The base class of the models for what GitHub sends. Unknown fields are ignored."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -71,7 +71,7 @@ class Review(Post):
 
 
 class Issue(Post):
-    """An issue, or a pull request as the calls for issues return it."""
+    """An issue, or a pull request as the issues API returns it."""
 
     number: int
     title: Body = ""

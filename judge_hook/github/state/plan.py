@@ -50,7 +50,7 @@ class Request(NamedTuple):
 
 
 class Screened(NamedTuple):
-    """The change as it is now, after the rules."""
+    """A change after the rules have run on it: its head, digest and findings."""
 
     head: str
     digest: str
@@ -62,7 +62,7 @@ class Screened(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """The history to conclude with, and what the ledger is to say of the judging."""
+    """How to judge a change: the history to use, and the basis and start time to record in the ledger."""
 
     history: History
     basis: str
@@ -80,9 +80,10 @@ _REJUDGE = {
 
 
 def head_to_judge(pull: Pull, in_event: Pull | None) -> str:
-    """The newer of the event's head and the one that GitHub gives now.
+    """The commit to judge: the newer of the event's head and the one that the API gives now.
 
-    A late run may have taken the place of the newest head's. But just after a push, the API can lag.
+    A run for an older event may have replaced the run for the newest head. But just after a push, the API
+    can lag.
     """
     if not in_event:
         return pull.head.sha
@@ -92,7 +93,7 @@ def head_to_judge(pull: Pull, in_event: Pull | None) -> str:
 
 
 def request_for(cause: Cause, discussion: Discussion[VerdictLedger]) -> Request:
-    """What a run is asked to do. A `/judge run` counts whichever event finds it."""
+    """Work out what a run is asked to do. A pending `/judge run` counts whichever event started the run."""
     command = discussion.run_request()
     if not command:
         return Request(_REJUDGE[cause])
@@ -126,12 +127,12 @@ def hash_of_description(pull: Pull) -> str:
 
 
 def waivers_in(discussion: Discussion[VerdictLedger], digest: str) -> list[Waiver]:
-    """What people accepted in other diffs. A decision on this very diff is applied as a whole."""
+    """The waivers from people's accepts of other diffs. A decision on this diff is applied as a whole."""
     return [waiver for accept in discussion.accepts() if accept.digest != digest for waiver in accept.waivers]
 
 
 def plan(request: Request, change: Screened, discussion: Discussion[VerdictLedger]) -> Plan:
-    """Keep the earlier verdict on this diff if it still holds. Otherwise have it judged."""
+    """Plan a run: reuse the earlier verdict on this diff if it still holds, or else have it judged."""
     dismissed = frozenset(dismissal.id for dismissal in discussion.dismissals())
     known = History(dismissed=dismissed, waivers=change.waivers)
     change = change._replace(findings=known.open_findings(change.findings))
@@ -158,13 +159,16 @@ def plan(request: Request, change: Screened, discussion: Discussion[VerdictLedge
 
 
 def _last_attempt(discussion: Discussion[VerdictLedger]) -> Outcome | None:
-    """The last outcome, whose reproducers run first, unless a person has accepted it."""
+    """The previous outcome, whose reproducers are run first. None if that work was accepted."""
     last = discussion.ledger.last
     return discussion.ledger.outcome if last and discussion.verdict_on(last.head) != "accept" else None
 
 
 def remembering(outcome: Outcome, dismissed: frozenset[str], waivers: Sequence[InForce] = ()) -> History:
-    """The history that keeps this outcome. What it still shows is dismissed only from the next judging on."""
+    """Build a history that reuses this outcome, so that the change is not judged again.
+
+    A dismissal of something that the outcome still shows takes effect only at the next judging.
+    """
     shown = {point.id for point in points_of(outcome)}
     return History(remembered=outcome, dismissed=dismissed - shown, waivers=waivers)
 
@@ -197,7 +201,10 @@ def _stored_outcome(change: Screened, earlier: Entry, ledger: VerdictLedger) -> 
 
 
 def _tripped(findings: Sequence[Finding]) -> set[tuple[str, str | None]]:
-    """The rules that stand against a change. The tests are left out, since they run again after a rebase."""
+    """The rule and path of each finding that is more than a note.
+
+    The tests are left out, since they run again after a rebase.
+    """
     return {(one.rule, one.path) for one in findings if one.severity != "note" and one.rule not in RUN_RULES}
 
 
@@ -225,7 +232,7 @@ def _waivers_have_changed(stored: Outcome, waivers: Sequence[InForce]) -> bool:
 
 
 def _outline_of(entry: Entry) -> Outcome:
-    """As much of an outcome as its entry tells."""
+    """Rebuild a minimal outcome from a ledger entry, for when the full one is not stored."""
     return Outcome(
         **entry.model_dump(include={"verdict", "reasons", "run_id", "head", "digest"}),
         judge_prompt_version="",
@@ -235,7 +242,7 @@ def _outline_of(entry: Entry) -> Outcome:
 
 
 def _hold(request: Request, change: Screened, earlier: Entry | None) -> Hold | None:
-    """Why no model may be asked, if that is so."""
+    """The reason to put off asking a model (a draft or a fork), or None."""
     if request.hold != Reason.FORK:
         return request.hold
     if request.rules_only or not change.has_model:
@@ -246,7 +253,7 @@ def _hold(request: Request, change: Screened, earlier: Entry | None) -> Hold | N
 
 
 def _reject_stands(change: Screened, ledger: VerdictLedger) -> bool:
-    """Whether the judges last rejected this diff, for more than what people have accepted since."""
+    """Whether the judges' last reject of this diff still holds: its defects are not all accepted since."""
     of_diff = [entry for entry in ledger.entries if entry.digest == change.digest]
     settled = [entry for entry in of_diff if entry.verdict != "escalate"]
     if not settled or not any(map(is_judges_reject, settled[-1].reasons)):

@@ -26,7 +26,7 @@ class IssueLinks(NamedTuple):
 
 
 def without_comments(text: str) -> str:
-    """The text as GitHub shows it. Templates hide their hints in comments, which no reviewer sees."""
+    """Remove HTML comments from a text. Templates hide their hints in them, and no reviewer sees those."""
     shown, *opened = text.split("<!--")
     pieces = [shown]
     for piece in opened:
@@ -36,7 +36,7 @@ def without_comments(text: str) -> str:
 
 
 def split_criteria(body: str) -> tuple[str, str]:
-    """Split an issue's text into the rest, and what stands under its heading for acceptance criteria."""
+    """Split an issue's text in two: all but the acceptance criteria, and the section that lists them."""
     rest: list[str] = []
     criteria: list[str] = []
     criteria_level = None  # that of their heading, while under it
@@ -63,7 +63,7 @@ def _heading_level(line: str) -> int:
 
 
 def issue_task(issue: Issue, whole: bool, author: str = "") -> Task:
-    """An issue as a task. It is only a claim if the change's `author` wrote it."""
+    """Turn an issue into a task. If the change's `author` wrote it, it is marked as only their claim."""
     text, criteria = split_criteria(without_comments(issue.body))
     return Task(
         text=f"{issue.title}\n\n{text}".strip(),
