@@ -26,7 +26,8 @@ from judge_hook.core.text import LOST_BYTE, decode
 from judge_hook.git.attributes import GeneratedMarks
 from judge_hook.git.binary import is_binary
 from judge_hook.git.data_files import is_data_file
-from judge_hook.git.generated import holds_statements, is_generated
+from judge_hook.git.generated import is_generated
+from judge_hook.git.lock_files import is_lock_file
 from judge_hook.git.names import (
     GENERATED_ENDINGS,
     is_inert,
@@ -178,7 +179,7 @@ def _as_new(change: Change, file: FileChange) -> FileChange:
 def _why_by_content(change: Change, file: FileChange) -> str | None:
     if SUBMODULE_MODE in (file.old_mode, file.new_mode):
         return SUBMODULE
-    if is_named_as_lock_file(file.path) and not holds_statements(file.added_text):
+    if is_lock_file(change, file):
         return LOCK_FILE
     if file.skipped:
         return file.skipped
