@@ -6,6 +6,7 @@ This module loads only the standard library, since most of an agent's stops brin
 import os
 import shutil
 import stat
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Status(NamedTuple):
     deleted: list[str]
     edited: list[str]
     oversized: dict[str, str]  # edited, but too large to copy; each with its size and times
+    hidden: list[str]  # the changed paths that are marked assume-unchanged or skip-worktree
 
 
 class Snapshot(NamedTuple):
@@ -65,9 +67,11 @@ class WorkTree(NamedTuple):
         """Runs git in this work tree."""
         return Git(self.root)
 
-    def status(self, largest_file: int | None = None) -> Status:
+    def status(self, largest_file: int | None = None, with_hidden: bool = True) -> Status:
         """List the edits and new files. Ignored files and nested repositories are left out."""
-        records = list(filter(None, self.git.text(*_STATUS).split("\0")))
+        marked = self._marked_paths() if with_hidden else set()
+        output = self._status_without_marks(marked) if marked else self.git.text(*_STATUS)
+        records = list(filter(None, output.split("\0")))
         headers = dict(record[2:].split(" ", 1) for record in records if record.startswith("#"))
         changed, deleted, edited, stamps = [], [], [], []
         oversized = {}
@@ -89,7 +93,31 @@ class WorkTree(NamedTuple):
                 edited.append(path)
         head = headers["branch.oid"].removeprefix("(initial)")
         branch = headers["branch.head"]
-        return Status(head, branch, hash_of(head, branch, stamps), changed, deleted, edited, oversized)
+        signature = hash_of(head, branch, stamps)
+        hidden = [path for path in changed if path in marked]
+        return Status(head, branch, signature, changed, deleted, edited, oversized, hidden)
+
+    def _marked_paths(self) -> set[str]:
+        """The files whose edits git was told to overlook, but not those that a sparse checkout leaves out."""
+        listing = self.git.text("ls-files", "-v", "-z")
+        marked = set()
+        for entry in listing.split("\0"):
+            tag, path = entry[:1], entry[2:]
+            is_assumed_unchanged, is_skipped = tag == "h", tag in ("S", "s")
+            if is_assumed_unchanged or (is_skipped and os.path.lexists(f"{self.root}/{path}")):
+                marked.add(path)
+        return marked
+
+    def _status_without_marks(self, marked: set[str]) -> str:
+        """Ask git for the status with a copy of the index, in which these files have no marks."""
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory() as folder:
+            index = Path(folder, "index")
+            shutil.copy2(self.index_file, index)
+            git = Git(self.root, {"GIT_INDEX_FILE": str(index)})
+            _clear_marks(git, marked)
+            return git.text(*_STATUS)
 
     def snapshot(self, status: Status, store: Path) -> Snapshot:
         """Record the work tree as `status` found it. New objects go into the folder `store`."""
@@ -110,11 +138,20 @@ class WorkTree(NamedTuple):
                 # The copy keeps the file's time, by which git knows which entries to doubt.
                 shutil.copy2(self.index_file, index)
             if edits:
+                _clear_marks(git, edits.hidden)
                 _update_index(git, "--force-remove", edits.deleted)
                 _update_index(git, "--remove", edits.edited)
             return git.text("write-tree")
         finally:
             index.unlink(missing_ok=True)
+
+
+def _clear_marks(git: Git, paths: Collection[str]) -> None:
+    if not paths:
+        return
+    names = "".join(f"{path}\0" for path in paths)
+    for option in ("--no-assume-unchanged", "--no-skip-worktree"):  # git takes one at a time
+        git.text("update-index", "--no-split-index", option, "-z", "--stdin", stdin=names)
 
 
 def _update_index(git: Git, removal: str, paths: list[str]) -> None:

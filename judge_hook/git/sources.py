@@ -140,7 +140,8 @@ def _work_tree(repository: Repository) -> "WorkTree":
 def _uncommitted_change(repository: Repository, known: Sequence[str] | None) -> Change:
     """Take a snapshot of the work tree, and return its change."""
     work_tree = _work_tree(repository)
-    status = work_tree.status(largest_file=MAX_FILE_BYTES)
+    # Edits that git was told to overlook are a person's local settings, and no part of their change.
+    status = work_tree.status(largest_file=MAX_FILE_BYTES, with_hidden=False)
     snapshot = work_tree.snapshot(status, repository.use_scratch() / "objects")
     change = worktree_change(repository, known, snapshot.tree)
     return with_oversized(change, repository.root, status.oversized)

@@ -35,6 +35,10 @@ def change_at(place: Place, session: Session, snapshots: Mapping[str, Snapshot])
     elif root != home:
         change = _without_stale_edits(repository, change, place.checkout)
         change = _without_moved_edits(repository, change, now.tree, starts.get(home))
+    elif place.checkout.status.hidden:
+        # With no start to compare with, edits that git overlooks are the person's local settings.
+        local = place.checkout._replace(stale=frozenset(place.checkout.status.hidden))
+        change = _without_stale_edits(repository, change, local)
     return with_oversized(change, repository.root, _oversized_paths(place.checkout, start, now))
 
 

@@ -282,3 +282,44 @@ def test_a_config_that_came_with_another_branch_is_no_trick(repo, agent):
     repo.git("switch", "-q", "topic")
     repo.write({"stats.py": BAD})
     assert agent.stops().agent
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook_is_judged(repo, model, agent, mark):
+    repo.land({"stats.py": "x = 1\n", "local.py": "x = 1\n"})
+    repo.git("update-index", mark, "stats.py", "local.py")
+    repo.write({"local.py": "mine = 2\n"})
+    marks = repo.git("ls-files", "-v")
+    agent.is_asked("What does stats.py do?")
+    assert agent.stops() == Heard()
+    agent.is_asked(TASK)
+    repo.write({"stats.py": GOOD})
+    assert "accepted" in agent.stops().person
+    assert judged(repo) == ["stats.py"]
+    assert repo.git("ls-files", "-v") == marks
+
+
+def test_overlooked_edits_stay_private_if_the_turns_start_is_unknown(repo, model, agent):
+    repo.land({"local.py": "x = 1\n"})
+    repo.git("update-index", "--skip-worktree", "local.py")
+    repo.write({"local.py": "mine = 2\n", "stats.py": GOOD})
+    agent.stops()
+    assert judged(repo) == ["stats.py"]
+
+
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_what_a_sparse_checkout_leaves_out_is_not_deleted(repo, model, agent, index):
+    repo.land({"in/stats.py": "x = 1\n", "out/b.py": "y = 1\n"})
+    repo.git("sparse-checkout", "set", "--cone", index, "in")
+    repo.git("update-index", "--assume-unchanged", "in/stats.py")
+    agent.is_asked(TASK)
+    repo.write({"in/stats.py": GOOD})
+    assert "accepted" in agent.stops().person
+    assert judged(repo) == ["in/stats.py"]
+
+
+def test_check_leaves_a_persons_overlooked_edits_alone(repo, model):
+    repo.land({"local.py": "x = 1\n"})
+    repo.git("update-index", "--skip-worktree", "local.py")
+    repo.write({"local.py": "mine = 2\n", "stats.py": GOOD})
+    assert repo.check("--worktree")["coverage"]["judged"] == ["stats.py"]
