@@ -55,7 +55,7 @@ def _in_text(text: str, depth: int) -> Iterator[Secret]:
     # `lower` makes this one letter into two, which would shift every position after it.
     lowered = text.replace("\u0130", "I").lower()
     # A small part of any text, which shows quickly that most patterns need not be compiled or run.
-    long_words = " ".join({word for word in text.split() if len(word) >= _SHORTEST_TOKEN})
+    long_words = " ".join(_long_words(text))
     yield from find_private_keys(text, long_words)
     yield from find_tokens(text, lowered, long_words)
     yield from find_url_passwords(text)
@@ -65,6 +65,11 @@ def _in_text(text: str, depth: int) -> Iterator[Secret]:
     for decoded in base64_texts(text, long_words) if depth else ():
         for secret in _merged(_find(decoded.text, depth - 1)):
             yield secret._replace(start=decoded.start, end=decoded.end, is_decoded=True)
+
+
+def _long_words(text: str) -> set[str]:
+    """Collect the words that are long enough to be a token, without holding all the others at once."""
+    return {word[0] for word in re.finditer(rf"(?<!\S)\S{{{_SHORTEST_TOKEN},}}", text)}
 
 
 def _beside(text: str, tokens: list[Secret]) -> Iterator[Secret]:
