@@ -162,7 +162,7 @@ class Commit(NamedTuple):
 
 
 class Version(NamedTuple):
-    """Text that the change publishes, even if only in a commit along the way."""
+    """A text to scan for secrets: a file as any of the change's commits has it, a message or a name."""
 
     path: str
     text: str | None  # None: too large to read

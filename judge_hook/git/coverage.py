@@ -83,9 +83,9 @@ def mark_skipped(change: Change, exclude: Sequence[str], attributes: Files) -> C
 
 
 def digest(change: Change) -> str:
-    """Name a change by what it adds and removes, so that a clean rebase keeps the name.
+    """Hash what a change adds and removes, so that a clean rebase keeps the hash.
 
-    Decisions are stored under this name, so it must not change between versions.
+    Decisions are stored under this hash, so it must not change between versions.
     """
     hasher = hashlib.sha256()
     for shown in change.files:
@@ -199,7 +199,7 @@ def _why_by_content(change: Change, file: FileChange) -> str | None:
 
 
 def _is_pdf(change: Change, file: FileChange) -> bool:
-    """Many PDF files hold no NUL, so git takes them for text."""
+    """Say whether a file is a PDF. Many hold no NUL, so git takes them for text."""
     if not file.hunks or not file.path.lower().endswith(".pdf"):
         return False
     return (change.new_text(file) or change.old_text(file) or "").startswith("%PDF-")
@@ -212,7 +212,7 @@ def _is_lfs_pointer(file: FileChange) -> bool:
 
 
 def _mark_too_large(files: list[FileChange]) -> None:
-    """Let the rules have as much as they can take, code first and small files first."""
+    """Mark the files that exceed the rules' size limits. Code and small files are kept first."""
     sized = [(file, file.size(_CHARS_PER_LINE)) for file in files if not file.skipped]
     if len(sized) <= MAX_JUDGED_FILES and sum(size for _, size in sized) <= MAX_JUDGED_CHARS:
         return
