@@ -4,7 +4,8 @@ import json
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support.loopback import LoopbackServer, QuietHandler
 
 KEY = "loopback-key"
 _FIELDS = {"model", "messages", "response_format", "max_completion_tokens", "reasoning_effort", "stream"}
@@ -55,30 +56,18 @@ def prompt_of(body):
     return "\n".join(message["content"] for message in body["messages"])
 
 
-class ModelServer(ThreadingHTTPServer):
+class ModelServer(LoopbackServer):
     """`script` is used up in order, and its last entry repeats.
 
     An entry is a reply's text, an Http, or a function from the request's body to either.
     """
 
-    request_queue_size = 128
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        super().__init__(_Handler)
+        self.url = f"{self.origin}/v1"
         self.script = [ACCEPT]
         self.requests, self.violations = [], []
-        self.stopping = threading.Event()
         self._lock = threading.Lock()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.stopping.set()
-        self.shutdown()
-        self.server_close()
 
     def says(self, *script):
         self.script = list(script)
@@ -133,20 +122,14 @@ def _loose(schema):
     return next(filter(None, map(_loose, schema["properties"].values())), None)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         response = self.server.answer(self.path, self.headers, body)
         data = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
         with suppress(OSError):
-            self.send_response(response.status)
-            for name, value in ({"Content-Length": len(data)} | response.headers).items():
-                self.send_header(name, str(value))
-            self.end_headers()
+            self.send_head(response.status, {"Content-Length": len(data)} | response.headers)
             for piece in [data[at : at + 1] for at in range(len(data))] if response.drip else [data]:
                 self.wfile.write(piece)
                 if response.drip and self.server.stopping.wait(response.drip):
                     return
-
-    def log_message(self, *_):
-        pass

@@ -20,3 +20,9 @@ def finds(quote, score=1, p=None, issue="it is wrong", severity="major", **more)
         "suggestion": "mend it",
     }
     return verdict(score, max(score, 4), max(score, 4), p=p, improvements=[defect | more])
+
+
+def is_last_turn(body):
+    """Whether a request leaves the judge no further turn of look-ups."""
+    closing_line = body["messages"][-1]["content"].rpartition("\n")[2]
+    return not closing_line.startswith("This is turn ")

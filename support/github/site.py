@@ -22,6 +22,7 @@ class Site:
         self.repo, self.server, self.api, self.folder = repo, server, server.api, folder
         self.inputs = {}
         self.runs = 0
+        self.main = main
 
     def configure(self, text, **files):
         self.repo.git("switch", "-q", "main")
@@ -175,7 +176,7 @@ class Site:
         sent, out, errors = len(self.server.requests), io.StringIO(), io.StringIO()
         environment = patch.dict(os.environ, variables | {"JUDGE_DEBUG": "1"})
         with environment, chdir(runner / "work"), redirect_stdout(out), redirect_stderr(errors):
-            code = main(["github", *arguments])
+            code = self.main(["github", *arguments])
         return SimpleNamespace(
             code=code,
             stdout=out.getvalue(),

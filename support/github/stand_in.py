@@ -12,10 +12,10 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import formatdate
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from support.github.stand_in_api import NAME, ROUTES, Api, Refusal
+from support.loopback import LoopbackServer, QuietHandler
 
 
 @dataclass
@@ -44,26 +44,16 @@ class Fault:
     delay: float = 0
 
 
-class StandIn(ThreadingHTTPServer):
+class StandIn(LoopbackServer):
     def __init__(self, git_folder, prefix="/api/v3"):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
+        self.url = self.origin
         self.prefix, self.api_url = prefix, self.url + prefix
         self.api = Api(git_folder, f"{self.url}/{NAME}")
         self.requests, self.violations, self.faults = [], [], []
         self.page_size = 100
         self.date_lag = 0  # seconds by which the Date header is behind the times on comments
-        self.stopping = threading.Event()
         self._lock = threading.RLock()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.stopping.set()
-        self.shutdown()
-        self.server_close()
 
     def fail(self, *arguments, **options):
         self.faults.append(Fault(*arguments, **options))
@@ -146,7 +136,7 @@ class StandIn(ThreadingHTTPServer):
         return int(fields.pop("Status", "200")[:3]), body, fields
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def _serve(self):
         url, server = urlsplit(self.path), self.server
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -160,16 +150,10 @@ class _Handler(BaseHTTPRequestHandler):
             request.status, request.reply = status, json.loads(body)
             headers = headers | {"Content-Type": "application/json; charset=utf-8"}
         with suppress(OSError):
-            self.send_response(status)
-            for name, value in (headers | {"Content-Length": len(body)}).items():
-                self.send_header(name, str(value))
-            self.end_headers()
+            self.send_head(status, headers | {"Content-Length": len(body)})
             self.wfile.write(body)
 
     do_GET = do_POST = do_PATCH = do_DELETE = _serve
 
     def date_time_string(self, timestamp=None):
         return formatdate(self.server.api.now - self.server.date_lag, usegmt=True)
-
-    def log_message(self, *_):
-        pass
