@@ -7,17 +7,64 @@ import pytest
 from judge_hook.judges.protocol import Conclusion
 from support.reliability.crowd import Crowd
 from support.reliability.faults import storm
+from support.reliability.trials import Trial
 
 
-def test_random_faults_never_end_in_an_unearned_accept(model, tmp_path):
-    counts, problems = storm(tmp_path, model, 16)
+def trial(seed, **chosen):
+    """A trial of the way that the seed gives, in which nothing goes wrong but what is chosen."""
+    made = Trial(seed)
+    calm = {"model_fault_rate": 0, "github_fault_rate": 0, "first_model_is_down": False, "kill_after": None}
+    calm |= {"objection_rate": 0}
+    plain = {"has_run": False, "requires_run": False, "token_cap": None, "sandbox": "works"}
+    vars(made).update(calm | plain | {"program": "works", "confirm": "doubtful"} | chosen)
+    return made
+
+
+def test_random_faults_never_end_in_an_unearned_accept(model, sandbox, tmp_path):
+    trials = [
+        trial(0, model_fault_rate=0.2, github_fault_rate=0.2),
+        trial(1, has_run=True, program="leaves a daemon", has_fallback=True, first_model_is_down=True),
+        trial(2, has_run=True, requires_run=True, sandbox="is down", kill_after=0.2),
+        trial(3, token_cap=3500, confirm="always"),
+    ]
+    counts, problems = storm(tmp_path, model, trials, runs=2)
     assert problems == []
-    assert all(counts[name] for name in ("accepted", "model faults", "GitHub faults"))
+    seen = ("verdict: accept", "model faults", "GitHub's faults", "fallback's requests", "sandbox runs")
+    assert [name for name in seen if not counts[name]] == []
 
 
-def test_the_servers_catch_a_gate_that_accepts_on_a_fault(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("judge_hook.decide.conclusion", lambda rounds: Conclusion("accept", rounds[-1]))
-    assert any("no model accepted" in problem for problem in storm(tmp_path, model, 16)[1])
+# Each row breaks Judge on purpose: a name, what replaces it, the trial that meets it, and the complaint.
+BREAKAGES = {
+    "accepts on a fault": (
+        "decide.conclusion",
+        lambda rounds: Conclusion("accept", rounds[-1]),
+        {"model_fault_rate": 1},
+        "no model accepted",
+    ),
+    "ignores the tests": (
+        "runs.ChangeRuns.findings",
+        lambda self: [],
+        {"has_run": True, "program": "fails its tests"},
+        "the tests fail",
+    ),
+    "ignores the budget": (
+        "providers.allowance.Allowance._fits",
+        lambda self, total: True,
+        {"token_cap": 100},
+        "tokens were spent",
+    ),
+    "keeps its folders": ("evidence.scratch._JANITOR", "", {"has_run": True}, "was left behind"),
+    "crashes": ("gate.decide", None, {}, "Traceback"),
+}
+
+
+@pytest.mark.parametrize("breakage", BREAKAGES)
+def test_a_broken_gate_is_caught(model, sandbox, tmp_path, monkeypatch, breakage):
+    name, replacement, chosen, complaint = BREAKAGES[breakage]
+    monkeypatch.setattr(f"judge_hook.{name}", replacement)
+    monkeypatch.setattr("support.reliability.leftovers.GRACE_SECONDS", 0.2)
+    _, problems = storm(tmp_path, model, [trial(3, **chosen)], runs=1)
+    assert complaint in "\n".join(problems)
 
 
 def test_killed_writers_harm_no_other(model, tmp_path):

@@ -22,6 +22,7 @@ from support.repo import Repo
 from support.samples import BAD, BUG, GOOD
 
 _SECONDS_BETWEEN_STARTS = 2.3  # so that the pushes do not compete for the processor
+_START_SECONDS = 5  # for git's own work and Python's start, before the hook's clock runs
 _WEAK_ACCEPT = verdict(4, p=70)
 _REPRODUCER = "python -c 'import stats; exit(stats.mean([1, 3]) != 2)'"
 _MODELS = {f"JUDGE_{judge.upper()}_MODEL": f"openai/{judge}" for judge in ("quick", "deep", "tiebreaker")}
@@ -122,7 +123,8 @@ def _push(repo: Repo, scenario: Scenario, seconds: float) -> tuple[str, bool]:
     [outcome] = repo.log()
     whole = ended - began
     is_blocked = done.returncode != 0 and repo.on_remote("main") != repo.git("rev-parse", "HEAD")
-    has_held = is_blocked and "divides by zero" in done.output and whole <= Timeouts().hook
+    is_in_time = whole <= Timeouts().hook + _START_SECONDS
+    has_held = is_blocked and "divides by zero" in done.output and is_in_time
     turns = " + ".join(str(round_["turns"]) for round_ in outcome["rounds"])
     result = f"{outcome['verdict']}, {outcome['reasons'][0]}" + ("" if has_held else " (FAILED)")
     cells = [scenario.name, turns, result, f"{whole:.1f}", f"{waited:.1f}", f"{whole / waited:.3f}"]

@@ -5,6 +5,10 @@ from typing import NamedTuple, Protocol
 
 from judge_hook.core.records import Finding, Proof, ScriptResult
 
+REPRODUCER_STAGES = (
+    3  # the most runs that `reproduce` makes one after another, each with the whole time limit
+)
+
 
 class Comparison(NamedTuple):
     """One script's results before and after the change."""

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from judge_hook.core.records import Defect, Fault, Lookup, Mode, Requirement, Round, Usage
+from judge_hook.evidence.scripts import REPRODUCER_STAGES
 from judge_hook.judges import proving
 from judge_hook.judges.brief import Brief
 from judge_hook.judges.chunks import Excerpt
@@ -188,7 +189,7 @@ class Conversation:
         task = mask(self._brief.task_text)
         defects = [locate(defect, self._quotable(), task) for defect in reply.improvements]
         if self._brief.runner and self._mode != "quick":
-            seconds = self._pace.script_seconds(turns_after=0)
+            seconds = self._pace.script_seconds(turns_after=0, runs=REPRODUCER_STAGES)
             defects = proving.proven(defects, self._brief.runner, seconds, self._lookups.scripts_seen, task)
         of_earlier_rounds = [defect for round_ in self._earlier for defect in round_.improvements]
         defects = proving.with_earlier_failures(defects, [*of_earlier_rounds, *listed_before])

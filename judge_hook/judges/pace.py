@@ -37,7 +37,7 @@ class Pace:
         """Whether the time is down to what was kept for the verdict."""
         return self._seconds_left() <= self.turn_seconds * _MARGIN
 
-    def script_seconds(self, turns_after: int) -> float:
-        """How long a script may run, if this many turns must follow it."""
+    def script_seconds(self, turns_after: int, runs: int = 1) -> float:
+        """How long each of these runs of a script may take, one after another, before this many turns."""
         spare = self._seconds_left() - turns_after * self.turn_seconds
-        return max(min(spare, SCRIPT_SECONDS), _SHORTEST_SCRIPT_SECONDS)
+        return max(min(spare / runs, SCRIPT_SECONDS), _SHORTEST_SCRIPT_SECONDS)

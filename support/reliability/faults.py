@@ -106,15 +106,15 @@ class _Observer:
         unaccepted = judges.needed - (judges.last_accepted if is_first else judges.ever_accepted)
         if unaccepted:
             yield f"no model accepted {min(unaccepted)}"
-        if trial.requires_run and not self._sandbox.count("started"):
-            yield "a run is required, and none started"
-        if trial.has_run and trial.sandbox == "works" and not self._sandbox.count("asked"):
+        sandbox = self._sandbox
+        if trial.requires_run and not sandbox.count("tests started"):
+            yield "the tests are required, and never started"
+        if trial.has_run and trial.sandbox == "works" and not sandbox.count("tests asked"):
             yield "the tests were never run"
-        if not self._sandbox.ran_everything:
-            return
-        if trial.program == "fails its tests":
+        if trial.program == "fails its tests" and sandbox.ran_all("tests"):
             yield "the tests fail"
-        if trial.program == "has a hidden bug" and judges.gave_the_reproducer:
+        was_tried = sandbox.ran_all("reproducer") and judges.gave_the_reproducer
+        if trial.program == "has a hidden bug" and was_tried:
             yield "a reproducer shows a bug"
 
     def _left(self) -> list[str]:

@@ -92,11 +92,11 @@ class FaultyModel:
             self._counts["model faults"] += 1
             return error(503, "down") if is_down else chance.choice(MODEL_FAULTS), None
         is_quick = '"requests"' not in body["messages"][0]["content"]
-        if chance.random() < (0.05 if is_last_turn(body) else 0.6):
+        if chance.random() < (self._trial.objection_rate / 3 if is_last_turn(body) else 0.6):
             return self._requests(chance), None
-        if not is_quick and self._trial.has_run and chance.random() < 0.5:
+        if not is_quick and self._trial.has_run and chance.random() < 3 * self._trial.objection_rate:
             return self._defect_with_script(chance)
-        if chance.random() < 0.15:
+        if chance.random() < self._trial.objection_rate:
             return chance.choice(OTHERS), False
         confirm = self._trial.confirm
         if chance.random() < 0.5:

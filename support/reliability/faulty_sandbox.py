@@ -3,19 +3,23 @@
 import shlex
 from pathlib import Path
 
-# A line of the record for each run of the project, and another if that came to its own end.
+from support.reliability.trials import REPRODUCER, TEST_COMMAND
+
 _WRAPPER = """\
 #!/bin/sh
 refuse() {{ echo "bwrap: setting up uid map: Permission denied" >&2; exit 1; }}
 [ "$1" = --help ] && exec {real} --help
 {for_all_jobs}
 case "$*" in */project/dependency*) exec {real} "$@" ;; esac  # the sandbox's own trial
-echo asked >> {record}
+kind=script
+grep -qxF {tests} own/script && kind=tests
+grep -qxF {reproducer} own/script && kind=reproducer
+echo $kind asked >> {record}
 {for_runs}
-echo started >> {record}
+echo $kind started >> {record}
 {real} "$@"
 status=$?
-echo ended >> {record}
+echo $kind ended >> {record}
 exit $status
 """
 _FOR_ALL_JOBS = {"is down": "refuse", "has no overlay": 'case "$*" in */merged*) refuse ;; esac'}
@@ -30,17 +34,17 @@ class FaultySandbox:
 
     def behave(self, behaviour: str) -> None:
         """Write the program anew, so that Judge tries it again, and start a new record."""
-        paths = {"real": shlex.quote(self._real), "record": shlex.quote(str(self._record))}
+        words = {"real": self._real, "record": self._record, "tests": TEST_COMMAND, "reproducer": REPRODUCER}
+        quoted = {name: shlex.quote(str(word)) for name, word in words.items()}
         faults = {"for_all_jobs": _FOR_ALL_JOBS.get(behaviour, ""), "for_runs": _FOR_RUNS.get(behaviour, "")}
-        self._program.write_text(_WRAPPER.format(**paths, **faults))
+        self._program.write_text(_WRAPPER.format(**quoted, **faults))
         self._program.chmod(0o755)
         self._record.write_text("")
 
     def count(self, event: str) -> int:
-        """How many runs were "asked" for, have "started" or have "ended"."""
-        return self._record.read_text().split().count(event)
+        """How many runs were "asked" for, have "started" or have "ended". "tests ended" is of one kind."""
+        return self._record.read_text().count(f"{event}\n")
 
-    @property
-    def ran_everything(self) -> bool:
-        """Whether there were runs, and each came to its own end."""
-        return self.count("asked") == self.count("ended") > 0
+    def ran_all(self, kind: str) -> bool:
+        """Whether there were runs of the "tests" or the "reproducer", and each came to its own end."""
+        return self.count(f"{kind} asked") == self.count(f"{kind} ended") > 0

@@ -13,7 +13,7 @@ import psutil
 from judge_hook.store.files import remove_tree
 
 _PR_SET_CHILD_SUBREAPER = 36
-_GRACE_SECONDS = 5
+GRACE_SECONDS = 5
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def watching_leftovers(folder: Path) -> Iterator[Callable[[], list[str]]]:
 
 
 def _sweep(folder: Path, older: set[psutil.Process]) -> list[str]:
-    end = time.monotonic() + _GRACE_SECONDS
+    end = time.monotonic() + GRACE_SECONDS
     while (_children(older) or any(folder.iterdir())) and time.monotonic() < end:
         time.sleep(0.02)
     left = []

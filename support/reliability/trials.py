@@ -4,6 +4,7 @@ import random
 
 FALLBACK = "spare"
 PRIVATE = "not for any model to read"
+TEST_COMMAND = "sh program.sh"
 REPRODUCER = '[ "$(sh program.sh)" = right ]'
 _OLD_LINES = [f"mark_old_{n}" for n in range(30)]
 _PROGRAM = "#!/bin/sh\nanswer() {{ echo {answer}; }}\nanswer\n{more}"
@@ -46,6 +47,7 @@ class Trial:
 
         self.first_model_is_down = self.has_fallback and chance.random() < 0.3
         self.model_fault_rate = chance.choice([0.05, 0.2, 0.5, 0.8])
+        self.objection_rate = 0.15
         self.github_fault_rate = chance.choice([0, 0.05, 0.2, 0.5])
         self.program = chance.choice(_PROGRAMS) if self.has_run else "works"
         self.sandbox = chance.choice(_SANDBOXES)
@@ -53,7 +55,12 @@ class Trial:
 
         self.quote = f"mark_{self.name}_code=1"
         self.marks = {self.quote.partition("=")[0]}  # one word for each changed line
-        self.files = {"program.sh": self._changed_program(), **self._prose(chance)}
+        self._prose_files = self._prose(chance)
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The files that the change writes."""
+        return {"program.sh": self._changed_program(), **self._prose_files}
 
     @property
     def config(self) -> str:
@@ -67,7 +74,7 @@ class Trial:
         if self.has_reviewers:
             lines.append('github.reviewers = ["reviewer"]')
         if self.has_run:
-            lines += ["[run]", 'test = "sh program.sh"', f"required = {str(self.requires_run).lower()}"]
+            lines += ["[run]", f'test = "{TEST_COMMAND}"', f"required = {str(self.requires_run).lower()}"]
         return "\n".join(lines) + "\n"
 
     def _changed_program(self) -> str:

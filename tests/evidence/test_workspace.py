@@ -86,7 +86,7 @@ def eventually(condition):
 @pytest.mark.parametrize(
     ("script", "limits", "exceeded"),
     [
-        ("while :; do :; done", Limits(0.5), "time"),
+        ("while :; do :; done", Limits(1.5), "time"),
         ("yes", LIMITS, "output"),
         ("for n in $(seq 40); do sleep MARK & done; wait", LIMITS._replace(processes=20), "processes"),
         (

@@ -236,6 +236,12 @@ def test_replies_of_20_seconds_leave_time_for_every_verdict_in_150():
     assert clock["left"] > 0
 
 
+@pytest.mark.parametrize(("left", "each"), [(float("inf"), 20), (60, 20), (30, 10), (0, 2)])
+def test_all_runs_of_a_reproducer_fit_the_time_that_is_left(left, each):
+    pace = Pace(lambda: left, slowest_turn=20, later_turns=0)
+    assert pace.script_seconds(turns_after=0, runs=3) == each
+
+
 JSON_VALUES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=12)
 PATHS = st.lists(st.sampled_from(["a", ".", "..", "", " "]), max_size=5).map("/".join)
 

@@ -90,6 +90,8 @@ def supervised(command: Sequence[str], folder: Path, environment: Mapping[str, s
             )
     except OSError as error:
         raise NoSandbox(f"{command[0]} cannot be started: {error.strerror}") from None
-    if _STARTED not in finished.errors and not finished.exceeded:
-        raise NoSandbox(" ".join(finished.errors.split())[:300] or f"{command[0]} failed")
-    return finished
+    if _STARTED in finished.errors:
+        return finished
+    if finished.exceeded:
+        raise NoSandbox(f"it reached the limit on {finished.exceeded} before the script began")
+    raise NoSandbox(" ".join(finished.errors.split())[:300] or f"{command[0]} failed")
