@@ -25,7 +25,8 @@ def measure(folder: str, count: int) -> None:
         try:
             change = range_change(repository, commit)
             began = time.process_time()
-            findings = list(lock_file.check(Subject(case, change, config)))
+            found = lock_file.check(Subject(case, change, config))
+            findings = [finding for finding in found if finding.severity != "note"]
         except JudgeError:  # a clone that lacks some old file
             continue
         seconds.append(time.process_time() - began)

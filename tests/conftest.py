@@ -76,7 +76,7 @@ def tiny_model(downloads):
     except Exception as error:
         if OUTER_ENVIRONMENT.get("CI"):
             raise
-        pytest.skip(f"the tiny model cannot be fetched from huggingface.co: {error}")
+        pytest.skip(f"the tiny model cannot be downloaded: {error}")
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ SOURCE_MAP_ENDINGS = (".js.map", ".css.map")
 PROTOBUF_ENDINGS = tuple("_pb2.py _pb2.pyi _pb2_grpc.py _pb2_grpc.pyi .pb.go .pb.cc .pb.h".split())
 GENERATED_ENDINGS = (*MINIFIED_ENDINGS, *SOURCE_MAP_ENDINGS, *PROTOBUF_ENDINGS)
 
+_OTHER_LOCK_FILES = ("verification-metadata.xml", "gems.locked", "bun.lockb")
 _OUTPUT_FOLDERS = frozenset("dist build out generated vendor vendored third_party node_modules .yarn".split())
 _CONFIG_SUFFIXES = frozenset("json jsonc toml yaml yml ini cfg conf xml properties env".split())
 _INERT_SUFFIXES = frozenset(
@@ -50,6 +51,11 @@ def suffix_of(path: str) -> str:
 def is_named_as_lock_file(path: str) -> bool:
     """Say whether a file has the name of a package manager's lock file."""
     return basename(path) in LOCK_FILES
+
+
+def is_checked_lock_file(path: str) -> bool:
+    """Say whether the `lock-file` rule checks a file. Some pin packages, though judges read them too."""
+    return is_named_as_lock_file(path) or basename(path) in _OTHER_LOCK_FILES
 
 
 def is_named_as_built(path: str) -> bool:

@@ -4,15 +4,11 @@ No judge reads lock files, so this rule is all that stands between one and an ac
 """
 
 from collections.abc import Iterator
-from posixpath import basename
 
 from judge_hook.core.change import EXCLUDED, FileChange
 from judge_hook.core.records import Finding
-from judge_hook.git.names import is_named_as_lock_file
+from judge_hook.git.names import is_checked_lock_file
 from judge_hook.rules.common.subject import Subject
-
-# Files that pin packages too, though the judges read them or they are binary.
-_OTHER_LOCK_FILES = ("verification-metadata.xml", "gems.locked", "bun.lockb")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -25,5 +21,4 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def _is_checked(file: FileChange) -> bool:
-    is_lock_file = is_named_as_lock_file(file.path) or basename(file.path) in _OTHER_LOCK_FILES
-    return is_lock_file and file.skipped != EXCLUDED
+    return is_checked_lock_file(file.path) and file.skipped != EXCLUDED

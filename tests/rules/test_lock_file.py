@@ -16,9 +16,9 @@ from judge_hook.rules.common.locks.pins import Unreadable, read_lock
 from support.changes import change_of
 
 OLD_HASH, NEW_HASH = "a1" * 32, "b2" * 32
-TARBALL = "https://registry.npmjs.org/left/-/left-VERSION.tgz"
+TARBALL = "https://npm.example.com/left/-/left-VERSION.tgz"
 NPM_ENTRY = {"version": "VERSION", "resolved": TARBALL, "integrity": "sha512-HASH"}
-WHEEL = "https://files.pythonhosted.org/packages/left-VERSION.whl"
+WHEEL = "https://files.example.com/packages/left-VERSION.whl"
 PACKAGE = '[[package]]\nname = "left"\nversion = "VERSION"\n'
 
 
@@ -47,15 +47,14 @@ LOCKS = {
     + f'wheels = [{{url = "{WHEEL}", hashes = {{sha256 = "HASH"}}}}]\n',
     "Pipfile.lock": as_json(
         {
-            "_meta": {"sources": [{"url": "https://pypi.org/simple"}]},
+            "_meta": {"sources": [{"url": "https://index.example.com/simple"}]},
             "default": {"left": {"hashes": ["sha256:HASH"], "version": "==VERSION"}, "app": {"path": "."}},
         }
     ),
-    "Cargo.lock": PACKAGE
-    + 'source = "registry+https://github.com/rust-lang/crates.io-index"\nchecksum = "HASH"\n',
+    "Cargo.lock": PACKAGE + 'source = "registry+https://github.com/crates/index"\nchecksum = "HASH"\n',
     "old/Cargo.lock": '[metadata]\n"checksum left VERSION (registry)" = "HASH"\n',
     "go.sum": "example.com/left vVERSION h1:HASH=\n",
-    "Gemfile.lock": "GEM\n  remote: https://rubygems.org/\n\nCHECKSUMS\n  left (VERSION) sha256=HASH\n",
+    "Gemfile.lock": "GEM\n  remote: https://gems.example.com/\n\nCHECKSUMS\n  left (VERSION) sha256=HASH\n",
     "composer.lock": as_json(
         {
             "packages": [
@@ -85,7 +84,7 @@ LOCKS = {
             ]
         }
     ),
-    "pubspec.lock": 'packages:\n  left:\n    description:\n      sha256: "HASH"\n      url: "https://pub.dev"\n'
+    "pubspec.lock": 'packages:\n  left:\n    description:\n      sha256: "HASH"\n      url: "https://dart.example.com"\n'
     '    version: "VERSION"\n',
     "mix.lock": '%{\n  "left": {:hex, :left, "VERSION", "HASH", [:mix], [], "hexpm"},\n}\n',
     ".terraform.lock.hcl": 'provider "up/left" {\n  version = "VERSION"\n'
@@ -97,17 +96,33 @@ def filled(path, version="1.0.0", value=OLD_HASH):
     return LOCKS[path].replace("VERSION", version).replace("HASH", value)
 
 
-def findings_on(change):
-    return list(lock_file.check(Subject(Case(input="", model_output=""), change, load_config(b"", "", {}))))
+def findings_on(change, config=b""):
+    return list(
+        lock_file.check(Subject(Case(input="", model_output=""), change, load_config(config, "", {})))
+    )
+
+
+def reviews(before, after, config=b""):
+    findings = findings_on(change_of(before, after), config)
+    return [finding.message for finding in findings if finding.severity == "review"]
 
 
 def messages(path, old, new):
-    return [one.message for one in findings_on(change_of({path: old} if old else {}, {path: new}))]
+    return reviews({path: old} if old else {}, {path: new})
+
+
+def npm_lock(*hosts):
+    """Return a package-lock.json with one package from each host."""
+    packages = {
+        f"node_modules/p{n}": NPM_ENTRY | {"version": "1.0.0", "resolved": f"https://{host}/p{n}/-/p{n}.tgz"}
+        for n, host in enumerate(hosts)
+    }
+    return as_json({"packages": packages})
 
 
 def test_new_lock_files_and_ordinary_updates_are_quiet():
     old = {path: filled(path) for path in LOCKS}
-    assert findings_on(change_of({}, old)) == []
+    assert {finding.severity for finding in findings_on(change_of({}, old))} == {"note"}
     assert findings_on(change_of(old, {path: filled(path, "1.1.0", NEW_HASH) for path in LOCKS})) == []
     assert findings_on(change_of(old, dict.fromkeys(old))) == []
 
@@ -137,9 +152,9 @@ def test_another_host_or_plain_http(scheme, said):
 @pytest.mark.parametrize(
     "address",
     [
-        "https://registry.npmjs.org.other.example/a.tgz",
-        "https://registry.npmjs.org@other.example/a.tgz",
-        "https://registry.npmjs.org:8443/a.tgz",
+        "https://npm.example.com.other.example/a.tgz",
+        "https://npm.example.com@other.example/a.tgz",
+        "https://npm.example.com:8443/a.tgz",
         "HTTPS:\\/\\/other.example\\/a.tgz",
         "htt\\u0070s://other.example/a.tgz",
         "https:other.example/a.tgz",
@@ -159,12 +174,87 @@ def test_a_new_place_however_it_is_written(address):
 
 def test_a_place_that_was_in_use_is_not_new():
     def private(text):
-        return text.replace("https://registry.npmjs.org", "http://packages.example")
+        return text.replace("https://npm.example.com", "http://packages.example")
 
     old, new = private(filled("yarn.lock")), private(filled("package-lock.json", "2.0.0"))
     assert findings_on(change_of({"yarn.lock": old}, {"yarn.lock": None, "package-lock.json": new})) == []
     renamed = change_of({"notes.txt": old}, {"notes.txt": None, "yarn.lock": old})
-    assert "new place" in findings_on(renamed)[0].message
+    assert "without encryption" in findings_on(renamed)[0].message
+
+
+def test_a_first_lock_file_names_the_registry_that_its_entries_agree_on():
+    (note,) = findings_on(change_of({}, {"package-lock.json": npm_lock("a.example", "a.example")}))
+    assert (note.severity, note.message) == ("note", "packages come from a.example, for the first time here")
+    assert messages("package-lock.json", npm_lock(), npm_lock("a.example")) == []
+
+
+@pytest.mark.parametrize(("hosts", "strays"), [("aab", "b"), ("ab", "ab"), ("baaac", "bc")])
+def test_entries_of_a_first_lock_file_that_disagree(hosts, strays):
+    found = messages("package-lock.json", None, npm_lock(*(f"{host}.example" for host in hosts)))
+    assert found == [f"packages now come from a new place, {host}.example" for host in strays]
+
+
+def test_a_registry_may_have_one_host_for_its_index_and_one_for_its_files():
+    def package(index, files):
+        source = f'source = {{ registry = "https://{index}.example/simple" }}\n'
+        return filled("uv.lock").replace("files.example.com", f"{files}.example") + source
+
+    usual = 2 * package("index", "files")
+    assert messages("uv.lock", None, usual) == []
+    for odd in (package("other", "files"), package("index", "other")):
+        assert messages("uv.lock", None, usual + odd) == ["packages now come from a new place, other.example"]
+
+
+def test_packages_without_an_address_outvote_one_that_has_one():
+    def entry(name, rest=""):
+        return f"  {name}@1.0.0:\n    resolution: {{integrity: sha512-{OLD_HASH}{rest}}}\n"
+
+    odd = entry("c", ", tarball: https://other.example/c/-/c.tgz")
+    assert "other.example" in messages("pnpm-lock.yaml", None, entry("a") + entry("b") + odd)[0]
+    assert "other.example" in messages("pnpm-lock.yaml", entry("c"), odd)[0]
+
+
+def test_an_index_on_a_forge_does_not_vouch_for_its_account():
+    old = filled("Cargo.lock")
+    new = old + PACKAGE + 'source = "git+https://github.com/crates/other"\n'
+    assert messages("Cargo.lock", old, new) == ["packages now come from a new place, github.com/crates"]
+
+
+def test_a_further_lock_file_is_held_to_those_of_its_kind():
+    base = {"package-lock.json": npm_lock("a.example")}
+    assert findings_on(change_of(base, {"web/package-lock.json": npm_lock("a.example")})) == []
+    assert "new place" in reviews(base, {"web/package-lock.json": npm_lock("b.example")})[0]
+    assert reviews(base, {"uv.lock": filled("uv.lock")}) == []
+    assert reviews(base, {"package-lock.json": None, "yarn.lock": filled("yarn.lock")}) == []
+
+
+def test_an_excluded_or_unreadable_lock_file_vouches_for_nothing():
+    base = {"package-lock.json": npm_lock("a.example"), "old/package-lock.json": npm_lock("b.example")}
+    after = {"package-lock.json": npm_lock("a.example", "b.example")}
+    assert reviews(base, after) == []
+    assert reviews(base, after, b'exclude = ["old/"]')
+    assert reviews(base, after, b'[rules.exclude]\nlock-file = ["old/"]')
+    assert reviews(base | {"old/package-lock.json": "[" + npm_lock("b.example")}, after)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_registry"),
+    [
+        (".npmrc", "@up:registry=https://b.example/\r\n", True),
+        (".npmrc", "# registry=https://b.example/\n", False),
+        ("web/.yarnrc.yml", 'npmScopes:\n  up:\n    npmRegistryServer: "https://b.example"\n', True),
+        ("pyproject.toml", '[[tool.uv.index]]\nname = "b"\nurl = "https://b.example/simple"\n', True),
+        ("pyproject.toml", '[[tool.uv.index]]\n[project.urls]\nurl = "https://b.example"\n', False),
+        ("requirements.txt", "--extra-index-url https://b.example/simple\n", True),
+        (".cargo/config.toml", '[registries.b]\nindex = "sparse+https://b.example/"\n', True),
+        ("Gemfile", 'source "https://b.example"\n', True),
+    ],
+)
+def test_registry_settings_count_if_they_were_there_before(path, text, is_registry):
+    before = {"package-lock.json": npm_lock("a.example")}
+    after = {"package-lock.json": npm_lock("a.example", "b.example")}
+    assert bool(reviews(before | {path: text}, after)) != is_registry
+    assert reviews(before, after | {path: text})
 
 
 def test_addresses_that_only_describe_a_package_are_ignored():
@@ -182,9 +272,16 @@ def test_addresses_that_only_describe_a_package_are_ignored():
 
 
 @pytest.mark.parametrize("path", ["package-lock.json", "yarn.lock"])
-def test_the_archive_of_another_package(path):
-    new = filled(path, "1.1.0", NEW_HASH).replace("/left/-/left", "/theft/-/theft")
+@pytest.mark.parametrize(
+    "archive", ["/theft/-/theft", "/@theft/left/-/left", "/left/-/../../theft/-/theft", "/theft?/left/-/left"]
+)
+def test_the_archive_of_another_package(path, archive):
+    new = filled(path, "1.1.0", NEW_HASH).replace("/left/-/left", archive)
     assert messages(path, filled(path), new) == ["left is fetched from the archive of another package"]
+
+
+def test_a_registry_may_lie_in_a_folder():
+    assert messages("yarn.lock", None, filled("yarn.lock").replace("/left/-/", "/api/npm/left/-/")) == []
 
 
 def test_an_alias_is_no_other_package():
@@ -214,7 +311,7 @@ def test_where_all_packages_live_on_a_forge_only_a_move_counts():
 
 def test_a_lock_file_that_breaks_or_is_binary():
     assert messages("uv.lock", filled("uv.lock"), "[[") == ["the lock file can no longer be read"]
-    packed = b"\0\1\2https://registry.npmjs.org/a/-/a.tgz"
+    packed = b"\0\1\2https://npm.example.com/a/-/a.tgz"
     assert "other.example" in messages("bun.lockb", packed, packed + b"https://other.example/b.tgz\0")[0]
 
 
@@ -228,7 +325,7 @@ def test_a_lock_file_too_large_for_a_patch_is_still_compared(monkeypatch):
     ("old", "new", "is_found"),
     [
         (f'"integrity": "sha512-{OLD_HASH}",', f'"integrity": "sha512-{NEW_HASH}",', True),
-        (f'"resolved": "{TARBALL}",', '"resolved": "https://other.example/a.tgz",', True),
+        (f'"resolved": "{TARBALL}",', '"resolved": "https://other.example/left/-/left.tgz",', True),
         (f'"content-hash": "{OLD_HASH}",', f'"content-hash": "{NEW_HASH}",', False),
         ('"url": "https://gifts.example"', '"url": "https://tips.example"', False),
     ],

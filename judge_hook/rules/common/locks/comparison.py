@@ -9,14 +9,24 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from judge_hook.core.change import FileChange, Line
-from judge_hook.core.records import Finding
+from judge_hook.core.records import Finding, Severity
 from judge_hook.rules.common.limits import parsable
-from judge_hook.rules.common.locks.origins import PUBLIC_REGISTRIES, Origin, addresses_in, fetching_lines
-from judge_hook.rules.common.locks.pins import ACCOUNT, ANY_FILE, TARBALL, Lock, Pin, Unreadable, read_lock
+from judge_hook.rules.common.locks.origins import Origin, addresses_in, fetching_lines
+from judge_hook.rules.common.locks.pins import (
+    ACCOUNT,
+    ANY_FILE,
+    MAX_LOCK_CHARS,
+    TARBALL,
+    Lock,
+    Pin,
+    Unreadable,
+    read_lock,
+)
+from judge_hook.rules.common.locks.precedents import Precedents
+from judge_hook.rules.common.locks.registries import agreed_registries
 from judge_hook.rules.common.subject import Source, Subject, guarded
 
 NAME = "lock-file"
-MAX_LOCK_CHARS = 16 * 2**20
 _MAX_REPORTED = 20
 # In these ecosystems every package lives on a forge, so a new account there is an ordinary new package.
 _FORGE_BASED = ("composer.lock", "Package.resolved", "flake.lock", "Podfile.lock")
@@ -26,18 +36,19 @@ _HASH = r"(?<![\w+/])[\w+/]{27,}+=*+(?=[\"',}\]\s]*+$)"
 class _Problem(NamedTuple):
     message: str
     evidence: str  # text by which its line is found
+    severity: Severity = "review"
 
 
 def compare_locks(subject: Subject, files: Sequence[FileChange]) -> Iterator[Finding]:
     """Yield the findings on these lock files."""
     comparisons = [_Comparison(Source(subject, file)) for file in files]
     # A place that one of them used before is not new, as when a project changes its package manager.
-    known: set[Origin] = set()
+    precedents = Precedents()
     for comparison in comparisons:
-        yield from guarded(NAME, comparison.source.path, partial(comparison.add_old_origins, known))
+        yield from guarded(NAME, comparison.source.path, partial(comparison.add_old_origins, precedents))
     for comparison in comparisons:
         if comparison.source.file.status != "deleted":
-            yield from guarded(NAME, comparison.source.path, partial(comparison.findings, known))
+            yield from guarded(NAME, comparison.source.path, partial(comparison.findings, precedents))
 
 
 class _Comparison:
@@ -49,22 +60,22 @@ class _Comparison:
         self._old_addresses: dict[str, Origin] = {}
         self._old: Lock | None = None  # None if it is unknown or unreadable
 
-    def add_old_origins(self, known: set[Origin]) -> list[Finding]:
-        """Read the old version, and add the places that it fetched from to `known`."""
+    def add_old_origins(self, precedents: Precedents) -> list[Finding]:
+        """Read the old version, and add the places that it fetched from to `precedents`."""
         file = self.source.file
         if basename(file.old_path) != self._name:
             return []  # whatever it was, nobody checked it as this kind of lock file
         self._old = self._read(self.source.old)
         text = self._old.fetching_text if self._old else self._loosely(self.source.old, "+")
         self._old_addresses = addresses_in(text)
-        known.update(self._old_addresses.values())
+        precedents.add_lock(self._name, self._old_addresses)
         return []
 
-    def findings(self, known: set[Origin]) -> Iterator[Finding]:
+    def findings(self, precedents: Precedents) -> Iterator[Finding]:
         """Yield what is suspicious in the new version."""
         new = self._read(self.source.new)
-        text = new.fetching_text if new else self._loosely(self.source.new, "-")
-        problems = list(self._new_origins(addresses_in(text), known))
+        lock = new or Lock([], self._loosely(self.source.new, "-"))
+        problems = list(self._origin_problems(lock, precedents))
         if new:
             old_pins = self._old.pins if self._old else []
             problems += [*_changed_pins(old_pins, new.pins), *_wrong_tarballs(old_pins, new.pins)]
@@ -72,9 +83,11 @@ class _Comparison:
             problems.append(_Problem("the lock file can no longer be read", ""))
         elif self.source.new is None:
             problems += _hashes_changed_alone(self.source.file)
-        for message, evidence in list(dict(problems).items())[:_MAX_REPORTED]:
+        distinct = {problem.message: problem for problem in problems}
+        reviews_first = sorted(distinct.values(), key=lambda problem: problem.severity == "note")
+        for message, evidence, severity in reviews_first[:_MAX_REPORTED]:
             fix = "make sure that this is meant, or write the file afresh with the package manager"
-            yield self.source.finding(NAME, "review", self._line_with(evidence), message, fix)
+            yield self.source.finding(NAME, severity, self._line_with(evidence), message, fix)
 
     def _read(self, text: str | None) -> Lock | None:
         if text is None:
@@ -93,16 +106,36 @@ class _Comparison:
             text = re.sub(r'(?m)^\s*+"url": .*', "", text)  # where to send donations
         return fetching_lines(text)
 
-    def _new_origins(self, addresses: dict[str, Origin], known: set[Origin]) -> Iterator[_Problem]:
-        places = {origin.place for origin in known} | PUBLIC_REGISTRIES
-        for address, origin in addresses.items():
-            if address in self._old_addresses:
-                continue
-            is_usual = origin.is_account and self._name in _FORGE_BASED
-            if origin.place not in places and not is_usual:
-                yield _Problem(f"packages now come from a new place, {origin.place}", address)
-            elif origin.is_unencrypted and (origin not in known or origin.place in PUBLIC_REGISTRIES):
-                yield _Problem(f"a package is fetched from {origin.place} without encryption", address)
+    def _origin_problems(self, lock: Lock, precedents: Precedents) -> Iterator[_Problem]:
+        """Yield a problem for each new address that the repository's earlier ones do not explain."""
+        addresses = addresses_in(lock.fetching_text)
+        added = {
+            address: origin for address, origin in addresses.items() if address not in self._old_addresses
+        }
+        if self._new_places(added, precedents):
+            precedents.read_base(self.source.subject)
+        new_places = self._new_places(added, precedents)
+        registries = self._first_registries(lock, precedents) if new_places else set()
+        for address, origin in added.items():
+            place = origin.place
+            if place in new_places and place not in registries:
+                yield _Problem(f"packages now come from a new place, {place}", address)
+            elif origin.is_unencrypted and not precedents.is_only_unencrypted(place):
+                yield _Problem(f"a package is fetched from {place} without encryption", address)
+            elif place in new_places:
+                yield _Problem(f"packages come from {place}, for the first time here", address, "note")
+
+    def _new_places(self, addresses: dict[str, Origin], precedents: Precedents) -> set[str]:
+        origins = set(addresses.values())
+        if self._name in _FORGE_BASED:
+            origins = {origin for origin in origins if not origin.is_account}
+        return {origin.place for origin in origins} - {origin.place for origin in precedents.origins}
+
+    def _first_registries(self, lock: Lock, precedents: Precedents) -> set[str]:
+        """Return the registries of a lock file that has nothing earlier to be compared with."""
+        if self._old and self._old.pins:
+            return set()
+        return agreed_registries(self._name, lock, precedents.addresses[self._name])
 
     def _line_with(self, evidence: str) -> Line:
         """Find the first new line that holds this text, or else the first new line."""
@@ -147,12 +180,18 @@ def _wrong_tarballs(old_pins: list[Pin], new_pins: list[Pin]) -> Iterator[_Probl
     """
     old = set(old_pins)
     for pin in new_pins:
-        if pin.artifact != TARBALL or pin in old or "/-/" not in pin.value:
-            continue
-        address = unquote(pin.value)
-        named = re.match(r"https?://registry\.(?:npmjs\.(?:org|com)|yarnpkg\.com)/(.+?)/-/", address)
-        if named and (named[1].lower() != pin.package.lower() or "/../" in address):
+        if pin.artifact == TARBALL and pin not in old and _is_archive_of_another(pin):
             yield _Problem(f"{pin.package} is fetched from the archive of another package", pin.value)
+
+
+def _is_archive_of_another(pin: Pin) -> bool:
+    """Say whether an address in a registry's form, `…/NAME/-/FILE.tgz`, names another package."""
+    address = unquote(pin.value).replace("\\", "/").lower()
+    named = re.search(r"/((?:@[^/]++/)?[^/]++)/-/.*\.tgz", address)
+    if not named:
+        return False
+    is_disguised = "/../" in address or re.search("[?#]", address[: named.end(1)]) is not None
+    return is_disguised or named[1] != pin.package.lower()
 
 
 def _hashes_changed_alone(file: FileChange) -> Iterator[_Problem]:

@@ -1,18 +1,12 @@
 """Find the places from which a lock file fetches packages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from posixpath import normpath
 from typing import NamedTuple
 from urllib.parse import unquote
 
-PUBLIC_REGISTRIES = frozenset(
-    """api.nuget.org cdn.cocoapods.org conda.anaconda.org crates.io deno.land files.pythonhosted.org
-    index.crates.io jsr.io npm.jsr.io packagist.org pub.dartlang.org pub.dev pypi.org pypi.python.org
-    registry.npmjs.com registry.npmjs.org registry.yarnpkg.com repo.hex.pm repo.packagist.org rubygems.org
-    static.crates.io""".split()
-)
-_CRATES_INDEX = "github.com/rust-lang/crates.io-index"
 # Anyone can publish on these, so there an origin is the host together with the account.
 _FORGES = {name: name for name in ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")}
 _FORGES |= dict.fromkeys(
@@ -23,7 +17,8 @@ _UNENCRYPTED = ("http", "git", "ftp")
 
 _PATH = r"(?P<path>(?:(?!https?://)[^\s\"'<>#?,)\x00-\x1f])*+)"
 _ADDRESS = (
-    r"(?i)(?:(?P<scheme>https?:[/\\]*+|(?:git|ssh|ftp)://)(?:[^\s/\\\"'#?]*@)?|git@(?=[\w.-]+\.[a-z]+[:/]))"
+    r"(?i)(?P<index>registry\+)?"  # how Cargo marks a registry's index, which may be a repository on a forge
+    r"(?:(?P<scheme>https?:[/\\]*+|(?:git|ssh|ftp)://)(?:[^\s/\\\"'#?]*@)?|git@(?=[\w.-]+\.[a-z]+[:/]))"
     rf"(?P<host>[\w.%-]++(?::\d++(?=[/\"'\s]|$))?|\[[\da-f:]++\]){_PATH}"
 )
 _SHORTHAND = r"\b(github|gitlab|bitbucket):([\w.-]++)/"
@@ -39,23 +34,32 @@ _DESCRIPTIVE_KEYS = frozenset(
 class Origin(NamedTuple):
     """A place that packages come from."""
 
-    place: str  # a host, or on a forge the host and the account
+    place: str  # a host; on a forge also the account, and for a registry's index the repository too
     is_unencrypted: bool
 
     @property
     def is_account(self) -> bool:
         """Whether the origin is an account on a code host such as GitHub, and not a whole host."""
-        return "/" in self.place
+        return self.place.count("/") == 1
 
 
 def addresses_in(text: str) -> dict[str, Origin]:
     """Return each address in a text, with its origin."""
+    return dict(_each_address(text))
+
+
+def count_addresses(text: str) -> Counter[tuple[str, Origin]]:
+    """Count how often each address, with its origin, stands in a text."""
+    return Counter(_each_address(text))
+
+
+def _each_address(text: str) -> Iterator[tuple[str, Origin]]:
     if "\\" in text:
         text = re.sub(_ESCAPE, _unescaped, text)
-    found = {match[0]: _origin(match) for match in re.finditer(_ADDRESS, text)}
+    for match in re.finditer(_ADDRESS, text):
+        yield match[0], _origin(match)
     for match in re.finditer(_SHORTHAND, text):
-        found[match[0]] = Origin(f"{_SHORTHANDS[match[1]]}/{match[2].lower()}", False)
-    return found
+        yield match[0], Origin(f"{_SHORTHANDS[match[1]]}/{match[2].lower()}", False)
 
 
 def fetching_strings(value: object) -> Iterator[str]:
@@ -89,8 +93,8 @@ def _origin(address: re.Match[str]) -> Origin:
     path = normpath("/" + unquote(address["path"]).replace("\\", "/").lstrip(":/")).lower()
     if host == "api.github.com":
         path = path.removeprefix("/repos")
-    if host + path == _CRATES_INDEX:
-        return Origin("crates.io", scheme in _UNENCRYPTED)
+    if address["index"]:
+        return Origin(_FORGES[host] + path, scheme in _UNENCRYPTED)
     return Origin(f"{_FORGES[host]}/{path.split('/')[1]}", scheme in _UNENCRYPTED)
 
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from judge_hook.rules.common.locks.origins import addresses_in, fetching_lines, fetching_strings
 
+MAX_LOCK_CHARS = 16 * 2**20
+
 # Values of `Pin.artifact` that stand for no file.
 ANY_FILE = "any file"  # the lock lists hashes without saying of what, and the list may grow
 ACCOUNT = "account"  # the value is the account on a forge that all versions come from
