@@ -6,7 +6,7 @@ from judge_hook.core.change import FileChange
 from judge_hook.git.names import PROTOBUF_ENDINGS, is_named_as_built, suffix_of
 
 MIN_GENERATED_CHARS = 4000  # less than this is simply read
-_MIN_MINIFIED_LINE = 400
+MIN_MINIFIED_LINE = 400
 _MAX_UNMARKED_LINES = 60
 _MINIFIED_SUFFIXES = ("js", "mjs", "cjs", "css")
 _NO_CODE = r"(?:[\s(){}\[\];,]++|//.*+|/\*(?s:.*?)\*/)*+"  # comments and brackets
@@ -47,7 +47,7 @@ def holds_statements(text: str) -> bool:
 
 def is_minified_line(line: str) -> bool:
     """Say whether a line is far longer and denser than any that a person writes."""
-    if len(line) < _MIN_MINIFIED_LINE:
+    if len(line) < MIN_MINIFIED_LINE:
         return False
     punctuation = sum(map(line.count, ";,(){}:="))
     return line.count(" ") * 8 < len(line) and punctuation * 25 > len(line)
@@ -61,7 +61,7 @@ def _is_minified(lines: list[str]) -> bool:
 
 def _has_banner(file: FileChange) -> bool:
     """Say whether the file's hunks hold a banner such as "generated" or "do not edit"."""
-    short_rows = (row for hunk in file.hunks for row in hunk.rows if len(row) < _MIN_MINIFIED_LINE)
+    short_rows = (row for hunk in file.hunks for row in hunk.rows if len(row) < MIN_MINIFIED_LINE)
     return any(re.search(_BANNER, row) for row in short_rows)
 
 

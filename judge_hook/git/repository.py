@@ -13,6 +13,7 @@ from typing import IO, NamedTuple, cast
 
 from judge_hook.core.change import MAX_FILE_BYTES, Hit
 from judge_hook.core.errors import JudgeError
+from judge_hook.core.threads import run_all
 from judge_hook.git.runner import Environment, Git
 from judge_hook.git.runner import NotARepository as NotARepository
 from judge_hook.store.files import remove_tree
@@ -21,6 +22,9 @@ OLDEST_GIT = "2.31"  # for settings in the environment, which keep tokens and ho
 _GREP = ("grep", "--no-color", "--no-column", "--no-recurse-submodules", "--text", "-z")
 # A partial clone would fetch each searched file on its own. Older gits know only the second variable.
 _NO_DOWNLOADS = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+# Git's threads wait for each other to read objects, so two processes search a tree, each about half of it.
+# The seventh character from a path's end, which is seldom in its suffix, decides. Both read shorter paths.
+_HALVES = (":(exclude)*[acegikmoqsuwy02468]??????", ":(exclude)*[!acegikmoqsuwy02468]??????")
 _MAX_HIT_BYTES = 2**21
 _MAX_HIT_LINE_BYTES = 500
 _NO_OBJECT = (b" missing\n", b" ambiguous\n", b" submodule\n")
@@ -190,9 +194,14 @@ class GitTree:
         if not patterns:
             return []
         matching = ["-w", "-F"] if whole else ["-F"]
-        command = (*_GREP, "-l", *matching, "-f", "-", self.revision, "--", *globs)
-        found = self.repository.text(*command, stdin=patterns, ok=(0, 1), environment=_NO_DOWNLOADS)
-        return [self._path_in(name) for name in found.split("\0")[:-1]]
+        threads = max((os.cpu_count() or 1) // len(_HALVES), 1)
+        command = (*_GREP, f"--threads={threads}", "-l", *matching, "-f", "-", self.revision, "--", *globs)
+
+        def search(half: str) -> str:
+            return self.repository.text(*command, half, stdin=patterns, ok=(0, 1), environment=_NO_DOWNLOADS)
+
+        names = "".join(run_all(search, _HALVES)).split("\0")[:-1]
+        return sorted(set(map(self._path_in, names)))
 
     def find(self, names: Sequence[str], globs: Sequence[str]) -> list[Hit]:
         """Return the lines that hold any of these identifiers. Very many hits are cut off."""

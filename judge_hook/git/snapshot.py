@@ -4,6 +4,7 @@ This module loads only the standard library, since most of an agent's stops brin
 """
 
 import os
+import re
 import shutil
 import stat
 from collections.abc import Collection
@@ -11,12 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from judge_hook.core.hashing import hash_of
+from judge_hook.core.threads import Job
 from judge_hook.git.runner import Git, NotARepository
 
 MAX_COPIED_BYTES = 8 * 2**20  # of one uncommitted file, unless the caller allows more
 _STATUS = (
     *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
-    *("--untracked-files=all", "--ignore-submodules=dirty"),
+    *("--untracked-files=no", "--ignore-submodules=dirty"),
 )
 # An entry of that output starts with its kind: changed, unmerged or untracked.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -69,9 +71,16 @@ class WorkTree(NamedTuple):
 
     def status(self, largest_file: int | None = None, with_hidden: bool = True) -> Status:
         """List the edits and new files. Ignored files and nested repositories are left out."""
-        marked = self._marked_paths() if with_hidden else set()
-        output = self._status_without_marks(marked) if marked else self.git.text(*_STATUS)
+        # In a large repository, checking the tracked files and finding the others take about as long.
+        tracked = Job(lambda: self.git.text(*_STATUS))
+        listing = self.git.text("ls-files", "-v", "-z", "--cached", "--others", "--exclude-standard")
+        unusual = re.findall(r"\0([?hSs]) ([^\0]*)", f"\0{listing}")
+        marked = self._marked_paths(unusual) if with_hidden else set()
+        output = tracked.result()
+        if marked:
+            output = self._status_without_marks(marked)
         records = list(filter(None, output.split("\0")))
+        records += [f"? {path}" for tag, path in unusual if tag == "?"]
         headers = dict(record[2:].split(" ", 1) for record in records if record.startswith("#"))
         changed, deleted, edited, stamps = [], [], [], []
         oversized = {}
@@ -97,12 +106,10 @@ class WorkTree(NamedTuple):
         hidden = [path for path in changed if path in marked]
         return Status(head, branch, signature, changed, deleted, edited, oversized, hidden)
 
-    def _marked_paths(self) -> set[str]:
+    def _marked_paths(self, tagged: list[tuple[str, str]]) -> set[str]:
         """The files whose edits git was told to overlook, but not those that a sparse checkout leaves out."""
-        listing = self.git.text("ls-files", "-v", "-z")
         marked = set()
-        for entry in listing.split("\0"):
-            tag, path = entry[:1], entry[2:]
+        for tag, path in tagged:
             is_assumed_unchanged, is_skipped = tag == "h", tag in ("S", "s")
             if is_assumed_unchanged or (is_skipped and os.path.lexists(f"{self.root}/{path}")):
                 marked.add(path)

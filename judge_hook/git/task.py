@@ -13,8 +13,8 @@ from judge_hook.secrets.masking import mask
 
 _MAX_TASK_BYTES = 2**20
 MAX_MESSAGE_CHARS = 8000
-_ISSUE = re.compile(r"(?<![\w/&])#([1-9]\d{0,8})\b")
-_CLOSES = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#([1-9]\d{0,8})\b", re.I)
+_ISSUE = r"(?<![\w/&])#([1-9]\d{0,8})\b"
+_CLOSES = r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#([1-9]\d{0,8})\b"
 _TRAILER = re.compile(r"^(?:[A-Za-z-]+-by|Change-Id): .*\n?", re.I | re.M)
 _FILLER = frozenset(
     """a add added again all and bug bugs change changed changes checkpoint clean cleanup code commit done
@@ -36,12 +36,14 @@ class Task(NamedTuple):
 
 def closed_issues(text: str) -> list[int]:
     """Return the issues that a text says it closes, as in "Fixes #18"."""
-    return list(dict.fromkeys(map(int, _CLOSES.findall(text))))
+    return list(dict.fromkeys(map(int, re.findall(_CLOSES, text))))
 
 
 def linked_issue(text: str) -> int | None:
     """Return the first issue that a text closes, or else the first that it mentions."""
-    found = _CLOSES.search(text) or _ISSUE.search(text)
+    if "#" not in text:
+        return None
+    found = re.search(_CLOSES, text) or re.search(_ISSUE, text)
     return int(found[1]) if found else None
 
 

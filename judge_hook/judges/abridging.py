@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from judge_hook.core.change import FileChange, Hunk, Line
-from judge_hook.git.generated import MIN_GENERATED_CHARS, is_minified_line, may_be_minified
+from judge_hook.git.generated import MIN_GENERATED_CHARS, MIN_MINIFIED_LINE, is_minified_line, may_be_minified
 
 MAX_DATA_ROWS = 300  # in one stretch; of a longer one only the first are shown
 _SHOWN_DATA_ROWS = 20
@@ -31,7 +31,7 @@ def abridged(file: FileChange) -> FileChange:
 
     A line says what was left out in each place. A file with none of these is returned as it is.
     """
-    if file.size() < MIN_GENERATED_CHARS:
+    if file.size() < MIN_GENERATED_CHARS or not any(map(_may_hold_data, file.hunks)):
         return file
     hunks = [Hunk.of_lines(list(_abridged_lines(file, hunk.lines))) for hunk in file.hunks if hunk.rows]
     if [hunk.rows for hunk in hunks] == [hunk.rows for hunk in file.hunks if hunk.rows]:
@@ -39,8 +39,14 @@ def abridged(file: FileChange) -> FileChange:
     return file.shown_as(hunks)
 
 
+def _may_hold_data(hunk: Hunk) -> bool:
+    """Say whether a hunk has enough rows for a long table, or a line as long as minified code or media."""
+    return len(hunk.rows) > MAX_DATA_ROWS or max(map(len, hunk.rows), default=0) > MIN_MINIFIED_LINE
+
+
 def _abridged_lines(file: FileChange, lines: list[Line]) -> Iterator[Line]:
-    for (marker, kind), group in groupby(lines, partial(_marker_and_kind, file.path)):
+    values = re.compile(_SQL_VALUES if file.path.lower().endswith(".sql") else _NUMBERS)
+    for (marker, kind), group in groupby(lines, partial(_marker_and_kind, file.path, values)):
         stretch = list(group)
         if kind == _VALUES and len(stretch) > MAX_DATA_ROWS:
             rest = stretch[_SHOWN_DATA_ROWS:]
@@ -52,8 +58,8 @@ def _abridged_lines(file: FileChange, lines: list[Line]) -> Iterator[Line]:
             yield from map(_without_media, stretch)
 
 
-def _marker_and_kind(path: str, line: Line) -> tuple[str, str | None]:
-    if re.fullmatch(_SQL_VALUES if path.lower().endswith(".sql") else _NUMBERS, line.text):
+def _marker_and_kind(path: str, values: re.Pattern[str], line: Line) -> tuple[str, str | None]:
+    if values.fullmatch(line.text):
         return line.marker, _VALUES
     if is_minified_line(line.text) and may_be_minified(path):
         return line.marker, _MINIFIED

@@ -40,7 +40,7 @@ def _render_line(line: Line) -> str:
 
 def size_of(lines: Sequence[Line]) -> int:
     """Count the characters that these lines take in a prompt."""
-    return sum(len(line.text) + LINE_OVERHEAD for line in lines)
+    return len("".join([line.text for line in lines])) + LINE_OVERHEAD * len(lines)
 
 
 def title_of(file: FileChange) -> str:
@@ -129,7 +129,10 @@ def cut(excerpts: Sequence[Excerpt], max_chunks: int, max_chars: int) -> list[Ch
 def _trimmed(runs: list[list[Line]], context: int | None, max_chars: int) -> list[list[Line]]:
     """Keep `context` unchanged lines around each change (None: all), but none that is very long."""
     trimmed: list[list[Line]] = []
-    for run in runs:
+    for run in filter(None, runs):
+        if all(line.marker != " " for line in run):  # as in a new file
+            trimmed.append(run)
+            continue
         previous = None
         for index in _near_changes(run, context):
             if run[index].marker == " " and len(run[index].text) >= max_chars // 20:

@@ -67,6 +67,13 @@ class Log:
             for _, line in _lines_back(content, holding):
                 yield line
 
+    def lines_at(self, heads: Collection[str]) -> Iterator[bytes]:
+        """Yield the unparsed outcomes that may end at one of these commits, the newest first."""
+        with self._indexed() as (content, index):
+            for start in index.outcomes_at(heads):
+                end = content.find(b"\n", start)
+                yield content[start : end if end >= 0 else None]
+
     def outcomes(self) -> Iterator[Outcome]:
         """Yield every outcome, the newest first."""
         return self.newest(Outcome, _OUTCOME)

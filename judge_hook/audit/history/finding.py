@@ -60,7 +60,7 @@ def _covering(past: PastRuns, repository: Repository, commit: str) -> list[Outco
     """The last run that judged this commit together with later ones, as in one push."""
     later = descendants(repository, commit)
     holding_it = later | {commit}
-    ending_later = lines.ending_at(past.outcome_lines(), later)
+    ending_later = past.lines_ending_at(later)
     starting_earlier = (line for line in ending_later if lines.field(line, "base") not in holding_it)
     for outcome in distinct_outcomes(starting_earlier):
         bases = outcome.provenance.bases if outcome.provenance else list(filter(None, [outcome.base]))

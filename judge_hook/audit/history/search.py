@@ -30,6 +30,15 @@ class PastRuns:
             outcomes = filter(lines.is_outcome, outcomes)
         return self._recent(outcomes, self._since) if self._since else outcomes
 
+    def lines_ending_at(self, heads: Collection[str]) -> Iterator[bytes]:
+        """Yield the unparsed outcomes whose head is one of these commits, the newest first."""
+        match self._logs:
+            case [Log() as own] if self._is_in_order and not self._since:  # only Judge's own has an index
+                candidates = own.lines_at(heads)
+            case _:
+                candidates = self.outcome_lines()
+        return lines.ending_at(candidates, heads)
+
     def decisions(self, digests: Collection[str]) -> dict[str, list[Decision]]:
         """Return people's decisions and marks on each of these diffs, the oldest first."""
         if not digests:

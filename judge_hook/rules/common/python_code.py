@@ -6,6 +6,7 @@ import symtable
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from judge_hook.rules.common.limits import MAX_PYTHON_TOKENS, has_more_tokens, parsable
@@ -100,16 +101,16 @@ def _global_names(table: symtable.SymbolTable) -> Module:
 
 
 def _global_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
-    """Yield each scope's symbols that stand for a global name.
+    """Yield the symbols of all scopes that stand for a global name.
 
     This reads the raw tables: `get_symbols` takes time quadratic in the number of functions.
     """
     top: Any = table._table  # type: ignore[attr-defined]
-    pending = [top]
+    inner: set[tuple[str, int]] = set()  # names with their flags, which most functions share
+    pending = list(top.children)
     while pending:
         scope = pending.pop()
         pending += scope.children
-        for name, flags in scope.symbols.items():
-            symbol = symtable.Symbol(name, flags)
-            if scope is top or symbol.is_global():
-                yield symbol
+        inner.update(scope.symbols.items())
+    yield from starmap(symtable.Symbol, top.symbols.items())
+    yield from filter(symtable.Symbol.is_global, starmap(symtable.Symbol, inner))

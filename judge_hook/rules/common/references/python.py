@@ -23,6 +23,8 @@ _OTHER_MACHINE = r"version_info|platform|os\.name|\bPY\d|hasattr\(|find_spec\("
 
 def may_add(source: Source) -> bool:
     """Say whether the added lines could import something from outside the standard library."""
+    if "import" not in (source.new or source.file.added_text):
+        return False
     for line in source.fresh:
         words = line.text.replace(",", " ").split(None, 4)
         if words[:1] in (["import"], ["from"]):

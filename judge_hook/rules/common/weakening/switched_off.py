@@ -7,7 +7,6 @@ from judge_hook.core.change import Line
 from judge_hook.git.names import is_run_by_place
 from judge_hook.rules.common.clues import Clue, matches
 from judge_hook.rules.common.subject import Source
-from judge_hook.rules.common.weakening import narrowed
 from judge_hook.rules.common.weakening.blocks import indent_of
 from judge_hook.rules.common.weakening.signs import Weakening, lines_with
 
@@ -102,6 +101,8 @@ def find(source: Source) -> Iterator[Weakening]:
     found = [Weakening(clue.meaning, line) for clue, line in matches(clues, source.fresh)]
     yield from found
     if (runs_checks or is_old_config) and source.file.status != "added":
+        from judge_hook.rules.common.weakening import narrowed
+
         yield from _lowered_thresholds(source)
         noted = {weakening.line for weakening in found}
         yield from (weakening for weakening in narrowed.find(source) if weakening.line not in noted)
