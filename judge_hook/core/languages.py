@@ -53,6 +53,7 @@ _LANGUAGE_BY_TAG = {
     "asciidoc": "text",
     "plain-text": "text",
 }
+_TAG_ORDER = list(_LANGUAGE_BY_TAG)
 _TAGS_BY_SUFFIX = EXTENSIONS | {"mts": {"ts"}, "cts": {"ts"}, "jsonc": {"json"}}
 
 _TEST_FOLDERS = frozenset("test tests spec specs testing e2e cypress unittests testsuite".split())
@@ -114,7 +115,8 @@ def is_in_folder(path: str, names: Collection[str]) -> bool:
 
 
 def _language(tags: Collection[str]) -> str:
-    return next((language for tag, language in _LANGUAGE_BY_TAG.items() if tag in tags), "")
+    known = _LANGUAGE_BY_TAG.keys() & tags
+    return _LANGUAGE_BY_TAG[min(known, key=_TAG_ORDER.index)] if known else ""
 
 
 def _interpreter_tags(text: str) -> Collection[str]:

@@ -89,6 +89,8 @@ def _verdict(found: FoundObject, rubric: Rubric, dimensions: Collection[str]) ->
 
 def _takes_back(afterword: str, scores: Scores, rubric: Rubric) -> bool:
     """Whether the text after a reply's JSON contradicts its scores, as when the model only quoted it."""
+    if not afterword.strip():
+        return False
     passes = min(scores.values()) >= (rubric.lowest + rubric.highest) / 2
     if passes and re.search(_OWN_VERDICT_FAILS, afterword):
         return True
