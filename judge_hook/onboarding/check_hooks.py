@@ -9,7 +9,7 @@ from judge_hook.core.programs import GIT_COMMAND, find_program, own_command
 from judge_hook.git.repository import Repository
 from judge_hook.hooks.agents.catalog import AGENTS
 from judge_hook.hooks.agents.settings import project_settings
-from judge_hook.hooks.install import GIT_HOOKS, husky, lefthook, pre_commit_config, worktrees
+from judge_hook.hooks.install import GIT_HOOKS, husky, lefthook, pre_commit_config, standby, worktrees
 from judge_hook.hooks.install.agents import installed_agents, misses_subfolders
 from judge_hook.hooks.install.folders import configured_folder, hooks_folder, is_judges, is_lefthooks
 from judge_hook.hooks.install.launcher import alias_is_outdated, git_command_starts
@@ -36,7 +36,13 @@ def _reinstall(state: State, hook_type: str, message: str) -> Check:
 
 def _check_git_hook(repository: Repository, hook: str) -> Check | None:
     """Check whatever runs Judge for this hook. Returns None if nothing is meant to."""
-    for check_runner in (_check_husky, _check_lefthook, _check_pre_commit_entry, _check_script):
+    for check_runner in (
+        _check_husky,
+        _check_lefthook,
+        _check_pre_commit_entry,
+        _check_script,
+        _check_standby,
+    ):
         check = check_runner(repository, hook)
         if check:
             break
@@ -62,7 +68,7 @@ def _check_git_command(repository: Repository, hook_type: str, file: UserFile) -
 
 def _check_husky(repository: Repository, hook: str) -> Check | None:
     script = husky.husky_script(repository, hook)
-    if not script or not husky.calls_judge(script):
+    if not script or not husky.runs_hooks(repository) or not husky.calls_judge(script):
         return None
     if problem := _check_git_command(repository, hook, script):
         return problem
@@ -79,7 +85,7 @@ def _check_lefthook(repository: Repository, hook: str) -> Check | None:
     if config:
         problem = _check_git_command(repository, hook, config.script(repository.root, hook))
         return problem or Check("ok", hook, f"run by lefthook, from {config.file.name}")
-    if lefthook.was_displaced(repository, hook):
+    if lefthook.was_displaced(repository, hook) and not _check_standby(repository, hook):
         return _reinstall("fault", hook, "lefthook has replaced Judge's hook, and has no entry for Judge")
     return None
 
@@ -114,6 +120,13 @@ def _check_script(repository: Repository, hook: str) -> Check | None:
     if is_outdated(path):
         return _reinstall("warning", hook, f"an older Judge wrote {path}")
     return Check("ok", hook, str(path))
+
+
+def _check_standby(repository: Repository, hook: str) -> Check | None:
+    if hook != "pre-push" or not standby.stands_by(repository):
+        return None
+    message = "another tool has taken Judge's hook away; only git 2.54 or later still runs Judge here"
+    return _reinstall("warning", hook, message)
 
 
 def _finds_judge(script: Path) -> bool:

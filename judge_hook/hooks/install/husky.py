@@ -10,6 +10,7 @@ from judge_hook.hooks.install.folders import configured_folder
 from judge_hook.hooks.install.script_text import SHEBANG
 from judge_hook.store.user_file import UserFile
 
+_FOLDER = ".husky"
 _BEGIN = "# judge-hook: begin\n"
 _END = "# judge-hook: end\n"
 _OUR_LINES = re.compile(f"{_BEGIN}.*?{_END}", re.S)
@@ -28,13 +29,25 @@ fi
 
 
 def husky_script(repository: Repository, hook: str) -> UserFile | None:
-    """The team's script for this hook, or None if husky does not run this repository's hooks."""
+    """The team's script for this hook, or None if the repository does not use husky.
+
+    In a fresh clone husky does not run the hooks yet, but it takes them at the first `npm install`.
+    """
+    if runs_hooks(repository):
+        return UserFile(repository.root, (_scripts_folder(repository) / hook).as_posix())
+    if not configured_folder(repository) and (repository.root / _FOLDER).is_dir():
+        return UserFile(repository.root, f"{_FOLDER}/{hook}")
+    return None
+
+
+def runs_hooks(repository: Repository) -> bool:
+    """Whether git looks for this repository's hooks in husky's folder."""
+    return _scripts_folder(repository).name == _FOLDER
+
+
+def _scripts_folder(repository: Repository) -> Path:
     folder = Path(configured_folder(repository))
-    if folder.name == "_":
-        folder = folder.parent
-    if folder.name != ".husky":
-        return None
-    return UserFile(repository.root, (folder / hook).as_posix())
+    return folder.parent if folder.name == "_" else folder
 
 
 def calls_judge(script: UserFile) -> bool:

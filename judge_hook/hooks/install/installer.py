@@ -5,9 +5,17 @@ from collections.abc import Sequence
 from judge_hook.core.programs import GIT_COMMAND
 from judge_hook.core.text import printable
 from judge_hook.git.repository import Repository
-from judge_hook.hooks.install import GIT_HOOKS, husky, lefthook, pre_commit_config, scripts, worktrees
+from judge_hook.hooks.install import (
+    GIT_HOOKS,
+    husky,
+    lefthook,
+    pre_commit_config,
+    scripts,
+    standby,
+    worktrees,
+)
 from judge_hook.hooks.install.agents import install_agent, installed_agents, uninstall_agent
-from judge_hook.hooks.install.folders import hooks_folder, is_lefthooks
+from judge_hook.hooks.install.folders import configured_folder, hooks_folder, is_lefthooks
 from judge_hook.hooks.install.launcher import remove_alias, set_alias
 from judge_hook.store.user_file import UserFile
 
@@ -55,17 +63,25 @@ def _install_git_hook(repository: Repository, hook: str, options: Sequence[str])
     done = []
     if script := husky.husky_script(repository, hook):
         done.append(husky.add_call(script, hook, options))
-    else:
-        uses_lefthook = bool(lefthook.find_configs(repository.root))
-        if uses_lefthook:
-            done.append(lefthook.add_entry(repository, hook, options))
-        # Until lefthook has installed its own hook, only Judge's script can run Judge.
-        if not (uses_lefthook and is_lefthooks(hooks_folder(repository) / hook)):
-            done.append(scripts.install_script(repository, hook, options))
-        if hook == "pre-push":
-            lefthook.watch_for_lefthook(repository)
+    if not husky.runs_hooks(repository):
+        done += _install_without_husky(repository, hook, options)
     if worktrees.needs_linked_hook(repository):
         worktrees.add_linked_hook(repository, hook, options)
+    return done
+
+
+def _install_without_husky(repository: Repository, hook: str, options: Sequence[str]) -> list[str]:
+    done = []
+    uses_lefthook = bool(lefthook.find_configs(repository.root))
+    if uses_lefthook:
+        done.append(lefthook.add_entry(repository, hook, options))
+    # Until lefthook has installed its own hook, only Judge's script can run Judge.
+    if not (uses_lefthook and is_lefthooks(hooks_folder(repository) / hook)):
+        done.append(scripts.install_script(repository, hook, options))
+    if hook == "pre-push":
+        lefthook.watch_for_lefthook(repository)
+        if not configured_folder(repository):
+            standby.add_standby(repository, options)
     return done
 
 
@@ -74,8 +90,10 @@ def _uninstall_git_hook(repository: Repository, hook: str) -> list[str]:
     done = lefthook.remove_entry(repository, hook)
     if script := husky.husky_script(repository, hook):
         done.append(husky.remove_call(script))
-    elif removed := scripts.uninstall_script(repository, hook):
+    if removed := scripts.uninstall_script(repository, hook):
         done.append(removed)
+    if hook == "pre-push":
+        standby.remove_standby(repository)
     if not done:
         done.append(f"no {hook} hook of Judge's is installed")
     for hook_id in pre_commit_config.listed_for(repository.root, hook):

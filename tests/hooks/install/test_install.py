@@ -67,6 +67,18 @@ def test_husky_keeps_judge_when_it_rewrites_its_hooks(repo, model):
     assert (repo.path / ".husky/pre-push").read_text() == ours
 
 
+def test_in_a_fresh_clone_judge_runs_before_and_after_husky_takes_the_hooks(repo):
+    repo.land({".husky/pre-commit": "true\n", ".gitignore": "_\n"})
+    run_here(repo, "install")
+    assert "run by husky" not in run_here(repo, "doctor")[1]
+    repo.commit({"broken.py": "def f(:\n"})
+    assert "error[syntax]" in repo.push().output
+
+    repo.git("config", "core.hooksPath", ".husky/_")
+    add_hook(repo, ".husky/_/pre-push", '#!/bin/sh\nsh -e .husky/pre-push "$@"\n')
+    assert "error[syntax]" in repo.push().output
+
+
 def test_huskys_commit_hook_runs_judge_before_it_ends(repo, model):
     repo.land({".husky/pre-commit": "#!/bin/sh\nexec true\n"})
     repo.git("config", "core.hooksPath", ".husky")
