@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from judge_hook.core.hashing import hash_of
-from judge_hook.git import asking
+from judge_hook.git import asking, fetches
 from judge_hook.git.policy import copy_folder
 from judge_hook.git.push_input import PushedRef
 from judge_hook.git.remotes import (
@@ -149,10 +149,23 @@ class Destination:
         """The commits of tracking refs that the destination may well lack."""
         if not self._has_one_place():
             return tracked
+        self._doubt_unknown_fetches()
         if any(map(self._contradicts_tracking, refs)):
             self._memory.doubted = sorted(tracked)
             self._save()
         return tracked.intersection(self._memory.doubted)
+
+    def _doubt_unknown_fetches(self) -> None:
+        """Doubt what may have been fetched while the remote had another URL for a time."""
+        memory, config_time = self._memory, fetches.config_time(self._repository)
+        if not self._remote or memory.config_time == config_time:
+            return
+        unknown = fetches.of_unknown_origin(
+            self._repository, self.remotes, self.name, self.tracking, since=memory.config_time
+        )
+        memory.doubted = sorted(unknown.union(memory.doubted))
+        memory.config_time = config_time
+        self._save()
 
     def _contradicts_tracking(self, ref: PushedRef) -> bool:
         """Whether the remote branch was deleted or rewound since its tracking ref was updated.

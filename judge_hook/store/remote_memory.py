@@ -19,6 +19,7 @@ class RemoteMemory:
     moved: bool = False  # the URL has changed, so `REMOTE/HEAD` may be out of date too
     default_branch: str = ""  # as the remote itself named it
     tracking_head: str = ""  # what `REMOTE/HEAD` named at that time
+    config_time: int = 0  # when the clone's git config had last been written
     asked_at: float = 0
     copied_at: float = 0  # when the default branch was last fetched for its policy
 

@@ -69,6 +69,43 @@ def test_a_fetch_from_the_new_url_does_not_vouch_for_old_tracking_refs(repo):
     assert "error[secret]" in cloned.push("origin/private:refs/heads/copy").output
 
 
+@pytest.mark.parametrize(
+    ("branch", "fetches_again", "has_run_before"),
+    [("private", False, True), ("private", True, True), ("private", True, False), ("main", False, True)],
+)
+def test_what_was_fetched_while_the_url_was_another_is_scanned(repo, branch, fetches_again, has_run_before):
+    cloned = clone(repo)
+    if has_run_before:
+        cloned.commit({"stats.py": GOOD})
+        assert cloned.push("HEAD:refs/heads/first").returncode == 0
+    private = empty_remote(repo, "private.git")
+    repo.commit({"key.txt": github_token()})
+    repo.git("push", "-q", private, f"HEAD:refs/heads/{branch}")
+
+    public = cloned.git("remote", "get-url", "origin")
+    cloned.git("remote", "set-url", "origin", private)
+    cloned.git("fetch", "-q")
+    cloned.git("remote", "set-url", "origin", public)
+    if fetches_again:
+        cloned.git("fetch", "-q")
+    assert "error[secret]" in cloned.push(f"origin/{branch}:refs/heads/copy").output
+
+
+def test_an_edit_of_the_config_alone_raises_no_question(repo, questions):
+    cloned = clone(repo)
+    repo.git("switch", "-qc", "theirs")
+    repo.land({"notes.md": "# Notes\n"})
+    cloned.git("fetch", "-q")
+    cloned.git("switch", "-q", "theirs")  # this writes the config
+    questions()
+    for name in ("one", "two"):
+        cloned.git("switch", "-qc", name)
+        cloned.commit({f"{name}.py": GOOD})
+        assert cloned.push("-u", name).returncode == 0
+        cloned.git("config", "some.setting", name)
+    assert questions() == []
+
+
 @pytest.mark.parametrize("setting", ["second push URL", "second URL", "push URL", "pushInsteadOf"])
 def test_every_url_that_a_push_goes_to_is_asked(leaky, setting):
     private, public = f"{leaky.path}.git", empty_remote(leaky, "public.git")
