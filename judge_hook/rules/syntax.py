@@ -19,11 +19,15 @@ _WAY_PAST = "if it is broken on purpose, put it under fixtures/ or list it under
 
 def check_file(source: Source) -> Iterator[Finding]:
     """Block a file that is certainly broken, and note one that may be."""
+    if _language(source) == "notebook":  # too large to parse as JSON, but its cells are small
+        yield from _check_cells(source)
     if _language(source) not in LANGUAGES or source.new is None:
         return
     change = source.subject.change
     problem = _problem_in_any_encoding(source, source.new, change.after, source.path)
     if not problem:
+        if source.language == "notebook":
+            yield from _check_cells(source)
         return
     if problem.certainty == "unchecked":
         yield source.finding(NAME, "note", problem.line, quoted(problem.message, 400))
@@ -40,6 +44,20 @@ def check_file(source: Source) -> Iterator[Finding]:
         yield source.finding(NAME, "block", problem.line, message, "correct the syntax", _WAY_PAST)
     else:
         yield source.finding(NAME, "note", problem.line, message)
+
+
+def _check_cells(source: Source) -> Iterator[Finding]:
+    """Block a notebook's cell that is cut off, and note one that does not parse for another reason."""
+    from judge_hook.rules.common.parsing.cells import broken_cells
+
+    may_be_broken = _may_be_broken_on_purpose(source, _is_new(source))
+    project = source.subject.change.after
+    for problem in broken_cells(source.new or "", source.path, project, before=source.old or ""):
+        message = f"a cell does not parse: {quoted(problem.message)}"
+        if problem.is_certain and not may_be_broken:
+            yield source.finding(NAME, "block", problem.line, message, "correct the syntax", _WAY_PAST)
+        else:
+            yield source.finding(NAME, "note", problem.line, message)
 
 
 def _language(source: Source) -> str:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from judge_hook.rules.common import python_code, trees
 from judge_hook.rules.common.parsing.examine import problem_in
 from judge_hook.rules.common.parsing.problem import Code
+from support.changes import code_cell, notebook
 
 BLOCK, NOTE, CLEAN = {"block syntax"}, {"note syntax"}, set()
 SAMPLES = {
@@ -260,3 +261,37 @@ def test_dense_python_gets_the_grammar_and_denser_still_a_person(said, monkeypat
 def test_a_problem_lies_in_the_text(language, text):
     problem = problem_in(Code(language, "a", text))
     assert problem is None or 1 <= problem.line <= text.count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("x = 1\nprint(sum([x, 2]", BLOCK),
+        ("%matplotlib inline\n!pip install (\nprint(sum([1, 2]", BLOCK),
+        ("answer = # your code here", NOTE),
+        ("for x in y:\nprint(x)", NOTE),
+        ("%%bash\ncase $x in a) ;; esac", CLEAN),
+        ("if True:\n    !ls (\nfiles = !ls\nlen?", CLEAN),
+        ("x = (5\n     % 3,\n     1\n     != 2)", CLEAN),
+        ("pip install numpy", CLEAN),
+        ("    x = 1\n    await f(x)", CLEAN),
+        (">>> print(1)\n1", CLEAN),
+    ],
+)
+def test_a_notebooks_cells(said, source, expected):
+    assert said({}, {"a.ipynb": notebook(code_cell("x = 1"), code_cell(source))}) == expected
+
+
+def test_a_broken_cell_is_found_at_its_line_in_the_file(found):
+    text = notebook(code_cell("# (", kind="markdown"), code_cell("x = 1\nprint(sum([x, 2]"))
+    (finding,) = found({"a.ipynb": notebook(code_cell("x = 1"))}, {"a.ipynb": text})
+    assert "print(sum" in text.splitlines()[finding.line - 1]
+
+
+def test_cells_that_were_broken_or_are_meant_to_be_or_are_not_python(said):
+    broken = code_cell("print(1")
+    assert said({"a.ipynb": notebook(broken)}, {"a.ipynb": notebook(code_cell("x = 1"), broken)}) == CLEAN
+    tagged = broken | {"metadata": {"tags": ["raises-exception"]}}
+    shown = code_cell("print(2", {"output_type": "error", "ename": "SyntaxError"})
+    assert said({}, {"a.ipynb": notebook(tagged, shown)}) == CLEAN
+    assert said({}, {"a.ipynb": notebook(broken).replace("python3", "bash")}) == CLEAN
