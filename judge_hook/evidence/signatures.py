@@ -13,6 +13,8 @@ _PASSING_DETAILS = (
     r"(?<![\w.])\d+(?:\.\d+)? ?(?:[mµn]?s|seconds)\b|duration_ms:? [\d.]+",
     r"/(?:tmp|private/var/folders)/[^\s'\"]*",
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:[\d.,]+",
+    r"\bStart at +[\d:]+|\bDuration +\d.*|, estimated \d+ s",  # the summaries of Vitest and Jest
+    r"\(\d+(?:\.\d+)? ?m?s\)",  # a test's time, which Jest and Mocha give only if it is long
     r"(?<=') \(\d+\)(?= panicked)",
 )
 _ERROR_LINE = r"(?m)^(?:E )?[ \t]*((?:[\w.$]*(?:Error|Exception)\b|assert |Failed: |panic: ).*)"
