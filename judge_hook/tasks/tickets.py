@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from judge_hook.core.process import Finished, run
 from judge_hook.core.text import printable, shorten
-from judge_hook.git.runner import Git, NotARepository
+from judge_hook.git.user_settings import is_inside, read_user_settings
 from judge_hook.secrets.masking import mask
 from judge_hook.tasks.plans import Unreadable
 
@@ -19,7 +19,6 @@ MAX_OUTPUT_BYTES = 100_000
 COMMAND, PROJECTS = "judge.ticketCommand", "judge.ticketProjects"
 _VARIABLES = {COMMAND: "JUDGE_TICKET_COMMAND", PROJECTS: "JUDGE_TICKET_PROJECTS"}
 _PLACEHOLDER = "{id}"
-_USERS_SCOPES = ("system", "global")
 # These lead to the repository, where the change is.
 _WITHHELD_VARIABLES = ("GIT_", "PYTHONPATH", "PWD", "OLDPWD")
 _TERMINAL_CODE = r"\x1b\[[0-9;?]*[A-Za-z]"
@@ -83,7 +82,7 @@ class Tracker(NamedTuple):
             words = [os.path.expanduser(word) for word in shlex.split(self.command)]
         except ValueError as error:
             raise Unreadable(f"the ticket command is not valid: {str(error).lower()}") from None
-        if any(os.path.isabs(word) and _is_inside(Path(word), self.root) for word in words):
+        if any(os.path.isabs(word) and is_inside(Path(word), self.root) for word in words):
             raise Unreadable("the ticket command names a file in the repository, which a change could edit")
         program = shutil.which(words[0], path=self._search_path())
         if not program or not os.path.isabs(program):
@@ -95,39 +94,19 @@ class Tracker(NamedTuple):
     def _search_path(self) -> str:
         """PATH without the repository's own folders, such as that of its virtual environment."""
         folders = filter(os.path.isabs, os.get_exec_path())
-        return os.pathsep.join(folder for folder in folders if not _is_inside(Path(folder), self.root))
+        return os.pathsep.join(folder for folder in folders if not is_inside(Path(folder), self.root))
 
 
 def find_tracker(folder: Path) -> Tracker:
     """Read the tracker's settings from the environment, or else from the user's own git config."""
-    git = Git(folder)
-    try:
-        listed = git.text("config", "-z", "--show-scope", "--show-origin", "--list", ok=(0, 1))
-    except NotARepository:  # there is no git
-        listed = ""
     root = next((one for one in (folder, *folder.parents) if (one / ".git").exists()), None)
-    names = {name.lower(): name for name in _VARIABLES}
-    values, ignored = {}, []
-    fields = listed.split("\0")
-    for scope, origin, entry in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
-        key, _, value = entry.partition("\n")
-        if key not in names:
-            continue
-        # The user's own file may include one that the repository holds.
-        if scope in _USERS_SCOPES and not _is_inside(folder / origin.removeprefix("file:"), root):
-            values[names[key]] = value
-        else:
-            ignored.append(names[key])
+    in_config, ignored = read_user_settings(folder, root, _VARIABLES)
+    values = {}
     for name, variable in _VARIABLES.items():
-        values[name] = os.environ.get(variable, "").strip() or values.get(name, "").strip()
+        last = in_config[name][-1] if in_config[name] else ""
+        values[name] = os.environ.get(variable, "").strip() or last.strip()
     projects = values[PROJECTS].upper().replace(",", " ").split()
     return Tracker(root, values[COMMAND], tuple(projects), tuple(ignored))
-
-
-def _is_inside(path: Path, root: Path | None) -> bool:
-    """Whether the path, or what it links to, is in the work tree."""
-    places = (os.path.abspath(path), os.path.realpath(path))
-    return root is not None and any(Path(place).is_relative_to(root) for place in places)
 
 
 def _text_of(finished: Finished) -> str:
