@@ -32,8 +32,9 @@ def choose_commands(repository: Repository, choices: Choices, config: Config) ->
 def steps_to_run(repository: Repository, setup: Setup, choices: Choices) -> Iterator[str]:
     """List what is left to do before the tests are run for each change."""
     if setup.config.run and not setup.run_config:
-        yield "have everyone upgrade Judge, in the workflows too: older versions refuse a config with [run]"
-        yield f"then land {CONFIG_FILE} on the default branch: nothing is run until it is there"
+        if repository.object(f"HEAD:{CONFIG_FILE}"):  # so the team already uses some version of Judge
+            yield "have everyone upgrade Judge, in the workflows too: older ones refuse a config with [run]"
+        yield f"land {CONFIG_FILE} on the default branch: nothing is run until it is there"
     if not setup.config.run and choices.run == "unsaid":
         for commands in committed_commands(repository)[:1]:
             yield f"to run `{commands.test}` in a sandbox for each change, use `{own_command()} init --run`"

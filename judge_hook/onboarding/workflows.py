@@ -39,10 +39,10 @@ def has_own_endpoint(model: str) -> bool:
 def check_workflows(root: Path) -> Iterator[Check]:
     """Find what is out of date or unfinished in the repository's workflows."""
     gating, scheduled = (UserFile(root, name) for name in WORKFLOW_FILES)
-    for file in (gating, scheduled):
-        if f"uses: {PLACEHOLDER_ACTION}" in file.text:
-            message = f"{file.name} uses the placeholder {PLACEHOLDER_ACTION}"
-            yield Check("warning", "workflow", message, "name the repository that you got Judge from")
+    unfinished = [file.name for file in (gating, scheduled) if f"uses: {PLACEHOLDER_ACTION}" in file.text]
+    if unfinished:
+        message = f"{PLACEHOLDER_ACTION} is a placeholder in {' and '.join(unfinished)}"
+        yield Check("warning", "workflow", message, "name the repository that you got Judge from")
 
     problems = workflow_problems(gating.text)
     for problem in problems:

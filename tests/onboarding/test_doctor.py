@@ -141,7 +141,7 @@ def test_the_released_workflow(ready):
 
 def test_new_workflows_with_the_placeholder_or_without_the_schedule(ready):
     run_here(ready, "init", "--workflow")
-    assert ["placeholder" in check["message"] for check in troubles(ready)] == [True, True]
+    assert ["placeholder" in check["message"] for check in troubles(ready)] == [True]
     ready.write({".github/workflows/judge-schedule.yml": None})
     assert "there is no .github/workflows/judge-schedule.yml" in run_here(ready, "doctor")[1]
 

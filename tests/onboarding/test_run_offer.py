@@ -41,7 +41,8 @@ def checks(repo):
 def test_after_init_and_landing_a_broken_test_blocks(project, sandbox):
     said = init(project, "--model", "none", "--run")
     assert f"`{UNITTEST}` passed in " in said
-    assert said.index("upgrade Judge") < said.index("nothing is run until")
+    assert "nothing is run until" in said
+    assert "upgrade Judge" not in said
     assert [one["state"] for one in checks(project)] == ["warning", "ok", "ok"]
 
     project.git("add", "-A")
@@ -152,3 +153,9 @@ def test_any_command_joins_any_config_and_its_comments_stay(config, test):
 def test_a_table_that_cannot_be_extended_is_left_alone():
     with pytest.raises(JudgeError, match="by hand"):
         with_commands("run = { required = true }\n", Commands("make test"))
+
+
+def test_a_team_that_already_uses_judge_is_told_to_upgrade_first(project, sandbox):
+    project.land({".judge.toml": 'model = "none"\n'})
+    said = init(project, "--run")
+    assert said.index("upgrade Judge") < said.index("nothing is run until")
