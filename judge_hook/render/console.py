@@ -27,8 +27,7 @@ def show(outcomes: Sequence["Outcome"], format_name: str, endings: Sequence[str]
     """Print the outcomes in this format. In text, each is followed by its closing message from `endings`."""
     from judge_hook.render.terminal import Terminal
 
-    if running_agent():
-        outcomes = [_without_ways_past(outcome) for outcome in outcomes]
+    outcomes = [for_this_reader(outcome) for outcome in outcomes]
     if format_name != "text":
         print(render(format_name, outcomes))
         return
@@ -40,7 +39,10 @@ def show(outcomes: Sequence["Outcome"], format_name: str, endings: Sequence[str]
             print(f"\n{endings[index]}")
 
 
-def _without_ways_past(outcome: "Outcome") -> "Outcome":
+def for_this_reader(outcome: "Outcome") -> "Outcome":
+    """Return the outcome as it may be printed. A coding agent is not told how to get past a rule."""
+    if not running_agent():
+        return outcome
     findings = [finding.model_copy(update={"way_past": ""}) for finding in outcome.findings]
     return outcome.model_copy(update={"findings": findings})
 

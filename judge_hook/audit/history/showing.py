@@ -14,6 +14,7 @@ from judge_hook.core.errors import JudgeError
 from judge_hook.core.programs import own_command
 from judge_hook.core.records import Outcome
 from judge_hook.core.text import one_line, printable
+from judge_hook.render.console import for_this_reader
 from judge_hook.render.lead import VERDICT_WORDS
 from judge_hook.render.terminal import Terminal
 
@@ -38,7 +39,7 @@ def look_up(sources: Sources, name: str | None) -> Shown:
         hint = "" if sources.github else "; for the Action's runs, add --github"
         raise JudgeError(_why_not_found(sources, name) + hint)
     (row,) = rows_of(found[:1], past, repository)
-    return Shown(row, found[1:])
+    return Shown(row._replace(outcome=for_this_reader(row.outcome)), found[1:])
 
 
 def _why_not_found(sources: Sources, name: str | None) -> str:

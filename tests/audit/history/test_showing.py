@@ -5,6 +5,7 @@ import pytest
 from cmarkgfm import github_flavored_markdown_to_html
 from cmarkgfm.cmark import Options
 
+from judge_hook.core.records import Finding
 from support.logs import log, logged, marked, overridden
 from support.outcomes import hostile_outcome, with_everything
 from support.pages import HOSTILE, Page
@@ -42,3 +43,14 @@ def test_hostile_text_stays_text_on_a_page_and_in_markdown(cli):
     source = cli("show", "--log", path, "--format", "markdown").out
     page = Page(github_flavored_markdown_to_html(source, Options.CMARK_OPT_UNSAFE))
     assert {tag for tag, _ in page.elements}.isdisjoint({"img", "script", "a"})
+
+
+@pytest.mark.parametrize("name", ["text", "json", "markdown", "sarif", "html"])
+def test_an_agent_is_not_shown_the_way_past_a_rule(cli, monkeypatch, name):
+    finding = Finding(rule="syntax", severity="block", message="broken", fix="mend it", way_past="exclude it")
+    logged(with_everything(findings=[finding]))
+    assert "exclude it" in cli("show", "--format", name).out
+    monkeypatch.setenv("CLAUDECODE", "1")
+    text = cli("show", "--format", name).out
+    assert "mend it" in text
+    assert "exclude it" not in text
