@@ -35,12 +35,16 @@ def print_figures(rows: Sequence[Row], finished: Mapping[str, Mapping[str, Outco
 
 
 def share(outcomes: Sequence[Outcome], verdict: str) -> str:
-    """How many outcomes have this verdict, with Wilson's 95% interval."""
+    """How many outcomes have this verdict."""
     if not outcomes:
         return ""
-    count = sum(outcome.verdict == verdict for outcome in outcomes)
-    low, high = wilson_interval(count, len(outcomes))
-    return f"{count}/{len(outcomes)} ({low:.0%} to {high:.0%})"
+    return ratio(sum(outcome.verdict == verdict for outcome in outcomes), len(outcomes))
+
+
+def ratio(count: int, total: int) -> str:
+    """A count and its total, with Wilson's 95% interval."""
+    low, high = wilson_interval(count, total)
+    return f"{count}/{total} ({low:.0%} to {high:.0%})"
 
 
 def waits(outcome: Outcome) -> int:

@@ -23,6 +23,7 @@ def main(work: str, clones: str) -> None:
                 "label": "bad" if entry["label"] == "regression" else "good",
                 "repository": str(Path(clones, entry["repository"].replace("/", "+")).resolve()),
                 "range": entry["commit"],
+                "fix": entry.get("fix"),
             }
             lines.append(json.dumps(row) + "\n")
         Path(work, f"{split}.jsonl").write_text("".join(lines))
