@@ -8,7 +8,7 @@ import shutil
 import time
 from pathlib import Path
 
-from benchmarks.measure import IMPORT_FLOOR, Timed, compare, scratch_world
+from benchmarks.measure import Timed, compare, import_floor, scratch_world
 from support.repo import Repo
 from support.repositories import many_files, small_push
 from support.samples import GOOD
@@ -47,7 +47,7 @@ def measure(folder: Path) -> None:
     time.sleep(1)  # git reads every file again that is as new as its index
     wide.git("status")
     rows = [
-        Timed("Importing GitPython, requests and pydantic", IMPORT_FLOOR),
+        import_floor(),
         start("Start, with uncommitted files", small),
         turn("Stop, no change", small, None),
         turn("Stop, one new file", small, GOOD),

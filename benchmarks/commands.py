@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, scratch_world
+from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, import_floor, scratch_world
 from benchmarks.report import write_log
 from benchmarks.speed import push
 from support.github.site import Site
@@ -15,16 +15,15 @@ from support.github.stand_in import StandIn
 from support.judges import anchor_in, fair
 from support.model_server import ACCEPT
 from support.repo import Repo
-from support.repositories import many_files, module, small_push
+from support.repositories import Files, many_files, new_modules, small_push
 
 
-def action(site: Site, lines: int) -> Timed:
+def action(site: Site, lines: int, edits: Files | None = None) -> Timed:
     """`judge-hook github` on a new pull request and a fresh runner, with its fetch and its posts."""
     row = Timed(f"The Action, {lines:,} changed lines", [*JUDGE, "github"], expect="accepted")
 
     def open_pull() -> None:
-        starts = range(0, lines // 5, 40)
-        files = {f"src/new{n}.py": module(f"new{n}", min(40, lines // 5), site.runs + 1) for n in starts}
+        files = {**new_modules(lines, step=site.runs + 1), **(edits or {})}
         number = site.open_pull(files, f"topic{site.runs}")
         runner = site.new_runner(site.pull_event(number), f"refs/pull/{number}/head")
         row.folder, row.env = runner / "work", site.variables(runner, "pull_request")
@@ -70,7 +69,7 @@ if __name__ == "__main__":
         with StandIn(f"{project.path}.git") as server:
             site = Site(project, server, folder)
             rows = [
-                Timed("Importing GitPython, requests and pydantic", IMPORT_FLOOR),
+                import_floor(),
                 Timed("Importing PyGithub too", [*IMPORT_FLOOR[:-1], f"import github\n{IMPORT_FLOOR[-1]}"]),
                 *(action(site, lines) for lines in (10, 1000, 10_000)),
                 *(row for runs in (10_000, 100_000) for row in beside_a_log(folder, runs)),

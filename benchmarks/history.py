@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, scratch_world
+from benchmarks.measure import JUDGE, Timed, compare, import_floor, scratch_world
 from benchmarks.report import write_log
 from support.logs import judged, log_text
 from support.repo import Repo
@@ -38,7 +38,7 @@ def main() -> None:
             ("mark", "to review"),
             (f"mark right --run-id {run_id}", "is marked"),
         ]
-        rows = [Timed("Importing GitPython, requests and pydantic", IMPORT_FLOOR)]
+        rows = [import_floor()]
         for words, expected in commands:
             rows.append(Timed(f"`{words}`", [*JUDGE, *words.split()], repo.path, expect=expected))
         compare(rows, 7)

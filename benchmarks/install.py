@@ -1,6 +1,6 @@
 """A cold install of Judge: its wheel into a fresh virtual environment, with no pip cache.
 
-usage: python -m benchmarks.install
+usage: python -m benchmarks.install [RUNS]
 
 It downloads the dependencies as your pip is set up to, so the times depend on your connection. Packages and
 size are what the install adds to an empty environment, compiled bytecode included.
@@ -11,11 +11,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from support.repo import PROJECT
 
-RUNS = 3
 # What is installed, and an import that shows it to be whole.
 _EXTRAS = {"": "judge_hook.gate", "[local]": "judge_hook.gate, huggingface_hub, xllamacpp"}
 
@@ -33,6 +33,14 @@ def _contents(venv: Path) -> tuple[int, float]:
     return len(packages), sum(path.stat().st_size for path in files) / 2**20
 
 
+def _require_bytecode(venv: Path) -> None:
+    """End the benchmark unless the install has compiled Judge. Otherwise the first push would have to."""
+    [package] = venv.glob("lib/*/site-packages/judge_hook")
+    for source in package.rglob("*.py"):
+        if not Path(cache_from_source(str(source))).exists():
+            sys.exit(f"The install left {source} without bytecode.")
+
+
 def cold_install(requirement: str, imports: str) -> tuple[float, int, float]:
     """Seconds, packages and megabytes."""
     with tempfile.TemporaryDirectory(prefix="judge-benchmark-") as folder:
@@ -44,19 +52,21 @@ def cold_install(requirement: str, imports: str) -> tuple[float, int, float]:
         _run(*python, "-m", "pip", "install", "--no-cache-dir", "--disable-pip-version-check", requirement)
         seconds = time.perf_counter() - began
         packages, size = _contents(venv)
+        _require_bytecode(venv)
         _run(*python, "-c", f"import {imports}")
         _run(*python, venv / "bin/judge-hook", "--help")
     return seconds, packages - packages_before, size - size_before
 
 
 def main() -> None:
+    count = int(sys.argv[1]) if sys.argv[1:] else 3
     with tempfile.TemporaryDirectory(prefix="judge-benchmark-") as folder:
         _run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, PROJECT)
         [wheel] = Path(folder).glob("*.whl")
         print(f"The wheel is {wheel.stat().st_size / 2**10:,.0f} kB. Python {sys.version.split()[0]}.")
-        print(f"\n| Median of {RUNS} | Seconds | Packages | MB installed |\n|---|--:|--:|--:|")
+        print(f"\n| Median of {count} | Seconds | Packages | MB installed |\n|---|--:|--:|--:|")
         for extra, imports in _EXTRAS.items():
-            runs = [cold_install(f"{wheel}{extra}", imports) for _ in range(RUNS)]
+            runs = [cold_install(f"{wheel}{extra}", imports) for _ in range(count)]
             seconds, packages, size = map(statistics.median, zip(*runs, strict=True))
             print(f"| `judge-hook{extra}` | {seconds:.1f} | {packages} | {size:.0f} |", flush=True)
 

@@ -20,13 +20,16 @@ _LAUNCHER = """
 import os, sys, time
 began = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - began} {usage.ru_maxrss}")
+seconds = time.perf_counter() - began
+open(sys.argv[1], "w").write(f"{seconds} {usage.ru_utime + usage.ru_stime} {usage.ru_maxrss}")
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
 @dataclass
 class Timed:
+    """A command to time, with the figures of its runs so far."""
+
     name: str
     command: Sequence[object]
     folder: Path = Path()
@@ -35,9 +38,12 @@ class Timed:
     before: Callable[[], object] = lambda: None
     env: dict[str, str] = field(default_factory=dict)
     seconds: list[float] = field(default_factory=list)
+    cpu_seconds: list[float] = field(default_factory=list)
     megabytes: float = 0
+    proof: Callable[[], bool] | None = None  # says after a run whether it did its work, if the output cannot
 
     def run(self) -> None:
+        """Run the command once. The benchmark ends if it does not do what is expected."""
         self.before()
         with tempfile.NamedTemporaryFile("r") as figures:
             done = subprocess.run(
@@ -48,28 +54,52 @@ class Timed:
                 capture_output=True,
                 text=True,
             )
-            if self.expect not in done.stdout + done.stderr or (done.returncode and not self.expect):
+            if not self._has_worked(done):
                 sys.exit(
                     f"{self.name}: expected {self.expect!r}, got\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
                 )
-            seconds, peak = map(float, figures.read().split())
+            seconds, cpu_seconds, peak = map(float, figures.read().split())
         self.seconds.append(seconds)
+        self.cpu_seconds.append(cpu_seconds)
         self.megabytes = max(self.megabytes, peak / (2**20 if sys.platform == "darwin" else 2**10))
+
+    def _has_worked(self, done: subprocess.CompletedProcess[str]) -> bool:
+        if self.proof:
+            return self.proof()
+        if self.expect:
+            return self.expect in done.stdout + done.stderr
+        return done.returncode == 0
 
     @property
     def median(self) -> float:
-        return statistics.median(self.seconds[1:])  # the first run warms the caches
+        """The median time. The first run only warms the caches."""
+        return statistics.median(self.seconds[1:])
+
+    @property
+    def cpu_median(self) -> float:
+        """The median processor time, with git's, which a busy machine changes less."""
+        return statistics.median(self.cpu_seconds[1:])
 
 
-def compare(rows: Sequence[Timed], runs: int) -> None:
-    """Interleaved, so that a busy moment hits all alike. Ratios are to the first row."""
+def import_floor() -> Timed:
+    """Make the row that the others are compared with."""
+    return Timed("Importing GitPython, requests and pydantic", IMPORT_FLOOR)
+
+
+def interleave(rows: Sequence[Timed], runs: int) -> None:
+    """Run each row in turn, so that a busy moment hits all alike."""
     for _ in range(runs + 1):
         for row in rows:
             row.run()
-    print(f"\n| Median of {runs} | ms | Ratio | Peak MB |\n|---|--:|--:|--:|")
+
+
+def compare(rows: Sequence[Timed], runs: int) -> None:
+    """Time the rows, and print a table with each one's ratio to the first."""
+    interleave(rows, runs)
+    print(f"\n| Median of {runs} | ms | Ratio | Processor ms | Peak MB |\n|---|--:|--:|--:|--:|")
     for row in rows:
-        ratio = row.median / rows[0].median
-        print(f"| {row.name} | {row.median * 1000:,.0f} | {ratio:.2f} | {row.megabytes:.0f} |")
+        wall = f"{row.median * 1000:,.0f} | {row.median / rows[0].median:.2f}"
+        print(f"| {row.name} | {wall} | {row.cpu_median * 1000:,.0f} | {row.megabytes:.0f} |", flush=True)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks.measure import IMPORT_FLOOR, Timed, compare, scratch_world
+from benchmarks.measure import Timed, compare, import_floor, scratch_world
 from benchmarks.speed import push
 from support.model_server import ACCEPT, KEY, ModelServer, completion
 from support.repositories import small_push
@@ -174,7 +174,7 @@ def side_by_side(options: argparse.Namespace) -> None:
             deepeval(options.deepeval, diff, lenient),
             pr_agent(options.pr_agent, diff, lenient),
         ]
-        floor = Timed("Importing GitPython, requests and pydantic", IMPORT_FLOOR)
+        floor = import_floor()
         compare([judge, *peers, floor], options.runs)
     print("\n| Each run | Model requests |\n|---|--:|")
     for row in (judge, *peers):

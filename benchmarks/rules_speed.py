@@ -6,7 +6,7 @@ python -m benchmarks.rules_speed [--runs 5]
 import argparse
 import time
 
-from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, compare, scratch_world
+from benchmarks.measure import JUDGE, Timed, compare, import_floor, scratch_world
 from benchmarks.rules_history import findings_in
 from judge_hook.core.change import Change, FileChange, Hunk
 from judge_hook.secrets.masking import mask
@@ -67,7 +67,7 @@ def main():
         typed = build(folder / "ts", {"README.md": "# A\n"}, [{f"src/a{n}.ts": script for n in range(50)}])
         compare(
             [
-                Timed("The import floor", IMPORT_FLOOR),
+                import_floor(),
                 rules_on("10,000 lines of Python", large_push(folder / "10k", 10_000)),
                 rules_on("10,000 lines of TypeScript", typed),
                 rules_on("100,000 lines of Python", large_push(folder / "100k", 100_000)),

@@ -5,13 +5,10 @@ usage: python -m benchmarks.running [RUNS]
 The test command does nothing, so all that `[run]` adds to a check is Judge's own time.
 """
 
-import resource
 import shutil
-import statistics
 import sys
-from dataclasses import dataclass, field
 
-from benchmarks.measure import IMPORT_FLOOR, JUDGE, Timed, scratch_world
+from benchmarks.measure import JUDGE, Timed, compare, import_floor, interleave, scratch_world
 from support.model_server import prompt_of, verdict
 from support.replies import finds
 from support.repositories import build, many_files, small_push
@@ -23,39 +20,6 @@ _RULES_ALONE = {"JUDGE_MODEL": "none"}
 _REPRODUCER = "python -c 'import stats; assert stats.mean([1, 3]) == 2'"
 
 
-@dataclass
-class TimedWithCpu(Timed):
-    """A command whose processor time counts too, since a busy machine hardly changes that."""
-
-    cpu_seconds: list[float] = field(default_factory=list)
-
-    def run(self):
-        """Run the command once."""
-        prepare, self.before = self.before, lambda: None
-        prepare()
-        began = _cpu_of_children()
-        super().run()
-        self.cpu_seconds.append(_cpu_of_children() - began)
-        self.before = prepare
-
-    @property
-    def cpu_median(self):
-        """The median processor time. The first run warms the caches."""
-        return statistics.median(self.cpu_seconds[1:])
-
-
-def _cpu_of_children():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def interleave(rows, runs):
-    """Run each row in turn, so that a busy moment hits all alike."""
-    for _ in range(runs + 1):
-        for row in rows:
-            row.run()
-
-
 def added_to_a_run(folder, size, runs):
     """Print what running the tests adds to a check, with and without the kept checkout."""
     config = {".judge.toml": '[run]\ntest = "true"\n', "off.toml": ""}
@@ -64,7 +28,7 @@ def added_to_a_run(folder, size, runs):
     repo.git("remote", "set-head", "origin", "main")
 
     def check(name, expect, *options):
-        return TimedWithCpu(name, [*_CHECK, *options], repo.path, expect=expect, env=_RULES_ALONE)
+        return Timed(name, [*_CHECK, *options], repo.path, expect=expect, env=_RULES_ALONE)
 
     without = check("without [run]", '"execution": null', "--config", "off.toml")
     first, later = check("first run", '"passed"'), check("later runs", '"passed"')
@@ -81,14 +45,10 @@ def reproduced_bug(folder, model, runs):
     repo.git("remote", "set-head", "origin", "main")
     shown = finds(BUG, reproducer=_REPRODUCER)
     model.says(lambda body: shown if "reproducer" in prompt_of(body) else verdict(2))
-    floor = TimedWithCpu("Importing GitPython, requests and pydantic", IMPORT_FLOOR)
-    bug = TimedWithCpu("One reproduced bug", _CHECK, repo.path, expect='"reproduced"')
+    floor = import_floor()
+    bug = Timed("One reproduced bug", _CHECK, repo.path, expect='"reproduced"')
     bug.before = lambda: (repo.path / ".git/judge/verdicts.jsonl").unlink(missing_ok=True)
-    interleave([floor, bug], runs)
-    print(f"\n| Median of {runs} | Seconds | Ratio | Processor seconds | Ratio |\n|---|--:|--:|--:|--:|")
-    for row in (floor, bug):
-        wall = f"{row.median:.2f} | {row.median / floor.median:.2f}"
-        print(f"| {row.name} | {wall} | {row.cpu_median:.2f} | {row.cpu_median / floor.cpu_median:.2f} |")
+    compare([floor, bug], runs)
 
 
 def main():

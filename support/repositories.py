@@ -53,9 +53,15 @@ def small_push(path: Path, others: Files | None = None) -> Repo:
     return build(path, landed, [{"src/stats.py": edited}], checkout=not others)
 
 
+def new_modules(lines: int, step: int = 1) -> dict[str, str]:
+    """Make files of at most 200 lines each, with this many lines in all."""
+    functions = min(lines // 5, 40)
+    count = lines // 5 // functions
+    return {f"src/new{n}.py": module(f"new{n}", functions, step) for n in range(count)}
+
+
 def large_push(path: Path, lines: int) -> Repo:
-    files = {f"src/new{n}.py": module(f"new{n}", 40) for n in range(lines // 200)}
-    return build(path, {"README.md": "# Statistics\n"}, [files])
+    return build(path, {"README.md": "# Statistics\n"}, [new_modules(lines)])
 
 
 def push_input(repo: Repo) -> str:
