@@ -31,9 +31,10 @@ _VARIABLES = {
     "MISE_OFFLINE": "1",
 }
 # pnpm would download the version that the project names, or install again. npm warns of these names.
+# Some are in capitals, since pnpm empties the others for a script, which may start pnpm again.
 _FOR_PNPM = {
-    "npm_config_manage_package_manager_versions": "false",
-    "npm_config_verify_deps_before_run": "false",
+    "NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS": "false",
+    "NPM_CONFIG_VERIFY_DEPS_BEFORE_RUN": "false",
     "pnpm_config_pm_on_fail": "ignore",
     "pnpm_config_verify_deps_before_run": "false",
 }
