@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from judge_hook.core.errors import JudgeError
-from judge_hook.evidence.files import edits_between, write_files
+from judge_hook.evidence.files import edits_between
 from judge_hook.evidence.scratch import Scratch
+from judge_hook.evidence.whole_tree import write_tree
 from judge_hook.git.repository import Repository
 from judge_hook.store.files import remove_tree
 
@@ -17,6 +18,7 @@ if sys.platform != "win32":  # which has no sandbox, and must still be able to s
 
 _FEW_FILES = 300  # written in no time, so not worth keeping
 _MAX_EDITS = 1000
+_LISTED_BYTES = 2**17  # enough to tell whether there are only a few files
 
 
 class Checkout:
@@ -44,19 +46,20 @@ class Checkout:
         return None
 
     def _write(self, scratch: Scratch) -> Path:
-        files = edits_between(self._repository, self._repository.empty_tree, self.tree)
-        if len(files) > _FEW_FILES:
+        listing = self._repository.run("ls-tree", "-r", "-z", "--name-only", self.tree, limit=_LISTED_BYTES)
+        if listing.count(b"\0") > _FEW_FILES:
             self._remove_unused()
             with suppress(OSError):  # another Judge is writing it
                 folder = self._kept / self.tree
                 folder.mkdir(parents=True)
                 lock = self._hold(folder, fcntl.LOCK_EX)
-                write_files(self._repository, files, folder / "files")
+                (folder / "files").mkdir()
+                write_tree(self._repository, self.tree, folder / "files")
                 (folder / "complete").touch()
                 fcntl.flock(lock, fcntl.LOCK_SH)
                 return folder / "files"
         folder = scratch.new_folder()
-        write_files(self._repository, files, folder)
+        write_tree(self._repository, self.tree, folder)
         return folder
 
     def _remove_unused(self) -> None:

@@ -5,6 +5,7 @@ The other test files are left out of the sandbox. That works for any runner, beh
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import islice
 from posixpath import basename, dirname, splitext
 
 from judge_hook.core.change import Change
@@ -30,14 +31,19 @@ _BUILD_FILES = ("Makefile", "makefile", "GNUmakefile", "justfile", "package.json
 
 def holds_tests(path: str) -> bool:
     """Say whether a runner would look for tests in this file."""
-    language = language_of(path)
-    if not is_code(path) or stem_of(path) == "conftest" or is_fixture(path):
+    if not is_test(path) or not is_code(path) or stem_of(path) == "conftest" or is_fixture(path):
         return False
+    language = language_of(path)
     if language == "rust":  # any other file is a module, without which the crate does not compile
         return basename(dirname(path)) == "tests" and "/src/" not in f"/{path}"
     if language == "go":
         return path.endswith("_test.go")
     return is_named_as_test(path) or (language in JAVASCRIPT and is_in_test_folder(path))
+
+
+def has_several_test_files(tree: GitTree) -> bool:
+    """Say whether there is a choice of test files to run."""
+    return len(list(islice(filter(holds_tests, tree.paths()), 2))) == 2
 
 
 def nearest_tests(change: Change, head: GitTree) -> list[set[str]]:
