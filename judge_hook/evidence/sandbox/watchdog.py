@@ -2,16 +2,17 @@
 
 import shutil
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
+
+import psutil
 
 from judge_hook.core.process import Exceeded
 
-if TYPE_CHECKING:
-    from psutil import Process
-
 _GIGABYTE = 2**30
+_PAUSE_SECONDS = 0.12  # between two measurements
 
 
 class Limits(NamedTuple):
@@ -35,31 +36,28 @@ class Watchdog:
         self._limits = limits
         self._folder = folder
         self._free_at_start = shutil.disk_usage(folder).free
-        self._seen: set[Process] = set()
+        self._next_time = 0.0
+        self._below: dict[int, psutil.Process] = {}
+        self._others = set(psutil.pids())  # the machine's other processes, since the script has yet to start
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         """End the processes that have left their group. On Linux they ended with their namespace."""
-        if not self._seen:
+        if sys.platform == "linux":
             return
-        import psutil
-
-        for process in self._seen:
+        for process in self._below.values():
             with suppress(psutil.Error):
                 process.kill()  # psutil checks that the id has not been reused
 
     def exceeded(self, process_id: int) -> Exceeded | None:
         """Name the limit that the process has passed, if any."""
-        import psutil
-
-        try:
-            processes = psutil.Process(process_id).children(recursive=True)
-        except psutil.Error:
+        if time.monotonic() < self._next_time:
             return None
-        if sys.platform != "linux":
-            self._seen.update(processes)
+        self._next_time = time.monotonic() + _PAUSE_SECONDS
+        self._follow(process_id)
+        processes = self._below.values()
         if len(processes) > self._limits.processes:
             return "processes"
         memory = 0
@@ -70,3 +68,21 @@ class Watchdog:
             return "memory"
         written = self._free_at_start - shutil.disk_usage(self._folder).free
         return "disk" if written > self._limits.disk_bytes else None
+
+    def _follow(self, top: int) -> None:
+        """Bring the list of processes below `top` up to date.
+
+        Only new processes are asked for their parent, since asking all of the machine's is slow.
+        One whose parent has just ended is asked again the next time.
+        """
+        alive = set(psutil.pids())
+        self._below = {pid: process for pid, process in self._below.items() if pid in alive}
+        self._others &= alive
+        for pid in sorted(alive.difference(self._others, self._below, [top])):
+            with suppress(psutil.Error):
+                process = psutil.Process(pid)
+                parent = process.ppid()
+                if parent == top or parent in self._below:
+                    self._below[pid] = process
+                elif parent in self._others or not parent:
+                    self._others.add(pid)
