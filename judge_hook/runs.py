@@ -148,7 +148,7 @@ class ChangeRuns:
 
     def _open_sandbox(self, head: GitTree, config: RunConfig) -> "Runs | None":
         from judge_hook.evidence.opening import open_runs
-        from judge_hook.evidence.sandbox.base import NoSandbox, SetupFailed
+        from judge_hook.evidence.sandbox.base import NoSandbox, SetupFailed, WrongCode
 
         setup = self._setup
         try:
@@ -156,6 +156,9 @@ class ChangeRuns:
             runs = open_runs(self._change, config, setup.config.exclude, setup.store, setup.cache, installed)
         except SetupFailed as failure:
             self._execution = Execution(not_run="setup_failed", why=failure.why)
+            return None
+        except WrongCode as wrong:
+            self._execution = Execution(not_run="installed_copy", why=wrong.why, fix=wrong.fix)
             return None
         except NoSandbox as missing:
             self._execution = Execution(not_run="no_sandbox", why=missing.why, fix=missing.fix)

@@ -6,7 +6,7 @@ import pytest
 
 from judge_hook.core.reasons import Reason
 from support.model_server import ACCEPT, IMPROVE
-from support.projects import PYTEST, STATS, judged, settings, suite
+from support.projects import CHECKS_MEAN, PYTEST, STATS, judged, settings, suite
 from support.replies import finds
 from support.samples import BAD, BUG, GOOD
 
@@ -106,6 +106,17 @@ def test_after_a_rebase_the_tests_run_again_and_the_judges_verdict_stays(repo, s
     assert len(model.requests) == asked
     rebase(repo, {"test_stats.py": suite("assert mean")})
     assert judged(repo, remembered=failing).verdict == "accept"
+
+
+@pytest.mark.parametrize("test", [CHECKS_MEAN, "pass"], ids=["accept", "reject"])
+def test_a_persons_decision_survives_a_rebase(hooked, sandbox, test):
+    decision = "reject" if test == "pass" else "accept"
+    hooked.land({"stats.py": GOOD, "test_stats.py": suite(test)} | settings(PYTEST))
+    hooked.commit({"stats.py": BAD})
+    assert hooked.check()["verdict"] != decision
+    assert hooked.judge("override", decision, "--reason", "We have talked it over").returncode == 0
+    rebase(hooked, {"test_more.py": suite("pass")})
+    assert (hooked.push().returncode == 0) == (decision == "accept")
 
 
 def test_a_run_that_was_lacking_is_made_up_for_after_a_rebase(repo, sandbox, model):

@@ -1,7 +1,7 @@
 """What a run sees besides one side's files: dependencies, the toolchain and variables."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +9,10 @@ from typing import NamedTuple
 from judge_hook.config.run import RunConfig
 from judge_hook.core.hashing import hash_of
 from judge_hook.evidence.dependencies import find_dependencies
+from judge_hook.evidence.installed_copies import installed_copies
 from judge_hook.evidence.pythons import python_environments
 from judge_hook.evidence.toolchain import Toolchain, find_toolchain
-from judge_hook.git.repository import Repository
+from judge_hook.git.repository import GitTree, Repository
 
 _VARIABLES = {
     "CI": "true",  # or some test runners would wait for changes
@@ -49,6 +50,7 @@ class Environment(NamedTuple):
     hidden: Sequence[Path]
     variables: dict[str, str]
     fingerprint: str  # changes when a package is installed, so that stored results lapse
+    copies_without_source: Sequence[str] = ()  # folders of projects that only an installed copy can stand for
 
 
 class Installed(NamedTuple):
@@ -57,12 +59,13 @@ class Installed(NamedTuple):
     root: Path
     dependencies: Sequence[str]
     toolchain: Toolchain
+    downloads: Mapping[Path, Path] = {}  # folders that runs need in their home folder, by their place there
 
 
 def find_environment(
-    repository: Repository, config: RunConfig, installed: Installed | None = None
+    repository: Repository, config: RunConfig, trees: Sequence[GitTree], installed: Installed | None = None
 ) -> Environment:
-    """Find the dependencies, toolchain and variables for a repository's runs.
+    """Find the dependencies, toolchain and variables for runs on these trees.
 
     Only the user's own settings can open anything outside the repository.
     """
@@ -90,10 +93,19 @@ def find_environment(
     variables |= {name: os.environ[name] for name in passed_on if name in os.environ}
     variables["HOME"] = str(Path.home())  # the sandbox mounts an empty folder there
 
+    on_path = [Path(folder).parent for folder in toolchain.search_path]
+    copies = installed_copies(root, pythons or [*toolchain.paths, *on_path], trees)
+    sources = [str(root / folder) for copy in copies for folder in copy.sources]
+    python_path = [*variables["PYTHONPATH"].split(os.pathsep), *sources]
+    variables["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(python_path))
+
     places = [*paths, *(root / path for path in dependencies)]
     fingerprint = hash_of(variables, [[str(path), _last_install(path)] for path in places])
     hidden = [*toolchain.hidden, repository.common_dir]
-    return Environment(dependencies, paths, hidden, variables, fingerprint)
+    # A command that sets a path of its own then fails on both sides, and does not pass on neither's code.
+    hidden += [place for copy in copies if copy.sources for place in copy.places]
+    without_source = [copy.project for copy in copies if not copy.sources]
+    return Environment(dependencies, paths, hidden, variables, fingerprint, without_source)
 
 
 def _users_setting(repository: Repository, key: str, variable: str) -> list[str]:

@@ -5,16 +5,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from judge_hook.core.change import SUBMODULE_MODE, SYMLINK_MODE, Change
-from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Proof, ScriptResult
 from judge_hook.core.threads import run_all
 from judge_hook.evidence.dependencies import visible_parts
 from judge_hook.evidence.files import File
-from judge_hook.evidence.known_secrets import mask_known
+from judge_hook.evidence.known_secrets import KnownSecrets
 from judge_hook.evidence.sandbox.watchdog import Limits
 from judge_hook.evidence.scripts import Comparison
 from judge_hook.evidence.workspace import Layout, RunResult, Workspace
 from judge_hook.git.repository import GitTree
+from judge_hook.secrets.masking import has_label
 
 _SHOWN_START_CHARS = 2000
 _SHOWN_END_CHARS = 1500
@@ -55,7 +55,9 @@ class SandboxedScripts:
             base=self._shown(base, self._sides.base),
             head=self._shown(head, self._sides.head),
         )
-        if head.code is None or head.code in _NOT_STARTED_CODES:
+        # With a label in place of a token, a script may pass or fail for that reason alone.
+        is_spoilt = has_label(script) and (base.code == 0) == (head.code == 0)
+        if head.code is None or head.code in _NOT_STARTED_CODES or is_spoilt:
             return proof.model_copy(update={"why": "cannot_run"})
         broken = self._broken(self._head, self._sides.head)
         again, on_broken_head = self._run_all(script, seconds, [(self._head, 2), (broken, 1)])
@@ -78,11 +80,7 @@ class SandboxedScripts:
         return self._shown(self._workspace.run(self._head, script, Limits(seconds)), self._sides.head)
 
     def _shown(self, result: RunResult, tree: GitTree) -> ScriptResult:
-        try:
-            output = mask_known(result.output, tree)
-        except JudgeError:
-            output = "[the output is withheld, since git could not check it for the repository's secrets]"
-        return shown(result._replace(output=output))
+        return shown(result._replace(output=KnownSecrets([tree]).mask(result.output)))
 
     @cached_property
     def _base(self) -> Layout:

@@ -22,7 +22,7 @@ from judge_hook.evidence.sandbox.choice import trusted_sandbox
 from judge_hook.evidence.sandbox.watchdog import Limits
 from judge_hook.evidence.scratch import Scratch
 from judge_hook.evidence.submodules import Submodule, submodules_of
-from judge_hook.git.repository import Repository
+from judge_hook.git.repository import GitTree, Repository
 from judge_hook.secrets.masking import mask
 from judge_hook.store.cache import Cache
 
@@ -57,7 +57,9 @@ class Workspace:
         store: Path,
         results: Cache | None,
         installed: Installed | None = None,
+        trees: Sequence[GitTree] = (),
     ) -> None:
+        self._trees = trees  # those that will be run
         self._installed = installed
         self.root = installed.root if installed else repository.root  # where the dependencies are
         self.repository = repository
@@ -74,7 +76,7 @@ class Workspace:
     @cached_property
     def environment(self) -> Environment:
         """What every run sees besides its own files."""
-        return find_environment(self.repository, self.config, self._installed)
+        return find_environment(self.repository, self.config, self._trees, self._installed)
 
     def submodules(self, tree: str) -> list[Submodule]:
         """List a tree's submodules."""
@@ -98,6 +100,8 @@ class Workspace:
         try:
             build = partial(self._build, limits.seconds)
             caches = self._builds.layers(layout.tree, self.environment, build, layout.with_build_caches)
+            if self._installed:
+                caches |= {place: [folder] for place, folder in self._installed.downloads.items()}
             began = time.monotonic()
             finished = self._run_anew(layout, script, limits, caches)
         except (NoSandbox, JudgeError, OSError) as error:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from judge_hook.core.records import Fault
 from judge_hook.providers.base import Completion, Request
 from judge_hook.providers.model import Answer, Failure, InvalidReply, Turn, Value
-from judge_hook.secrets.masking import mask
+from judge_hook.secrets.masking import mask, mask_script
 
 _JSON_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING_IN_AN_OBJECT = rf'(?P<script_key>"(?:script|reproducer)"\s*:\s*)?(?P<string>{_JSON_STRING})'
 _MAX_FALSE_STARTS = 200  # each may cost a pass over the whole reply
 _SMALLEST_CONTEXT_TOKENS = 500
 _SHORTEST_CHECKED_PIECES = 1500
@@ -47,7 +48,7 @@ def mask_reply(text: str) -> str:
     position = 0
     for start, end in _object_spans(text):
         pieces.append(mask(text[position:start]))
-        pieces.append(re.sub(_JSON_STRING, _masked_string, text[start:end]))
+        pieces.append(re.sub(_STRING_IN_AN_OBJECT, _masked_string, text[start:end]))
         position = end
     pieces.append(mask(text[position:]))
     return "".join(pieces)
@@ -70,10 +71,11 @@ def _object_spans(text: str) -> Iterator[tuple[int, int]]:
             yield opening.start(), end
 
 
-def _masked_string(literal: re.Match[str]) -> str:
-    plain = json.loads(literal[0], strict=False)
-    masked = mask(plain)
-    return literal[0] if masked == plain else json.dumps(masked, ensure_ascii=False)
+def _masked_string(found: re.Match[str]) -> str:
+    script_key = found["script_key"] or ""
+    plain = json.loads(found["string"], strict=False)
+    masked = mask_script(plain) if script_key else mask(plain)
+    return found[0] if masked == plain else script_key + json.dumps(masked, ensure_ascii=False)
 
 
 def _prompt_was_cut(request: Request, tokens_read: int) -> bool:

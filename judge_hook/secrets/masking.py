@@ -1,22 +1,37 @@
 """Mask secrets before text is sent, shown or stored."""
 
+import re
+
 from judge_hook.core.text import encodable
-from judge_hook.secrets.finding import find_secrets
+from judge_hook.secrets.finding import LABEL, find_secrets
 from judge_hook.secrets.records import Secret
 
 _MOST_PASSES = 4
 
 
-def mask(text: str) -> str:
+def mask(text: str, only_certain: bool = False) -> str:
     """The text with each secret replaced by its kind. Lines keep their numbers."""
     text = encodable(text).replace("\0", "")  # NULs would hide a token in UTF-16
     # A label can lay bare a token that was glued to the one that it replaces.
     for _ in range(_MOST_PASSES):
-        secrets = find_secrets(text)
+        secrets = [secret for secret in find_secrets(text) if secret.certain or not only_certain]
         if not secrets:
             break
         text = _labelled(text, secrets)
     return text
+
+
+def mask_script(script: str) -> str:
+    """Mask a judge's script, which must still do what it did. Only certain secrets are replaced.
+
+    A judge reads masked text, so what merely looks like a password in its script is a dummy.
+    """
+    return mask(script, only_certain=True)
+
+
+def has_label(text: str) -> bool:
+    """Whether something in the text has been masked."""
+    return bool(re.search(LABEL, text))
 
 
 def label(kind: str) -> str:

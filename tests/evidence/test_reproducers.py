@@ -11,6 +11,7 @@ from support.passwords import ALPHABETS, passwords
 from support.replies import asks, finds
 from support.repo import Repo
 from support.samples import BAD, BUG, GOOD
+from support.tokens import github_token
 
 SHOWS_IT = "python -c 'import stats; print(stats.mean([1, 3])); exit(stats.mean([1, 3]) != 2)'"
 SETTINGS = 'exclude = ["private/"]\n[run]\n'
@@ -115,3 +116,33 @@ def test_a_password_that_a_script_prints_bare_is_masked(project, model):
     project.check()
     result = model.requests[-1]["messages"][-1]["content"]
     assert "[masked password]\n['[masked password]']\nbuild2031" in result
+
+
+LOGS_IN = """python - <<'END'
+import stats
+password = "Tr0ub4dor&3xyz"
+address = "postgres://user:s3cretPassw0rd@localhost/db"
+print(len(password), len(address))
+exit(stats.mean([len(password), len(address)]) != 28.5)
+END"""
+
+
+def test_a_dummy_password_stays_in_a_script_also_from_the_cache_and_in_a_replay(project, model):
+    shown = finds(BUG, reproducer=LOGS_IN)
+    model.says(IMPROVE, asks({"tool": "run", "script": LOGS_IN}), shown)
+    outcome = project.check()
+    assert outcome["reasons"] == ["reproduced"]
+    assert "exit 0\n14 43" in model.requests[-1]["messages"][-1]["content"]
+    (project.path / ".git/judge/verdicts.jsonl").unlink()
+    assert (project.check()["reasons"], len(model.requests)) == (["reproduced"], 3)
+    project.write({"src/stats.py": GOOD})
+    assert project.judge("replay").returncode == 0
+
+
+def test_a_token_in_a_script_is_masked_and_the_script_then_refutes_nothing(project, model):
+    token = github_token()
+    model.says(IMPROVE, finds(BUG, reproducer=f"test '{token}' != {token[:4]}"))
+    outcome = project.check()
+    proof = outcome["rounds"][1]["improvements"][0]["proof"]
+    assert (proof["status"], proof["why"]) == ("unproven", "cannot_run")
+    assert token not in project.stored()

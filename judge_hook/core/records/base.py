@@ -8,12 +8,13 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from judge_hook.core.text import encodable
-from judge_hook.secrets.masking import mask
+from judge_hook.secrets.masking import mask, mask_script
 from judge_hook.secrets.quoting import safe_quote
 
 Text = Annotated[str, BeforeValidator(lambda value: encodable(value) if isinstance(value, str) else value)]
 # Masking sits in the type, so that no record can hold a secret, whoever builds it.
 Masked = Annotated[str, BeforeValidator(lambda value: mask(value) if isinstance(value, str) else value)]
+Script = Annotated[str, BeforeValidator(lambda text: mask_script(text) if isinstance(text, str) else text)]
 Quote = Annotated[str, BeforeValidator(lambda value: safe_quote(value) if isinstance(value, str) else value)]
 
 

@@ -30,7 +30,7 @@ class Execution(Record):
     """Whether the change was run in the sandbox, and if not, why."""
 
     sandbox: str = Field(default="", description="The sandbox's program; empty if nothing could be run")
-    not_run: Literal["no_sandbox", "not_landed", "fork", "setup_failed"] | None = None
+    not_run: Literal["no_sandbox", "not_landed", "fork", "setup_failed", "installed_copy"] | None = None
     why: Masked = Field(default="", description="`not_run` in words")
     fix: Masked = Field(default="", description="The command that lets the change be run, if there is one")
     tests: SuiteRun | None = Field(default=None, description="Null if no test command was run")

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from judge_hook.core.reasons import Reason
-from judge_hook.core.records.base import Masked, Quote, Record, stable_id
+from judge_hook.core.records.base import Masked, Quote, Record, Script, stable_id
 
 Severity = Literal["block", "review", "note"]
 DefectSeverity = Literal["major", "minor", "older"]
@@ -124,7 +124,7 @@ class Defect(Record):
         description="`major` if a maintainer would not merge it; null if the judge did not say",
     )
     requirement: Masked = Field(default="", description="The words of the task that it fails, if any")
-    reproducer: Masked = Field(default="", description="A shell script that exits 0 when the code is right")
+    reproducer: Script = Field(default="", description="A shell script that exits 0 when the code is right")
     proof: Proof | None = Field(default=None, description="Null if no reproducer was run")
     locator: Locator | None = None
     waiver: str = Field(default="", description="Names the waiver that covers it, if it is `waived`")

@@ -33,6 +33,10 @@ class NoSandbox(Exception):
         self.fix = fix
 
 
+class WrongCode(NoSandbox):
+    """The sandbox works, but a run would not reach the judged code."""
+
+
 class SetupFailed(Exception):
     """`setup` did not install the dependencies. `why` holds no text of the change; `output` may."""
 
@@ -50,14 +54,16 @@ class Job(NamedTuple):
     root: Path  # the work tree. Those files take its place, where the platform allows that
     dependencies: Sequence[str]  # what the script sees of the real work tree, from its root
     toolchain: Sequence[Path]  # what it may read outside the work tree, besides the system's programs
-    hidden: Sequence[Path]  # what it may not read, although it lies in the toolchain or the system's folders
+    hidden: Sequence[
+        Path
+    ]  # what it may not read, although it lies in one of those, or in the system's folders
     environment: Mapping[str, str]
     folder: Path  # an empty folder for the sandbox's own use, which the caller removes
     limits: Limits
     build_caches: Mapping[Path, Sequence[Path]] = {}  # layers, by their place in the root or the home folder
-    lasting: Path | None = (
-        None  # a real folder to write to; what a project's code leaves there is not trusted
-    )
+    # Real folders to write to. What a project's code leaves there is not trusted.
+    lasting: Path | None = None
+    home: Path | None = None  # it stands in for the empty home folder; only bubblewrap takes one
 
 
 class Sandbox(Protocol):

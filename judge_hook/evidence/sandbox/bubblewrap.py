@@ -72,7 +72,8 @@ class Bubblewrap:
     def _mounts(self, job: Job, writes: Path) -> list[str]:
         """List the mount options, the most general first, since later mounts cover earlier ones."""
         options = ["--proc", "/proc", "--dev", "/dev", "--bind", f"{writes}/shm", "/dev/shm"]
-        options += ["--bind", f"{writes}/tmp", "/tmp", "--bind", f"{writes}/home", job.environment["HOME"]]
+        options += ["--bind", f"{writes}/tmp", "/tmp"]
+        options += ["--bind", str(job.home or writes / "home"), job.environment["HOME"]]
         options += _system_mounts(job.folder / "own")
         if self._online:
             options += ["--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
@@ -81,6 +82,10 @@ class Bubblewrap:
             if _is_mounted(path, job.toolchain):
                 options += _cover(path)
         options += _overlay_mounts(job, writes) if self.stacks_layers else _copy_mounts(job)
+        dependencies = [job.root / dependency for dependency in job.dependencies]
+        for path in job.hidden:
+            if any(map(path.is_relative_to, dependencies)):
+                options += _cover(path)
         if job.lasting:
             options += ["--bind", str(job.lasting), str(job.lasting)]
         return [*options, "--remount-ro", "/dev", "--remount-ro", "/"]

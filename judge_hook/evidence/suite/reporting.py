@@ -64,7 +64,7 @@ class Reporter:
             if blame in blames:
                 groups.setdefault((blame, cause), []).append(failure)
         for (blame, cause), (failure, *others) in list(groups.items())[:_MOST_BLOCKS]:
-            said = f"{blame.value}, where {cause}" if cause else blame.value
+            said = f"{blame.value}, where {self._session.secrets.mask(cause)}" if cause else blame.value
             if others:
                 said += f" (the same holds for {plural(len(others), 'other test')})"
             yield self._finding(TEST_FAILURE, "note", failure, said, self._has_excluded)
@@ -107,6 +107,8 @@ class Reporter:
         place = place_of(failure, tree or self._session.sides.head)
         if place.path and self._is_excluded(place.path):
             place = Place()
+        mask = self._session.secrets.mask
+        failure = failure._replace(id=mask(failure.id), name=mask(failure.name), output=mask(failure.output))
         return Finding(
             rule=rule,
             severity=severity,

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from judge_hook.core.change import Change
 from judge_hook.core.hashing import hash_of
 from judge_hook.core.threads import run_all
+from judge_hook.evidence.known_secrets import KnownSecrets
 from judge_hook.evidence.reproducers import Sides, tree_id
-from judge_hook.evidence.suite.nearest import holds_tests, leaving_only, nearest_tests
+from judge_hook.evidence.suite.nearest import has_several_test_files, leaving_only, nearest_tests
 from judge_hook.evidence.suite.running import SuiteResult, run_suite
 from judge_hook.evidence.workspace import Layout, Workspace
 from judge_hook.git.repository import GitTree
@@ -39,6 +40,7 @@ class Session:
         self.sides = sides
         self.command = workspace.config.test or ""
         self.seconds_left = seconds
+        self.secrets = KnownSecrets(sides)
         # For a day only, since it may have been one change that made the suite hang.
         self._slow_key = hash_of("slow suite", self.command, seconds, time.time() // _DAY_SECONDS)
 
@@ -53,7 +55,7 @@ class Session:
         Returns None if the suite is known to be too slow and no test is near.
         """
         head, stored = self.sides.head, self.workspace.stored
-        if sum(map(holds_tests, head.paths())) < 2:
+        if not has_several_test_files(head):
             return FirstRun(self.run([self.layout(head)], share=1)[0], None)
         whole = None
         if not (stored and stored.get(self._slow_key)):

@@ -40,7 +40,7 @@ def run_tests(session: Session, task: str, is_excluded: Callable[[str], bool] | 
         return Tested(SuiteRun(command=session.command, status="stopped", why=why))
     suite = first.result.summary(session.command, sorted(first.selection or ()))
     if suite.status == "cannot_run":
-        return Tested(suite)
+        return Tested(suite.model_copy(update={"why": session.secrets.mask(suite.why)}))
 
     causes = Causes(session)
     reporter = Reporter(session, first.selection, is_excluded)
@@ -50,7 +50,8 @@ def run_tests(session: Session, task: str, is_excluded: Callable[[str], bool] | 
         and blamed
         and all(one.blame == Blame.SURROUNDINGS for one in blamed)
     ):
-        suite = suite.model_copy(update={"status": "cannot_run", "why": blamed[0].cause})
+        why = session.secrets.mask(blamed[0].cause)
+        suite = suite.model_copy(update={"status": "cannot_run", "why": why})
     blocks = reporter.blocks(blamed)
     doubts = list(reporter.notes(blamed, _FOR_THE_JUDGES))
     notes = list(reporter.notes(blamed, _HARMLESS))

@@ -1,10 +1,12 @@
 """The Action runs a change: the sandbox's installation, `setup`, forks, rebases and replays."""
 
+import json
 import sys
 import threading
 import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import pytest
 
@@ -129,3 +131,21 @@ def test_other_systems_run_nothing(site, sandbox, monkeypatch):
     with_setup(site, "true")
     number = site.open_pull({"stats.py": BAD})
     assert site.judge(number).code == 0 and "only on Linux runners" in site.comment(number)
+
+
+@pytest.mark.parametrize(
+    ("files", "decision", "state"),
+    [({"stats.py": BAD}, "accept", "success"), (HARMLESS, "reject", "failure")],
+)
+def test_a_decision_survives_a_rebase_that_runs_the_tests_again(site, sandbox, model, files, decision, state):
+    site.repo.land(STATS | settings(top=""))
+    number = site.open_pull(files)
+    site.judge(number)
+    assert site.status(number) != state
+    site.say(number, "reviewer", f"/judge {decision} we have talked it over")
+    model.requests.clear()
+    site.rebase(number, {"test_more.py": suite("pass")})
+    run = site.judge(number)
+    assert (site.status(number), model.requests) == (state, [])
+    tests = json.loads(Path(run.outputs["outcome-file"]).read_text())["execution"]["tests"]
+    assert tests["passed"] + tests["failed"] == 2
