@@ -78,7 +78,7 @@ def is_judges_reject(code: str) -> bool:
 def explanation_of(code: str) -> str:
     """The explanation of a fixed code or a low score. A rule's name has none."""
     if code.startswith(_LOW_SCORE):
-        return f"the judges' {code.removeprefix(_LOW_SCORE)} score is too low"
+        return "the judges scored it too low"
     try:
         return Reason(code).explanation
     except ValueError:

@@ -1,6 +1,7 @@
 """Phrases that every format shares."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from judge_hook.core.reasons import explanation_of
 from judge_hook.core.records import Outcome, Requirement, Round, Scores, Skipped, SuiteRun, Usage
@@ -13,13 +14,14 @@ _ENDINGS = {"passed": "passed", "failed": "failed", "stopped": "did not finish"}
 
 
 def explain_reasons(outcome: Outcome) -> str:
-    """List an outcome's reason codes, each after its explanation if it has one."""
-    return "; ".join(map(_explained, outcome.reasons))
-
-
-def _explained(code: str) -> str:
-    explanation = explanation_of(code)
-    return f"{explanation} [{code}]" if explanation else code
+    """List an outcome's reason codes, each after its explanation. Codes that share one stand together."""
+    parts = []
+    for explanation, codes in groupby(outcome.reasons, key=explanation_of):
+        if explanation:
+            parts.append(f"{explanation} [{', '.join(codes)}]")
+        else:
+            parts += codes
+    return "; ".join(parts)
 
 
 def describe_scores(scores: Scores, average: float | None) -> str:

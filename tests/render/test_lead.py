@@ -18,8 +18,8 @@ CASES = {
         "reject", round_of("reject", defect("Unquoted.", found_in=None, path=None))
     ),
     "The deep judge's summary. [low_semantic]": outcome_of("reject", round_of("reject", proven("not_shown"))),
-    "the judges' semantic score is too low [low_semantic]": outcome_of(
-        "reject", round_of("reject", reasoning="")
+    "the judges scored it too low [low_semantic, low_pragmatic]": outcome_of(
+        "reject", round_of("reject", reasoning=""), reasons=["low_semantic", "low_pragmatic"]
     ),
     "test_last_page passed before this change and fails now (test_paging.py) [test-failure]": outcome_of(
         "reject", findings=[SENSITIVE, failed_test()], reasons=["test-failure"]

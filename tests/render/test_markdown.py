@@ -50,7 +50,7 @@ def test_the_defect_comes_first_and_once_and_its_code_later():
     text = markdown(with_everything(reasons=["low_semantic"]))
     assert text.startswith(f"### Judge: rejected\n\n**Why:** {ISSUE}\n")
     assert text.count("Floor division") == 1 and "It rounds down" not in text
-    assert "semantic score is too low" in text.partition("**Reasons:**")[2]
+    assert "the judges scored it too low" in text.partition("**Reasons:**")[2]
 
 
 def test_only_evidence_that_shows_a_fault_is_unfolded():
