@@ -10,7 +10,7 @@ from judge_hook.cli.agent_hooks import add_agent_hooks
 from judge_hook.cli.main import Parser
 from judge_hook.cli.options import add_gate_options, options_from
 from judge_hook.core.options import Options
-from judge_hook.git.push_input import parse_push_input
+from judge_hook.git.push_input import PushedRef, is_under_git, parse_push_input
 from judge_hook.hooks.git.pre_commit import is_skipped
 
 
@@ -39,8 +39,8 @@ def _pre_push(arguments: Namespace) -> int:
         from judge_hook.hooks.git.gating import judge_push_for_pre_commit
 
         return int(judge_push_for_pre_commit(partial(_options_with, arguments)))
-    refs = parse_push_input(os.fsdecode(sys.stdin.buffer.read()))
-    if not refs or is_skipped("judge", "judge-local"):
+    refs = _refs_to_judge(arguments.remote, arguments.url or "")
+    if not refs:
         if arguments.format != "text":
             from judge_hook.render.console import show
 
@@ -49,6 +49,17 @@ def _pre_push(arguments: Namespace) -> int:
     from judge_hook.hooks.git.gating import judge_push
 
     return int(judge_push(partial(_options_with, arguments), arguments.remote, arguments.url or "", refs))
+
+
+def _refs_to_judge(remote: str, url: str) -> list[PushedRef]:
+    text = os.fsdecode(sys.stdin.buffer.read())
+    if is_skipped("judge", "judge-local"):
+        return []
+    if text.strip() or not is_under_git():
+        return parse_push_input(text)
+    from judge_hook.hooks.git.all_refs import refs_without_input
+
+    return refs_without_input(remote, url)
 
 
 def _pre_commit(arguments: Namespace) -> int:

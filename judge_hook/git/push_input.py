@@ -1,5 +1,6 @@
 """Parse git's input to a pre-push hook. No library is imported, so that an empty push ends quickly."""
 
+import os
 import re
 from typing import NamedTuple
 
@@ -32,6 +33,11 @@ class PushedRef(NamedTuple):
     def name(self) -> str:
         """The ref's name as people write it."""
         return self.branch or self.remote_ref.removeprefix(_TAGS)
+
+
+def is_under_git() -> bool:
+    """Whether git started this process. It sets this variable for its hooks."""
+    return "GIT_EXEC_PATH" in os.environ
 
 
 def parse_push_input(text: str) -> list[PushedRef]:

@@ -1,13 +1,13 @@
-"""Find every ref of a push under pre-commit, which passes on only one."""
+"""Find every ref of a push where the tool that starts Judge passes on only one, or none."""
 
 from collections.abc import Callable
 
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.programs import own_command
-from judge_hook.git.push_input import PushedRef
+from judge_hook.git.push_input import PushedRef, is_under_git
 from judge_hook.git.repository import Repository
 from judge_hook.hooks.git.pre_commit import passed_on_ref, pushed_to
-from judge_hook.hooks.git.push_command import find_push_command, is_under_git
+from judge_hook.hooks.git.push_command import find_push_command
 from judge_hook.hooks.git.relay import add_relay, take_relayed_refs
 
 
@@ -42,3 +42,21 @@ def refs_under_pre_commit(repository: Repository, say: Callable[[str], None]) ->
     raise JudgeError(
         f"pre-commit names only one ref of this push, and the others could not be found. {remedy}"
     )
+
+
+def refs_without_input(remote: str, url: str) -> list[PushedRef]:
+    """Find the refs of a push whose hook got no input. Raises JudgeError if the remote does not say.
+
+    Either nothing is pushed, or something else has read git's input first. lefthook loses it when an
+    earlier job ends without reading it all.
+    """
+    command = find_push_command()
+    if not command:
+        return []
+    refs = command.list_refs(Repository(), remote, url or remote)
+    if refs is None:
+        raise JudgeError(
+            "the hook was not told what is pushed, and the remote did not say. "
+            f"Pass git's standard input on to Judge, or run `{own_command()} install`"
+        )
+    return refs

@@ -4,13 +4,12 @@ Git does not tell a hook about `--dry-run`, and pre-commit passes on only one re
 Git's own command line says both.
 """
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judge_hook.git import asking
-from judge_hook.git.push_input import PushedRef
+from judge_hook.git.push_input import PushedRef, is_under_git
 from judge_hook.git.remotes import address
 from judge_hook.git.repository import Repository
 
@@ -91,11 +90,6 @@ def _refs_in_report(report: str, url: str, repository: Repository) -> list[Pushe
             old = re.match(r"([0-9a-f]+)\.\.", summary)
             refs.append(PushedRef(local, remote_ref, old[1] if old else None))
     return sections.get(address(url, repository.root))
-
-
-def is_under_git() -> bool:
-    """Whether git started this process. It sets this variable for its hooks."""
-    return "GIT_EXEC_PATH" in os.environ
 
 
 def find_push_command() -> PushCommand | None:

@@ -27,7 +27,7 @@ judge() (
 _PUSH = """\
 refs=$(cat)
 feed() {{ [ -z "$refs" ] || printf '%s\\n' "$refs"; }}
-feed | judge {arguments} "$@" || exit
+[ -z "$refs" ] || feed | judge {arguments} "$@" || exit
 if [ -x "$kept" ]; then feed | {run_kept} "$@" || exit; fi
 
 # Git LFS adds its hook only where there is none, so its upload is started from here.

@@ -34,7 +34,8 @@ if [ -x "$hook" ]; then
 fi
 # Whoever deletes Judge's hook means to be rid of it.
 [ -e "${{0%/*}}/hooks/pre-push" ] || exit 0
-judge {arguments} "$@"
+refs=$(cat)
+[ -z "$refs" ] || printf '%s\\n' "$refs" | judge {arguments} "$@"
 """
 
 

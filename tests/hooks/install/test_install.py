@@ -79,6 +79,16 @@ def test_in_a_fresh_clone_judge_runs_before_and_after_husky_takes_the_hooks(repo
     assert "error[syntax]" in repo.push().output
 
 
+def test_a_push_is_judged_although_something_else_has_read_gits_input(repo):
+    script = '#!/bin/sh\ncat >/dev/null\njudge-hook hook pre-push "$@"\n'
+    add_hook(repo, ".git/hooks/pre-push", script)
+    assert repo.push().returncode == 0
+    assert repo.log() == []
+    repo.commit({"broken.py": "def f(:\n"})
+    for refspec in ("main", "HEAD:refs/heads/new"):
+        assert "error[syntax]" in repo.push(refspec).output
+
+
 def test_huskys_commit_hook_runs_judge_before_it_ends(repo, model):
     repo.land({".husky/pre-commit": "#!/bin/sh\nexec true\n"})
     repo.git("config", "core.hooksPath", ".husky")
