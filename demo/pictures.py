@@ -1,11 +1,10 @@
-"""`python -m demo.pictures`: the pictures of docs/report.md, from real runs on the anchors. Needs Chromium.
+"""`python -m demo.pictures`: the pictures of docs/report.md, from runs on the anchors. Needs Chromium.
 
-The model is JUDGE_MODEL, else the tiny test model. The anchors' labels stand in for people's marks.
+The judge is a script that goes by the anchors' labels, which also stand in for people's marks.
 """
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,7 +14,8 @@ from pathlib import Path
 
 from judge_hook import Case, judge
 from judge_hook.core.bundled import bundled
-from support.tiny_model import tiny_model
+from support.judges import fair
+from support.model_server import KEY, ModelServer
 
 PROJECT = Path(__file__).parents[1].resolve()
 _QUIET = (
@@ -46,13 +46,11 @@ def photograph(name: str, page: bytes, dark: bool) -> None:
 def main() -> None:
     anchors = tomllib.loads((bundled("prompts") / "anchors.toml").read_text(encoding="utf-8"))["anchors"]
     cases = [{key: one[key] for key in ("case_id", "label", "input", "model_output")} for one in anchors]
-    with tempfile.TemporaryDirectory(prefix="judge-pictures-") as folder, chdir(folder):
-        if not os.environ.get("JUDGE_MODEL"):  # a copy, so that no folder's name shows in the pictures
-            os.environ["JUDGE_MODEL"] = f"local/{shutil.copy(tiny_model(), 'smollm2-135m.gguf')}"
+    with tempfile.TemporaryDirectory(prefix="judge-") as folder, chdir(folder), ModelServer() as server:
+        server.says(fair)
+        os.environ.update(JUDGE_MODEL="openai/scripted", OPENAI_BASE_URL=server.url, OPENAI_API_KEY=KEY)
         subprocess.run(["git", "init", "--quiet"], check=True)
-        Path(".judge.toml").write_text(
-            'mode = "shadow"\ntimeouts = {quick = 600, deep = 600, tiebreaker = 600}\n'
-        )
+        Path(".judge.toml").write_text('mode = "shadow"\n')
         for case in cases:
             outcome = judge(Case(**case))
             if outcome.verdict != "escalate":
