@@ -1,5 +1,6 @@
 """Strict TOML tables, with errors that a person can act on."""
 
+import re
 import tomllib
 from typing import Any, TypeVar
 
@@ -38,10 +39,25 @@ def parse_toml(data: bytes, source: str) -> dict[str, Any]:
         values = tomllib.loads(decode(data))
     except tomllib.TOMLDecodeError as error:
         decode_exactly(data, source)  # the likelier cause
-        raise JudgeError(f"{source} is not valid TOML: {error}") from None
+        hint = _lookalike_hint(decode(data), str(error))
+        raise JudgeError(f"{source} is not valid TOML: {error}{hint}") from None
     if LOST_BYTE in str(values):
         decode_exactly(data, source)
     return values
+
+
+def _lookalike_hint(text: str, error: str) -> str:
+    """Name the character at an error's place, if it may only look like TOML's space or quote."""
+    place = re.search(r"at line (\d+), column (\d+)", error)
+    if not place:
+        return ""
+    line, column = map(int, place.groups())
+    character = text.split("\n")[line - 1][column - 1 : column]
+    if character.isascii():
+        return ""
+    from unicodedata import name
+
+    return f"; there is a {name(character, 'special character').lower()} there"
 
 
 SomeTable = TypeVar("SomeTable", bound=Table)

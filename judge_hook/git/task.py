@@ -120,4 +120,4 @@ def _read_task_file(path: str) -> str:
         raise JudgeError(f"cannot read the task file {path}: {error.strerror}") from None
     if len(data) > _MAX_TASK_BYTES:
         raise JudgeError(f"{path} is far longer than a task's 100,000 characters")
-    return decode_exactly(data, path).replace("\r\n", "\n")
+    return decode_exactly(data, path).replace("\r\n", "\n").replace("\r", "\n")
