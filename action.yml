@@ -123,6 +123,13 @@ runs:
         key: judge-models-${{ steps.own.outputs.models }}-${{ steps.own.outputs.nonce }}
         restore-keys: judge-models-${{ steps.own.outputs.models }}-
 
+    - name: Restore what setup downloads
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.own.outputs.store }}/downloads
+        key: judge-downloads-${{ steps.own.outputs.downloads }}-${{ steps.own.outputs.nonce }}
+        restore-keys: judge-downloads-${{ steps.own.outputs.downloads }}-
+
     - id: judge
       name: Judge
       shell: bash
@@ -169,6 +176,16 @@ runs:
       with:
         path: ${{ steps.own.outputs.store }}/models
         key: judge-models-${{ steps.own.outputs.models }}-${{ steps.own.outputs.nonce }}
+
+    # A comment or the schedule also runs on the default branch, but installs a pull request's code.
+    - name: Save what setup downloads
+      if: >-
+        always() && steps.own.outputs.can-save == 'true' && steps.judge.outputs.new-downloads == 'true' &&
+        github.event_name == 'push' && github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.own.outputs.store }}/downloads
+        key: judge-downloads-${{ steps.own.outputs.downloads }}-${{ steps.own.outputs.nonce }}
 
     - name: Upload the log
       if: always() && steps.judge.outputs.new-log == 'true'

@@ -39,6 +39,9 @@ def locate() -> None:
     config = Path(os.environ.get("CONFIG") or ".judge.toml")
     settings = [os.environ.get("MODELS"), config.is_file() and config.read_bytes()]
     outputs["models"] = hashlib.sha256(repr(settings).encode()).hexdigest()[:32]
+    # Each config has a `setup` of its own, and what that builds from source fits one kind of machine.
+    machine = [str(config), sys.platform, platform.machine(), platform.libc_ver()]
+    outputs["downloads"] = hashlib.sha256(repr(machine).encode()).hexdigest()[:32]
     outputs["can-save"] = str(can_save_cache()).lower()
     with open(os.environ["GITHUB_OUTPUT"], "a", encoding="utf-8") as file:
         file.writelines(f"{name}={value}\n" for name, value in outputs.items())

@@ -157,6 +157,19 @@ def test_setup_and_the_tests_run_in_the_sandbox(site):
     assert (run.code, run.outputs["reasons"], site.status(number)) == (1, "test-failure", "failure")
 
 
+def test_the_default_branch_saves_what_setup_downloads_and_a_pull_request_starts_with_it(site):
+    setup = (
+        'setup = "mkdir -p ~/.cache/pip node_modules; cp ~/.cache/pip/* node_modules; cp *.py ~/.cache/pip"'
+    )
+    site.repo.land(settings("test -f node_modules/landed.py", more=setup))
+    site.inputs["model"] = "none"
+    site.push({"landed.py": GOOD})
+    run = site.judge(site.open_pull())
+    assert run.outcome["execution"]["tests"]["status"] == "passed"
+    [saved] = (site.machine / "cache").glob("judge-downloads-*")
+    assert [path.name for path in saved.rglob("*.py")] == ["landed.py"]
+
+
 def test_a_fork(site):
     number = site.open_pull(author="stranger", fork=True)
     run = site.judge(number)

@@ -24,6 +24,7 @@ _COMMANDS = {"error": "error", "review": "warning", "note": "notice", "minor": "
 _STORE_PARTS = {
     NEW_REPLIES: "cache/*",
     "new-calibration": "calibration/*",
+    "new-downloads": "downloads/made-for",
     "new-log": "verdicts.jsonl",
     "new-model": "models/*/snapshots/**/*.gguf",  # Hugging Face puts only whole files there
 }

@@ -12,6 +12,7 @@ from judge_hook.github.handlers.failure import report_failure
 from judge_hook.github.handlers.inputs import Inputs
 from judge_hook.github.handlers.run import Result, Run
 from judge_hook.github.handlers.schedule import sweep
+from judge_hook.github.handlers.setup_cache import renew_downloads
 from judge_hook.github.state.effects import status_of
 from judge_hook.render.console import show
 
@@ -49,6 +50,7 @@ def _work(run: Run) -> bool:
         _show(run, [])
         return True
     _show_one(run, result)
+    renew_downloads(run)
     state = status_of(result.outcome).state
     if not result.posted:  # then the job is all that stands between the change and a merge
         return state == "success"

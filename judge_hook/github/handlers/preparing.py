@@ -10,6 +10,7 @@ from judge_hook.config.run import RunConfig
 from judge_hook.core.programs import find_program
 from judge_hook.evidence.environment import Installed
 from judge_hook.evidence.installing import install
+from judge_hook.evidence.known_secrets import KnownSecrets
 from judge_hook.evidence.reproducers import tree_id
 from judge_hook.evidence.sandbox.base import NoSandbox, SetupFailed
 from judge_hook.evidence.sandbox.bubblewrap import Bubblewrap
@@ -19,6 +20,7 @@ from judge_hook.git.repository import GitTree
 from judge_hook.secrets.masking import mask
 from judge_hook.store.cache import Cache
 
+DOWNLOADS = "downloads"  # the folder of the store that the Action restores for `setup`
 _ROOT_SECONDS = 120
 _SHOWN_CHARS = 2000
 
@@ -37,11 +39,19 @@ def prepare(head: GitTree, config: RunConfig, store: Path, warnings: list[str]) 
         raise NoSandbox("the Action runs code only on Linux runners")
     if not config.setup:
         return None
+    online = sandbox.for_setup()
     try:
-        return install(head.repository, tree_id(head), config, sandbox.for_setup(), store / "setup")
+        return install(head.repository, tree_id(head), config, online, store / "setup", store / DOWNLOADS)
     except SetupFailed as failure:
-        warnings.append(f"{failure.why}:\n{mask(failure.output)[-_SHOWN_CHARS:]}")
+        warnings.append(f"{failure.why}:\n{_last_lines(KnownSecrets([head]).mask(mask(failure.output)))}")
         raise
+
+
+def _last_lines(output: str) -> str:
+    if len(output) <= _SHOWN_CHARS:
+        return output
+    end = output[-_SHOWN_CHARS:]
+    return end.partition("\n")[2] or end
 
 
 def _install_sandbox() -> None:

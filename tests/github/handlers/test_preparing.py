@@ -15,6 +15,7 @@ from support.model_server import IMPROVE
 from support.projects import CHECKS_MEAN, STATS, settings, suite
 from support.replies import finds
 from support.samples import BAD, BUG, GOOD
+from support.sandbox import use_programs
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the Action runs code only on Linux")
 HARMLESS = {"stats.py": f"{GOOD}\n\nLIMIT = 1\n"}
@@ -49,6 +50,21 @@ def test_the_tests_run_with_what_setup_has_downloaded(site, sandbox, wheel):
     assert not (run.work / ".venv").exists()
 
 
+def test_the_tests_run_with_what_maven_has_downloaded(site, sandbox, wheel, tmp_path, monkeypatch):
+    use_programs(["mvn", "java"], monkeypatch)
+    (Path.home() / ".m2/repository").mkdir(parents=True)  # the runner's own, which setup cannot write to
+    parent = "<groupId>acme</groupId><artifactId>parent</artifactId><version>1</version>"
+    pom = "<project><modelVersion>4.0.0</modelVersion>{}<packaging>pom</packaging></project>"
+    (tmp_path / "acme/parent/1").mkdir(parents=True)
+    (tmp_path / "acme/parent/1/parent-1.pom").write_text(pom.format(parent))
+    server = f"<repository><id>central</id><url>{wheel.rpartition('/')[0]}</url></repository>"
+    own = f"<parent>{parent}</parent><artifactId>app</artifactId><repositories>{server}</repositories>"
+    config = settings("mvn --offline validate", more='setup = "mvn validate"')
+    site.repo.land({"pom.xml": pom.format(own)} | config)
+    run = site.judge(site.open_pull(HARMLESS))
+    assert run.log[-1]["execution"]["tests"]["status"] == "passed"
+
+
 def test_a_failed_setup_is_shown_and_had_nothing_of_the_runners(site, sandbox, tmp_path):
     with_setup(site, f"touch {tmp_path}/left; env | cut -d= -f1; ls -A; exit 7")
     number = site.open_pull({"stats.py": BAD})
@@ -58,6 +74,21 @@ def test_a_failed_setup_is_shown_and_had_nothing_of_the_runners(site, sandbox, t
     assert not any(word in warning for word in ("GITHUB_", "OPENAI_", "JUDGE_", ".git"))
     assert site.status(number) == "success" and "setup exited with 7" in site.comment(number)
     assert not (tmp_path / "left").exists()
+
+
+def test_setup_gets_the_runners_proxy_and_certificates_but_no_login_or_key(
+    site, sandbox, tmp_path, monkeypatch
+):
+    (tmp_path / "ca.pem").write_text("our own authority")
+    (tmp_path / "both.pem").write_text("PRIVATE KEY")
+    monkeypatch.setenv("PIP_CERT", str(tmp_path / "ca.pem"))
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", str(tmp_path / "both.pem"))
+    monkeypatch.setenv("https_proxy", "http://127.0.0.1:1")
+    monkeypatch.setenv("HTTPS_PROXY", "http://me:mine@127.0.0.1:1")
+    shows = 'echo "$(cat "$PIP_CERT"),$NODE_EXTRA_CA_CERTS,$https_proxy,$HTTPS_PROXY,"'
+    with_setup(site, f"seq -f 'line %g of many' 500; {shows}; exit 7")
+    output = site.judge(site.open_pull(HARMLESS)).output
+    assert "our own authority,,http://127.0.0.1:1,," in output and "exited with 7:%0Aline " in output
 
 
 def test_a_slow_setup_escalates_if_a_run_is_required(site, sandbox, monkeypatch):
