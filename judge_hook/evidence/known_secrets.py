@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.text import decode
-from judge_hook.git.repository import _GREP, _NO_DOWNLOADS, GitTree
+from judge_hook.git.repository import GitTree
 from judge_hook.secrets.finding import find_secrets
 from judge_hook.secrets.masking import label
 from judge_hook.secrets.randomness import looks_random
@@ -51,7 +51,7 @@ def _secrets_near(words: Sequence[str], tree: GitTree) -> set[str]:
 
     Files with rare words come first, or a word such as `sha256` would crowd out the one that matters.
     """
-    places = _places_of(words, tree)
+    places = tree.places_of(words)
     files_with = Counter(word for _, word in places)
     by_rarity = sorted(places, key=lambda place: (files_with[place[1]], place))
     values: set[str] = set()
@@ -60,16 +60,6 @@ def _secrets_near(words: Sequence[str], tree: GitTree) -> set[str]:
         if len(data) <= _MAX_FILE_BYTES:
             values.update(secret.value for secret in find_secrets(decode(data)))
     return {value for value in values if len(value) >= _SHORTEST}
-
-
-def _places_of(words: Sequence[str], tree: GitTree) -> set[tuple[str, str]]:
-    """Return a path and a word for each of these words that a file holds, also inside a longer one."""
-    if not words:
-        return set()
-    command = (*_GREP, "--no-line-number", "-o", "-F", "-f", "-", tree.revision)
-    found = tree.repository.text(*command, stdin="\n".join(words), ok=(0, 1), environment=_NO_DOWNLOADS)
-    matches = re.findall(r"([^\0]+)\0(.*)\n?", found)
-    return {(name.removeprefix(f"{tree.revision}:"), word) for name, word in matches}
 
 
 def _possible_secrets(output: str) -> list[str]:

@@ -203,6 +203,15 @@ class GitTree:
         names = "".join(run_all(search, _HALVES)).split("\0")[:-1]
         return sorted(set(map(self._path_in, names)))
 
+    def places_of(self, words: Iterable[str]) -> set[tuple[str, str]]:
+        """Return a path and a word for each of these words that a file holds, also inside a longer one."""
+        patterns = "\n".join(words)
+        if not patterns:
+            return set()
+        command = (*_GREP, "--no-line-number", "-o", "-F", "-f", "-", self.revision)
+        found = self.repository.text(*command, stdin=patterns, ok=(0, 1), environment=_NO_DOWNLOADS)
+        return {(self._path_in(name), word) for name, word in re.findall(r"([^\0]+)\0(.*)\n?", found)}
+
     def find(self, names: Sequence[str], globs: Sequence[str]) -> list[Hit]:
         """Return the lines that hold any of these identifiers. Very many hits are cut off."""
         patterns = [f"-e{name}" for name in names]

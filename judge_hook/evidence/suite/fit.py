@@ -66,7 +66,7 @@ class Fit:
         """
         words = set(re.findall(r"[@\w][\w.@/-]*", output)) | set(re.findall(r"\w+", output)) | self._imported
         missing = self._missing_packages(output)
-        for misfit in self._misfits:
+        for misfit in sorted(self._misfits, key=lambda one: one.want.name not in missing):
             name = misfit.want.name
             is_used = misfit.installed and not words.isdisjoint([name, name.replace("-", "_")])
             if misfit.is_new or is_used or name in missing:
