@@ -24,7 +24,7 @@ class RunConfig(Table):
             if path.startswith(("/", "~")) or ".." in parts or ".git" in parts:
                 raise ValueError(
                     f"{path!r} is not among the repository's files; "
-                    "open a folder outside it with `git config --add judge.runPath FOLDER`"
+                    "open a folder outside it with `git config --global --add judge.runPath FOLDER`"
                 )
         return paths
 

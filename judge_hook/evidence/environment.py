@@ -13,6 +13,7 @@ from judge_hook.evidence.installed_copies import installed_copies
 from judge_hook.evidence.pythons import python_environments
 from judge_hook.evidence.toolchain import Toolchain, find_toolchain
 from judge_hook.git.repository import GitTree, Repository
+from judge_hook.git.user_settings import read_user_settings
 
 _VARIABLES = {
     "CI": "true",  # or some test runners would wait for changes
@@ -39,6 +40,8 @@ _FOR_PNPM = {
     "pnpm_config_pm_on_fail": "ignore",
     "pnpm_config_verify_deps_before_run": "false",
 }
+_PATHS, _NAMES = "judge.runPath", "judge.runEnv"
+_USERS_VARIABLES = {_PATHS: "JUDGE_RUN_PATH", _NAMES: "JUDGE_RUN_ENV"}
 _VERSION_CHOICES = ("PYENV_VERSION", "RUSTUP_TOOLCHAIN")
 
 
@@ -73,7 +76,8 @@ def find_environment(
     dependencies = installed.dependencies if installed else find_dependencies(repository, config.paths)
     pythons = python_environments(root, dependencies)
     toolchain = installed.toolchain if installed else find_toolchain(root, [config.test or ""], pythons)
-    opened = [Path(path).expanduser() for path in _users_setting(repository, "runPath", "JUDGE_RUN_PATH")]
+    users = _users_settings(repository)
+    opened = [Path(path).expanduser() for path in users[_PATHS]]
     paths = [*toolchain.paths, *(path for path in opened if path.is_absolute())]
 
     own_programs = [f"{environment}/bin" for environment in pythons[:1]]
@@ -89,7 +93,7 @@ def find_environment(
     if pythons and not pythons[0].is_relative_to(root):  # Poetry and uv would make a new, empty one
         variables |= dict.fromkeys(["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"], str(pythons[0]))
     variables |= config.env
-    passed_on = [*_VERSION_CHOICES, *_users_setting(repository, "runEnv", "JUDGE_RUN_ENV")]
+    passed_on = [*_VERSION_CHOICES, *users[_NAMES]]
     variables |= {name: os.environ[name] for name in passed_on if name in os.environ}
     variables["HOME"] = str(Path.home())  # the sandbox mounts an empty folder there
 
@@ -108,10 +112,17 @@ def find_environment(
     return Environment(dependencies, paths, hidden, variables, fingerprint, without_source)
 
 
-def _users_setting(repository: Repository, key: str, variable: str) -> list[str]:
-    """The values of a setting in git's config, which no commit can change, and in the environment."""
-    in_config = repository.text("config", "--get-all", f"judge.{key}", ok=(0, 1)).splitlines()
-    return [value for value in [*in_config, *os.environ.get(variable, "").split(os.pathsep)] if value]
+def _users_settings(repository: Repository) -> dict[str, list[str]]:
+    """List what the user has opened to runs, in their own git config and in the environment.
+
+    The clone's config does not count, since an agent that works there can write it.
+    """
+    in_config = read_user_settings(repository.root, repository.root, _USERS_VARIABLES).values
+    settings = {}
+    for name, variable in _USERS_VARIABLES.items():
+        values = [*in_config[name], *os.environ.get(variable, "").split(os.pathsep)]
+        settings[name] = list(filter(None, values))
+    return settings
 
 
 def _python_path(root: Path) -> str:

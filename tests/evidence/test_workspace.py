@@ -155,9 +155,10 @@ def test_settings_add_a_path_and_a_variable_and_only_the_user_opens_the_outside(
     monkeypatch.setenv("OWN", "users")
     settings = {"paths": ["notes.txt", "shortcut", "shortcut/*"], "env": {"MODE": "test"}}
     assert run(script, **settings).output == "minetest\n"
-    repo.git("config", "judge.runPath", str(tmp_path / "data"))
-    repo.git("config", "judge.runEnv", "OWN")
-    assert run(script, **settings).output == "minerows\ntest users\n"
+    for scope, expected in (("--local", "minetest\n"), ("--global", "minerows\ntest users\n")):
+        repo.git("config", scope, "judge.runPath", str(tmp_path / "data"))
+        repo.git("config", scope, "judge.runEnv", "OWN")
+        assert run(script, **settings).output == expected
 
 
 @pytest.mark.parametrize("path", ["/etc", "~/.ssh", "../other", ".git/config"])

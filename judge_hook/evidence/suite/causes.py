@@ -138,7 +138,7 @@ class Causes:
         for name in list(dict.fromkeys(names))[:_MOST_PATHS]:
             if name.startswith(("/", "~/")):
                 if self._is_closed(Path(name).expanduser()):
-                    return f"it needs {name}; `git config --add judge.runPath` opens a path to runs"
+                    return f"it needs {name}; `git config --global --add judge.runPath` opens a path"
                 continue
             for path in dict.fromkeys([normpath(name), normpath(join(folder, name))]):
                 if self._is_left_out(path):
@@ -182,7 +182,7 @@ class Causes:
         given = {*self._workspace.environment.variables, *_SET_BY_THE_SHELL}
         hidden = [name for name in re.findall(_VARIABLE, text) if name in os.environ and name not in given]
         return (
-            f"it needs ${hidden[0]}; `git config --add judge.runEnv` passes a variable on" if hidden else ""
+            f"it needs ${hidden[0]}; `git config --global --add judge.runEnv` passes it on" if hidden else ""
         )
 
     @cached_property
