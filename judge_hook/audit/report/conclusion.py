@@ -39,7 +39,9 @@ def conclusion(summary: Summary) -> Conclusion:
     if share.total and not marks:
         advice += " These are all overrides, which people make when they disagree."
     needed = next(condition.needed for condition in summary.enforcement.conditions if not condition.met)
-    return Conclusion("escalate", "Enforcement is not earned yet", f"{advice} Still needed: {needed}.")
+    return Conclusion(
+        "escalate", "Enforcement is not earned yet", f"{advice} The next condition to meet: {needed}."
+    )
 
 
 def caveats(summary: Summary) -> list[str]:

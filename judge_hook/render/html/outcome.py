@@ -81,9 +81,9 @@ def _point(point: Point) -> Html:
     ]
     if point.quote:
         parts.append(tag("pre", tag("code", shorten(point.quote, MAX_TEXT))))
-    parts += map(_listing, point.listings)
     if point.fix:
         parts.append(tag("p.said", tag("b", "Fix: "), prose(shorten(point.fix, MAX_TEXT))))
+    parts += map(_listing, point.listings)
     return tag(f"div.point.{_TONE_OF_LEVEL.get(point.level, 'plain')}", parts)
 
 
@@ -91,7 +91,8 @@ def _listing(listing: Listing) -> Content:
     title = listing.title.capitalize()
     if not listing.text.strip():
         return tag("p.hint", f"{title}.")
-    return [tag("p.hint", f"{title}:"), tag("pre", tag("code", shorten(listing.text.rstrip(), _MAX_LISTING)))]
+    text = shorten(listing.text.lstrip("\r\n").rstrip(), _MAX_LISTING)
+    return [tag("p.hint", f"{title}:"), tag("pre", tag("code", text))]
 
 
 def _said(text: str) -> Html:
