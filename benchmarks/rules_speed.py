@@ -1,6 +1,6 @@
 """Time the rules alone: on many lines, in a large repository, and on lines of 1 MB made to be slow.
 
-python -m benchmarks.rules_speed [--runs 5]
+python -m benchmarks.rules_speed [--runs 5] [--no-long-lines]
 """
 
 import argparse
@@ -61,7 +61,9 @@ def long_lines():
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=5)
-    runs = parser.parse_args().runs
+    parser.add_argument("--no-long-lines", action="store_true", help="leave out the slowest part")
+    options = parser.parse_args()
+    runs = options.runs
     with scratch_world() as (folder, _):
         script = "export function f(a: number[]) {\n  return a.filter((b) => b > 1);\n}\n\n" * 50
         typed = build(folder / "ts", {"README.md": "# A\n"}, [{f"src/a{n}.ts": script for n in range(50)}])
@@ -86,7 +88,8 @@ def main():
             ],
             runs,
         )
-    long_lines()
+    if not options.no_long_lines:
+        long_lines()
 
 
 if __name__ == "__main__":

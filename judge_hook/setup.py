@@ -22,7 +22,6 @@ from judge_hook.core.progress import Progress
 from judge_hook.core.records import Provenance, new_run_id
 from judge_hook.decisions import team_file
 from judge_hook.git.policy import Folder, Policy, default_branch_policy, hook_policy, worktree_policy
-from judge_hook.git.push import policy_branch
 from judge_hook.git.repository import GitTree, NotARepository, Repository
 from judge_hook.judges.panel import Panel, named_fallbacks, named_models
 from judge_hook.judges.prompt import Prompts
@@ -243,6 +242,8 @@ def _landed_run_config(repository: Repository | None, config: Config, path: str)
     """Read `[run]` from the default branch, for when the other settings come from the work tree."""
     if not repository or not config.run or os.path.isabs(path):
         return None
+    from judge_hook.git.push import policy_branch
+
     landed = default_branch_policy(repository, policy_branch(repository), path)
     return _read_config(landed, path, {}, in_hook=False).run if landed.branch else None
 

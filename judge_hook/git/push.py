@@ -4,12 +4,16 @@ from judge_hook.git.destination import Destination
 from judge_hook.git.policy import branch_tree
 from judge_hook.git.repository import Repository
 
+_REMOTE_SETTINGS = r"\.(remote|pushremote|pushdefault)$"  # git lists these names in lower case
+
 
 def push_remote(repository: Repository) -> str:
     """Return the remote that a bare `git push` would use."""
     branch = repository.branch
-    for key in (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote"):
-        name = repository.setting(key)
+    listing = repository.text("config", "-z", "--get-regexp", _REMOTE_SETTINGS, ok=(0, 1))
+    settings = dict(entry.partition("\n")[::2] for entry in listing.split("\0"))
+    for key in (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote"):
+        name = settings.get(key, "")
         if name not in ("", "."):
             return name
     remotes = repository.text("remote").split()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from judge_hook.git.repository import Repository
 
 _LISTED = re.compile(r"^(.+?)\t(.+) \((fetch|push)\)", re.M)
-_URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>[^/]*)(?P<path>.*)", re.I)
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://(?:[^/]*@)?(?P<host>[^/]*)(?P<path>.*)")
 _SCP_STYLE = re.compile(r"(?:[^/]*@)?(?P<host>[^/\\:]{2,}):(?P<path>.*)")  # one letter is a drive
 _MAX_REFLOG_LINE = 4096
 

@@ -2,20 +2,37 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
+from pydantic_core.core_schema import no_info_before_validator_function
 
 from judge_hook.core.text import encodable
 from judge_hook.secrets.masking import mask, mask_script
 from judge_hook.secrets.quoting import safe_quote
 
-Text = Annotated[str, BeforeValidator(lambda value: encodable(value) if isinstance(value, str) else value)]
+
+def _cleaned_by(clean: Callable[[str], str]) -> GetPydanticSchema:
+    """Make a field pass its text through `clean`.
+
+    `BeforeValidator` would do too, but it inspects the function anew for each field, which slows every push.
+    """
+
+    def validate(value: object) -> object:
+        return clean(value) if isinstance(value, str) else value
+
+    return GetPydanticSchema(
+        lambda source, handler: no_info_before_validator_function(validate, handler(source))
+    )
+
+
+Text = Annotated[str, _cleaned_by(encodable)]
 # Masking sits in the type, so that no record can hold a secret, whoever builds it.
-Masked = Annotated[str, BeforeValidator(lambda value: mask(value) if isinstance(value, str) else value)]
-Script = Annotated[str, BeforeValidator(lambda text: mask_script(text) if isinstance(text, str) else text)]
-Quote = Annotated[str, BeforeValidator(lambda value: safe_quote(value) if isinstance(value, str) else value)]
+Masked = Annotated[str, _cleaned_by(mask)]
+Script = Annotated[str, _cleaned_by(mask_script)]
+Quote = Annotated[str, _cleaned_by(safe_quote)]
 
 
 class Record(BaseModel):
