@@ -10,7 +10,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["judge_hook"]):
-    from support.parser_checks import PARSERS
+    from support.parsers.targets import PARSERS
 
 check, samples, words = PARSERS[sys.argv[1]]
 with tempfile.TemporaryDirectory() as folder:

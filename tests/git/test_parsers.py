@@ -14,7 +14,6 @@ from judge_hook.git.sources import text_change
 from judge_hook.judges.chunks import cut, excerpt_of
 from judge_hook.secrets.finding import find_secrets
 from judge_hook.secrets.masking import mask
-from support.parser_checks import PARSERS
 from support.tokens import github_token, private_key
 
 tricky = [
@@ -110,14 +109,3 @@ def test_a_saved_diff_reads_like_the_clean_one(newline):
 def test_a_diff_cannot_hide_its_hunks_behind_a_binary_header():
     change = text_change("diff --git a/x b/x\nBinary files a/x and b/x differ\n@@ -0,0 +1 @@\n+the_bug\n")
     assert ["the_bug" in file.added_text for file in change.judged] == [True]
-
-
-@pytest.mark.parametrize("parser", PARSERS)
-@given(st.data())
-def test_what_the_fuzzer_checks(parser, data):
-    check, samples, words = PARSERS[parser]
-    text = data.draw(st.sampled_from(samples))
-    for word in data.draw(st.lists(st.sampled_from(words) | st.text(max_size=3), max_size=3)):
-        at = data.draw(st.integers(0, len(text)))
-        text = text[:at] + word + text[at:]
-    check(text.encode())
