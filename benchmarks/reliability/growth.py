@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from support.parsers.targets import PARSERS, Target
 
-_CHARS = 30_000
-_NOTICEABLE_SECONDS = 0.05
-_HOPELESS_SECONDS = 3
+_CHARS = 20_000
+_NOTICEABLE_SECONDS = 0.03
+_HOPELESS_SECONDS = 1
 _LONGER, _TOO_MUCH_SLOWER = 4, 10
 
 
@@ -81,9 +81,8 @@ def probe(name: str, seconds: float) -> int:
         tried += 1
         if _grows_too_fast(PARSERS[name], pumped):
             found += 1
-            print(
-                f"  {pumped.before[-50:]!r} + {pumped.piece[:90]!r} * n + {pumped.after[:30]!r}", flush=True
-            )
+            before, piece, after = pumped
+            print(f"  {before[-50:]!r} + {piece[:90]!r} * n + {after[:30]!r}", flush=True)
     print(f"{name}: {found} of {tried:,} inputs take more than linear time", flush=True)
     return found
 

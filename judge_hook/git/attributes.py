@@ -5,7 +5,7 @@ from posixpath import dirname, join
 from typing import NamedTuple
 
 from judge_hook.core.change import Files
-from judge_hook.core.globs import glob_matcher
+from judge_hook.core.globs import lenient_matcher
 from judge_hook.core.text import decode
 
 _IS_SET = {
@@ -47,7 +47,7 @@ class GeneratedMarks:
             text = decode(self._files.read(join(folder, ".gitattributes")) or b"")
             lines = (line.split() for line in text.splitlines() if line.strip())
             self._entries[folder] = [
-                _Entry(glob_matcher([pattern]), _IS_SET[word])
+                _Entry(lenient_matcher([pattern]), _IS_SET[word])
                 for pattern, *words in lines
                 for word in words
                 if word in _IS_SET

@@ -44,6 +44,8 @@ def check_diff(data):
     change = mark_skipped(text_change(text), [], NoFiles())
     digest(change)
     chunks = cut([excerpt_of(file) for file in change.files], 12, 20_000)
+    if chunks is None:  # it is refused as too large
+        return
     shown = "\n".join(excerpt.render() for chunk in chunks for excerpt in chunk)
     shown.encode()
     assert shown.count(PAYLOAD) >= text.split("\n").count(f"+{PAYLOAD}")

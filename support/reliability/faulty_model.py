@@ -28,7 +28,7 @@ MODEL_FAULTS = [
     Http(200, {"choices": [{"message": {"content": 4}}], "usage": "none"}),
     *(completion(ACCEPT, finish) for finish in ("length", "content_filter", "error")),
     completion(ACCEPT, refusal="I cannot"),
-    completion(None, reasoning_content=ACCEPT),
+    completion(None, reasoning_content=f"Perhaps {ACCEPT}, but first"),
     *("", "Looks good to me. Accept.", "{}", '{"verdict": "accept"}', ACCEPT[:-1], ACCEPT[:70]),
     *(f"{ACCEPT} {REJECT}", f"{REJECT} {ACCEPT}", f"{ACCEPT} {REJECT[:60]}", f"<think>{ACCEPT}"),
     *(ACCEPT.replace("4", wrong) for wrong in ("true", "9", "NaN", "null", "[4]")),

@@ -11,6 +11,8 @@ import traceback
 from contextlib import suppress
 from multiprocessing import get_context
 
+from pydantic import BaseModel
+
 import judge_hook
 from judge_hook.cli.main import main
 
@@ -27,9 +29,7 @@ class ForkedJudge:
     def __init__(self) -> None:
         self.kill_after: float | None = None  # seconds
         self.kills = 0
-        for module in pkgutil.walk_packages(judge_hook.__path__, "judge_hook."):
-            with suppress(ImportError):  # of the `local` extra
-                importlib.import_module(module.name)
+        _load_ahead()
 
     def __call__(self, arguments: list[str], stdin: str = "") -> int:
         with tempfile.TemporaryFile("w+") as printed:
@@ -48,6 +48,19 @@ class ForkedJudge:
         sys.stdout.write(output)
         sys.stderr.write(errors)
         return process.exitcode
+
+
+def _load_ahead() -> None:
+    """Do once what each fork would otherwise do: import modules, and build the records' validators."""
+    own = [module.name for module in pkgutil.walk_packages(judge_hook.__path__, "judge_hook.")]
+    for name in [*own, "github", "pathspec", "psutil"]:
+        with suppress(ImportError):  # of the `local` extra
+            importlib.import_module(name)
+    waiting = BaseModel.__subclasses__()
+    while waiting:
+        model = waiting.pop()
+        model.model_rebuild(raise_errors=False)
+        waiting += model.__subclasses__()
 
 
 def _run(arguments: list[str], stdin: str, printed) -> None:

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from functools import partial
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -26,10 +27,10 @@ def prepare(site: Site, trial: Trial) -> Callable[[], Seen]:
     """Commit the trial's change, and return a function that has it judged once."""
     if trial.way == "pull request":
         number = site.open_pull(trial.files, trial.name, body="Fixes #1")
-        return lambda: _on_github(site, site.judge(number), site.head(number))
+        return lambda: _on_github(site, partial(site.judge, number), site.head(number))
     if trial.way == "push event":
         event = site.push_event(trial.files, trial.name, _MESSAGE)
-        return lambda: _on_github(site, site.run("push", event, checkout=event["ref"]), event["after"])
+        return lambda: _on_github(site, partial(site.run, "push", event, event["ref"]), event["after"])
     site.repo.git("switch", "-qc", trial.name, "main")
     head = site.repo.commit(trial.files, _MESSAGE)
     if trial.way == "check":
@@ -38,8 +39,10 @@ def prepare(site: Site, trial: Trial) -> Callable[[], Seen]:
     return lambda: _locally(site, hook, f"HEAD {head} refs/heads/{trial.name} {'0' * 40}\n")
 
 
-def _on_github(site: Site, run, head: str) -> Seen:
-    is_green = any(status["state"] == "success" for status in site.api.statuses.get(head, []))
+def _on_github(site: Site, workflow: Callable, head: str) -> Seen:
+    posted_before = len(site.api.statuses.get(head, []))
+    run = workflow()
+    is_green = any(status["state"] == "success" for status in site.api.statuses.get(head, [])[posted_before:])
     return Seen("accept" if is_green else run.outputs.get("verdict") or "none", run.output)
 
 

@@ -22,7 +22,7 @@ END
 fi"""
 
 _LAST_LINE = r"^test result: (?:ok|FAILED)\. (.*)"
-_TARGET = r"(?m)^ +(?:Running (?:unittests )?(\S+) \(\S*?([\w-]+)-[0-9a-f]{16}\S*\)|Doc-tests (\S+))$"
+_TARGET = r"(?m)^ +(?:Running (?:unittests )?(\S+) \(\S*?(?<![\w-])([\w-]+)-[0-9a-f]{16}[^\s)]*+\)|Doc-tests (\S+))$"
 _HEADING = r"^(?:---- (.+) stdout ----|failures:)$"
 _CRASH = (
     r"called `\w+::unwrap\(\)`|\nError: |^Error: |: (?:Os|Custom|Error) ?[{(]|: [A-Z]\w+(?: \{.*\}|\(.*\))?\n"

@@ -6,23 +6,26 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+from judge_hook.core.text import encodable
 from judge_hook.evidence.runners.report import Failure, Kind, Report, runs_in, sections
 
 # Only `go test` knows these flags. Without `-count`, a second run would repeat the first one's result.
 BEFORE = 'export GOFLAGS="-test.v=true -count=1 $GOFLAGS"'
 
 _PACKAGE_LINE = r"^(ok  |FAIL)\t(\S+)(.*)"
-_EVENT = r"^(?: *--- (?P<word>PASS|FAIL|SKIP): (?P<ended>\S+).*|=== [A-Z]+ +(?P<running>\S*))$"
+_EVENT = r"^(?: *--- (?P<word>PASS|FAIL|SKIP): (?P<ended>\S++).*|=== [A-Z]+ +(?P<running>\S*))$"
+_ANY_PACKAGE = ""
 _CRASH = r"(?m)^(?:panic|fatal error): "
 
 
 def read(output: str) -> Iterator[Report]:
     """Yield a report for each package."""
     output = _as_text(output)
+    errors = _compiler_errors(output) if " failed]" in output else {}
     for text, package_line in runs_in(output, _PACKAGE_LINE):
         word, package, ending = package_line.groups()
         if ending.endswith(" failed]"):
-            yield Report([Failure(package, "build", _compiler_errors(output, package))])
+            yield Report([Failure(package, "build", errors.get(package) or errors.get(_ANY_PACKAGE, ""))])
             continue
         report = _of_package(package, text)
         if word == "FAIL" and not report.failures:  # it crashed outside a test, or was stopped
@@ -40,18 +43,20 @@ def _as_text(output: str) -> str:
         with suppress(ValueError, AttributeError, RecursionError):
             event = json.loads(line)
             package, text = str(event.get("Package", "")), str(event.get("Output", ""))
-        texts[package].append(text)
+        texts[package].append(encodable(text))
     return "".join(text for package in sorted(texts) for text in texts[package])
 
 
-def _compiler_errors(output: str, package: str) -> str:
-    """Extract a package's compiler errors from the output.
+def _compiler_errors(output: str) -> dict[str, str]:
+    """Extract each package's compiler errors from the output.
 
-    If it has none, a package that it imports did not compile, so all packages' errors are returned.
+    A package that has none imports one that did not compile, so `_ANY_PACKAGE` has all packages' errors.
     """
-    blocks = re.findall(r"(?m)^# (\S+).*\n((?:(?!# |ok  \t|FAIL|=== |--- ).+\n)+)", output)
-    own = [errors for name, errors in blocks if name.removesuffix("_test") == package]
-    return "".join(dict.fromkeys(own or [errors for _, errors in blocks])).strip("\n")
+    blocks: dict[str, list[str]] = defaultdict(list)
+    for name, errors in re.findall(r"(?m)^# (\S++).*\n((?:(?!# |ok  \t|FAIL|=== |--- ).+\n)+)", output):
+        blocks[name.removesuffix("_test")].append(errors)
+        blocks[_ANY_PACKAGE].append(errors)
+    return {package: "".join(dict.fromkeys(listed)).strip("\n") for package, listed in blocks.items()}
 
 
 def _of_package(package: str, text: str) -> Report:

@@ -12,8 +12,8 @@ from judge_hook.evidence.runners.report import (
     sections,
 )
 
-_LAST_LINES = r"^Test Suites: .*\nTests: +(.*total)$"
-_FILE = r"^ ?(PASS|FAIL) +(?:\S+ +)??(\S+\.\w+)(?: \(.*\))?$"  # a project's name may come first
+_LAST_LINES = r"^Test Suites: .*\nTests: ++(.*total)$"
+_FILE = r"^ ?(PASS|FAIL) ++(?:\S++ ++)??(\S+\.\w+)(?: \(.*\))?$"  # a project's name may come first
 _TEST = r"^  ● (.+)$"
 _NOT_LOADED = "Test suite failed to run"
 _NO_TESTS = ("Console", "Cannot log after tests are done")

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from judge_hook.config.github import ACCOUNT, GitHubConfig
 from judge_hook.core.change import Files
-from judge_hook.core.errors import JudgeError
-from judge_hook.core.globs import glob_matcher
+from judge_hook.core.globs import lenient_matcher
 from judge_hook.core.records import Outcome
 from judge_hook.core.text import decode
 
@@ -21,10 +20,7 @@ class _OwnerLine(NamedTuple):
     owners: list[str]
 
     def matching(self, paths: Sequence[str]) -> list[str]:
-        try:
-            matches = glob_matcher([self.pattern])
-        except JudgeError:
-            return []  # GitHub also skips a line that it cannot read
+        matches = lenient_matcher([self.pattern])
         matched = [path for path in paths if matches(path)]
         if not self.pattern.endswith("/*") or "**" in self.pattern:
             return matched

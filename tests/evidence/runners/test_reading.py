@@ -35,6 +35,12 @@ def test_output_that_is_cut_or_garbled_raises_nothing(sample, place, cut, noise)
     assert report.passed_ids.isdisjoint(failure.id for failure in report.failures)
 
 
+def test_half_a_character_in_gos_events_can_be_stored():
+    events = "\n".join(WRITERS["go -json"]([("TestA", True)], 0)).replace("no good", r"\ud800 no good")
+    [failure] = read_output(events)[0].failures
+    assert b"no good" in failure.output.encode()
+
+
 def test_pytest_is_read_without_its_last_line_or_messages():
     lines = pytest_output([("test_a[x - y]", True)], 1)[:-1]
     report, _ = read_output("\n".join(line.removesuffix(" - AssertionError: 1 != 2") for line in lines))

@@ -116,7 +116,8 @@ def _requested_package(request: str) -> str:
 
 
 def _pnpm(text: str) -> Iterator[Pin]:
-    for entry in re.finditer(r"(?m)^  ['\"]?/?([^\s'\"(]+)\S*:\n((?:    .*\n?)+)", text):
+    # The look ahead spares a long line that is no entry from being split in every way.
+    for entry in re.finditer(r"(?m)^  (?=\S*:\n    )['\"]?/?([^\s'\"(]+)\S*:\n((?:    .*\n?)+)", text):
         key = re.fullmatch(r"(@?[^@]+?)[@/](\d[^_/]*)(?:_.*)?", entry[1])
         integrity = re.search(r"\bintegrity: ['\"]?([\w+/=-]+)", entry[2])
         if key and integrity:

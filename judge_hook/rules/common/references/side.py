@@ -9,7 +9,7 @@ from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple, Protocol
 
 from judge_hook.core.change import Tree
-from judge_hook.core.globs import glob_matcher
+from judge_hook.core.globs import lenient_matcher
 from judge_hook.core.text import decode
 from judge_hook.rules.common.paths import folders_above
 from judge_hook.rules.common.subject import Source
@@ -130,7 +130,7 @@ class Side:
         return False
 
     def _read_gitignore(self, folder: str) -> Callable[[str], bool]:
-        return glob_matcher((self.text(join(folder, ".gitignore")) or "").splitlines())
+        return lenient_matcher((self.text(join(folder, ".gitignore")) or "").splitlines())
 
 
 class Language(Protocol):
