@@ -22,7 +22,8 @@ END
 fi"""
 
 _LAST_LINE = r"^test result: (?:ok|FAILED)\. (.*)"
-_TARGET = r"(?m)^ +(?:Running (?:unittests )?(\S+) \(\S*?(?<![\w-])([\w-]+)-[0-9a-f]{16}[^\s)]*+\)|Doc-tests (\S+))$"
+_PROGRAM = r"\S*?(?<![\w-])([\w-]+)-[0-9a-f]{16}(?:\.\w+)?"
+_TARGET = rf"(?m)^ +(?:Running (?:unittests )?(\S+) \({_PROGRAM}\)|Doc-tests (\S+))$"
 _HEADING = r"^(?:---- (.+) stdout ----|failures:)$"
 _CRASH = (
     r"called `\w+::unwrap\(\)`|\nError: |^Error: |: (?:Os|Custom|Error) ?[{(]|: [A-Z]\w+(?: \{.*\}|\(.*\))?\n"

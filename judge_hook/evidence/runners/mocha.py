@@ -8,7 +8,7 @@ from judge_hook.evidence.runners.report import Failure, Report, count_of, kind_i
 
 _COUNTS = r"^  \d+ passing \(\w+\)(?:\n  \d+ pending)?(?:\n  \d+ failing)?$"
 # The suites and the test's name, each on a line of its own and further in. The last ends in a colon.
-_TITLE = r"^  \d+\) ((?:.*\n {7,}){0,20}?.*):$"
+_TITLE = r"^  \d+\) ((?:.*\n {7,}+){0,20}?.*):$"
 _FRAME = r"(?m)^ +at (?:.*\()?(?:file:/*)?(?!node:)([^\s():]+):\d+"
 
 

@@ -11,9 +11,10 @@ BEFORE = 'export PYTEST_ADDOPTS="-rfEp --tb=short --continue-on-collection-error
 
 _LAST_LINE = r"(?m)^(?:=+ )?\d+ [a-z].* in \d+\.\d+s\b"
 _SUMMARY = r"(?m)^=+ short test summary info =+$"
+# The bounds keep the time for a long line in proportion to its length.
 _RESULT = (
-    r"(?m)^(?P<word>PASSED|FAILED|ERROR|SUBFAIL(?:ED)?(?:\[.*?\])? ?(?:\(.*?\))?) "
-    r"(?P<file>\S.*?\.\w+)(?:::(?P<test>[^\[\s]+(?:\[.*?\])?))?(?: - (?P<message>.*))?$"
+    r"(?m)^(?P<word>PASSED|FAILED|ERROR|SUBFAIL(?:ED)?(?:\[.{0,1000}?\])? ?(?:\(.*?\))?) "
+    r"(?P<file>\S.{0,400}?\.\w+)(?:::(?P<test>[^\[\s]+(?:\[.*?\])?))?(?: - (?P<message>.*))?$"
 )
 _HEADING = r"^(?:_+ (?!_ )(?P<title>.+) _+|=+ .+ =+)$"
 _TITLE_PREFIX = r"^(?:ERROR collecting|ERROR at \w+ of|\[doctest\]) "

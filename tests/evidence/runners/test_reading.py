@@ -35,6 +35,14 @@ def test_output_that_is_cut_or_garbled_raises_nothing(sample, place, cut, noise)
     assert report.passed_ids.isdisjoint(failure.id for failure in report.failures)
 
 
+def test_deeply_indented_lines_that_are_no_title_of_mochas_are_passed_over():
+    indented = f"{' ' * 30}a line of a diff\n" * 20
+    report, _ = read_output(
+        f"  0 passing (5ms)\n  1 failing\n  1) a:\n  Error\n  2) in its message\n{indented}"
+    )
+    assert [failure.name for failure in report.failures] == ["a"]
+
+
 def test_half_a_character_in_gos_events_can_be_stored():
     events = "\n".join(WRITERS["go -json"]([("TestA", True)], 0)).replace("no good", r"\ud800 no good")
     [failure] = read_output(events)[0].failures

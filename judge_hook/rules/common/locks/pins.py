@@ -211,7 +211,7 @@ def _nuget(document: Any) -> Iterator[Pin]:
 def _gradle(text: str) -> Iterator[Pin]:
     package = version = file = algorithm = ""
     for tag, inside in re.findall(r"<(component|artifact|md5|sha\d+|also-trust)\s([^<>]*)>", text):
-        attributes = dict(re.findall(r"(\w+)=[\"']([^\"']*)", inside))
+        attributes = dict(re.findall(r"\b(\w++)=[\"']([^\"']*)", inside))
         if tag == "component":
             package = f"{attributes.get('group')}:{attributes.get('name')}"
             version = attributes.get("version", "")
