@@ -1,6 +1,7 @@
 """Match repository paths against the patterns in a user's settings."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable
 
 from judge_hook.core.errors import JudgeError
@@ -14,6 +15,8 @@ def glob_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
         return lambda path: False
     from pathspec import GitIgnoreSpec
 
+    # A pattern such as `[[...slug]]` would have Python warn the user about a regular expression.
+    warnings.filterwarnings("ignore", category=FutureWarning, module="pathspec")
     try:
         return GitIgnoreSpec.from_lines(patterns).match_file
     except ValueError as error:

@@ -119,7 +119,7 @@ def check_requests(data):
 def check_test_results(data):
     """No test both passes and fails, and whatever is printed before a runner's report hides no failure."""
     text = data.decode("utf-8", "replace")
-    sample = SAMPLES[len(data) % len(SAMPLES)]
+    sample = SAMPLES[sum(data[:20]) % len(SAMPLES)]
     for output in (text, f"{text}\n{sample}"):
         report, _ = read_output(output)
         failed = {failure.id for failure in report.failures}

@@ -282,3 +282,9 @@ def test_a_damaged_lock_file_is_read_or_called_unreadable(path, data):
 def test_the_host_is_what_a_client_would_connect_to(host, user):
     (origin,) = addresses_in(f'resolved "https://{user}{host.upper()}/a@b/c.tgz"').values()
     assert origin.place == host
+
+
+@pytest.mark.parametrize("address", ["https://api.github.com/repos", "https://api.github.com/repos-of"])
+def test_an_address_on_a_forge_that_names_no_account(address):
+    (origin,) = addresses_in(address).values()
+    assert origin.place.startswith("github.com/")

@@ -95,7 +95,8 @@ def _origin(address: re.Match[str]) -> Origin:
         path = path.removeprefix("/repos")
     if address["index"]:
         return Origin(_FORGES[host] + path, scheme in _UNENCRYPTED)
-    return Origin(f"{_FORGES[host]}/{path.split('/')[1]}", scheme in _UNENCRYPTED)
+    account = path.removeprefix("/").partition("/")[0]
+    return Origin(f"{_FORGES[host]}/{account}", scheme in _UNENCRYPTED)
 
 
 def _unescaped(escape: re.Match[str]) -> str:
