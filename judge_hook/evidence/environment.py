@@ -106,9 +106,9 @@ def find_environment(
     places = [*paths, *(root / path for path in dependencies)]
     fingerprint = hash_of(variables, [[str(path), _last_install(path)] for path in places])
     hidden = [*toolchain.hidden, repository.common_dir]
-    # A command that sets a path of its own then fails on both sides, and does not pass on neither's code.
-    hidden += [place for copy in copies if copy.sources for place in copy.places]
-    without_source = [copy.project for copy in copies if not copy.sources]
+    # Or a command that sets Python's path itself would still find the copy.
+    hidden += [place for copy in copies for place in copy.replaced]
+    without_source = [copy.project for copy in copies if copy.lacks_source]
     return Environment(dependencies, paths, hidden, variables, fingerprint, without_source)
 
 

@@ -14,6 +14,8 @@ from posixpath import basename, dirname, join
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import tomli
+
 from judge_hook.core.languages import is_test
 from judge_hook.core.text import decode
 from judge_hook.evidence.dependencies import lies_in
@@ -30,8 +32,9 @@ class InstalledCopy(NamedTuple):
     """One distribution that was built from the project's files."""
 
     project: str  # the folder of its manifest, from the root
-    places: Sequence[Path]  # its installed packages and modules
-    sources: Sequence[str]  # the folders from which the same names can be imported; empty if there are none
+    sources: Sequence[str]  # the folders from which its names can be imported instead
+    replaced: Sequence[Path]  # the installed packages and modules that those stand in for
+    lacks_source: bool  # a package is installed under a name that none of the project's folders has
 
 
 def installed_copies(root: Path, prefixes: Iterable[Path], trees: Sequence[GitTree]) -> list[InstalledCopy]:
@@ -45,10 +48,21 @@ def installed_copies(root: Path, prefixes: Iterable[Path], trees: Sequence[GitTr
         project = _project_of(record, root, projects)
         modules = [] if project is None else _modules_of(record)
         if project is not None and modules:
-            sources = [folder for tree in trees for folder in _source_of(modules, project, tree)]
-            places = [record.parent / part for part in _outermost_packages(modules)]
-            copies.append(InstalledCopy(project, places, list(dict.fromkeys(sources))))
+            copies.append(_copy_of(project, record.parent, modules, trees))
     return copies
+
+
+def _copy_of(
+    project: str, installed_in: Path, modules: Sequence[str], trees: Sequence[GitTree]
+) -> InstalledCopy:
+    sources = [source for tree in trees for source in _sources_of(modules, project, tree).items()]
+    names = {name for name, _ in sources}
+    parts = _outermost_packages(modules)
+    replaced = [part for part in parts if part.partition("/")[0] in names]
+    # A lone module beside packages that were found is most likely generated.
+    lacks_source = not replaced or any(not part.endswith(".py") for part in parts if part not in replaced)
+    folders = list(dict.fromkeys(folder for _, folder in sources))
+    return InstalledCopy(project, folders, [installed_in / part for part in replaced], lacks_source)
 
 
 def _install_records(prefixes: Iterable[Path]) -> Iterator[Path]:
@@ -63,8 +77,18 @@ def _projects_in(tree: GitTree) -> Iterator[tuple[str, str]]:
     """Yield the name and the folder of each of the tree's own Python projects."""
     for path in tree.paths():
         if path.endswith(_MANIFESTS) and not (is_fixture(path) or is_example(path) or is_vendored(path)):
-            for name in re.findall(_FIRST_NAME, decode(tree.read(path) or b""))[:1]:
-                yield _plain_name(name), dirname(path)
+            yield _plain_name(_name_in(path, decode(tree.read(path) or b""))), dirname(path)
+
+
+def _name_in(path: str, text: str) -> str:
+    """The name that a manifest gives its project. Empty if it gives none, or is damaged."""
+    if not path.endswith(".toml"):
+        found = re.search(_FIRST_NAME, text)
+        return found[1] if found else ""
+    with suppress(ValueError, LookupError, AttributeError, TypeError, RecursionError):
+        tables = tomli.loads(text)
+        return str(tables.get("project", {}).get("name") or tables["tool"]["poetry"]["name"])
+    return ""
 
 
 def _plain_name(name: str) -> str:
@@ -90,7 +114,7 @@ def _modules_of(record: Path) -> list[str]:
     return []
 
 
-def _source_of(modules: Sequence[str], project: str, tree: GitTree) -> list[str]:
+def _sources_of(modules: Sequence[str], project: str, tree: GitTree) -> dict[str, str]:
     """Find, for each importable name, the project's folder that holds the most of its modules."""
     installed = set(modules)
     names = set(map(basename, modules))
@@ -102,7 +126,7 @@ def _source_of(modules: Sequence[str], project: str, tree: GitTree) -> list[str]
         for depth in range(len(steps)):
             if "/".join(steps[depth:]) in installed:
                 counts.setdefault(steps[depth], Counter())["/".join(steps[:depth])] += 1
-    return [_likeliest(folders) for _, folders in sorted(counts.items())]
+    return {name: _likeliest(folders) for name, folders in sorted(counts.items())}
 
 
 def _likeliest(counts: Counter[str]) -> str:

@@ -6,6 +6,8 @@ import venv
 
 import pytest
 
+from judge_hook.evidence.installed_copies import installed_copies
+from judge_hook.git.repository import GitTree, Repository
 from support.projects import CHECKS_MEAN, UNITTEST, judged, settings, suite
 from support.samples import BAD, GOOD
 
@@ -80,3 +82,20 @@ def test_an_editable_install_is_left_alone(repo):
     project(repo, "code/__init__.py", origin={"url": repo.path.as_uri(), "dir_info": {"editable": True}})
     repo.commit({"code/more.py": GOOD})
     assert judged(repo).execution.tests.status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("manifest", "is_own"),
+    [
+        ({"pyproject.toml": '[tool.poetry]\nname = "my-stats"\n'}, True),
+        ({"setup.cfg": "[metadata]\nname = my-stats\n"}, True),
+        ({"setup.py": 'setup(name="my-stats")\n'}, True),
+        ({"pyproject.toml": '[[tool.uv.index]]\nname = "my-stats"\n'}, False),
+        ({"tests/fixtures/one/pyproject.toml": MANIFEST}, False),
+    ],
+)
+def test_only_the_projects_own_name_makes_a_package_its_copy(repo, manifest, is_own):
+    project(repo, "lib/stats/__init__.py")
+    repo.commit({"pyproject.toml": None} | manifest)
+    copies = installed_copies(repo.path, [repo.path / ".venv"], [GitTree(Repository(repo.path), "HEAD")])
+    assert [copy.sources for copy in copies] == ([["lib"]] if is_own else [])
