@@ -15,6 +15,22 @@ from judge_hook.store.calibration import Standing
 
 
 @dataclass(frozen=True)
+class Restrictions:
+    """What may not be done with a change, because of where it comes from or where it is judged."""
+
+    # Why no model may be asked yet.
+    hold: Literal[Reason.DRAFT, Reason.FORK] | None = None
+    # The author's changes are judged by the rules alone.
+    rules_only: bool = False
+    # False where nobody can be waited for, as in a merge queue.
+    can_wait: bool = True
+    # False for a measurement, whose cases are run only if that was asked for.
+    may_run: bool = True
+    # The change comes from a fork, so its code is never run.
+    from_fork: bool = False
+
+
+@dataclass(frozen=True)
 class History:
     """What is known about a change from outside the present run."""
 
@@ -32,22 +48,13 @@ class History:
     rejected_before: bool = False
     # That reject stands unless they now answer on all of it. This is for hooks, where an escalation passes.
     standing_reject: Outcome | None = None
-    # Why no model may be asked yet.
-    hold: Literal[Reason.DRAFT, Reason.FORK] | None = None
-    # The author's changes are judged by the rules alone.
-    rules_only: bool = False
     # Whether the pull requests that the change consists of were accepted; None if it has none.
     pull_requests_accepted: bool | None = None
-    # False where nobody can be waited for, as in a merge queue.
-    can_wait: bool = True
-    # False for a measurement, whose cases are run only if that was asked for.
-    may_run: bool = True
-    # The change comes from a fork, so its code is never run.
-    from_fork: bool = False
     # The branch's last verdict, unless a person has accepted that work. Its reproducers run first.
     last_attempt: Outcome | None = None
     # What a reader should know about this history.
     notes: Sequence[str] = ()
+    restrictions: Restrictions = Restrictions()
 
     def open_findings(self, findings: Sequence[Finding]) -> list[Finding]:
         """The findings that no person has dismissed, excused or accepted."""
@@ -99,7 +106,7 @@ def decide(
         ruling = _with_reviews(ruling, findings)
     if ran.lacks_required_run and not history.decision:
         ruling = _sent_to_a_person(ruling, [Reason.NOT_RUN])
-    if ruling.verdict == "escalate" and not history.can_wait:
+    if ruling.verdict == "escalate" and not history.restrictions.can_wait:
         ruling = ruling._replace(verdict="reject")
     return ruling._replace(reasons=list(dict.fromkeys(ruling.reasons)))
 
@@ -120,8 +127,8 @@ def _without_judges(findings: Sequence[Finding], history: History) -> Ruling | N
         return Ruling("accept", [Reason.TAKEN_OVER])
     if history.remembered:
         return _with_reviews(_as_remembered(history.remembered), findings)
-    if history.hold:
-        return _with_reviews(Ruling("escalate", [history.hold]), findings)
+    if history.restrictions.hold:
+        return _with_reviews(Ruling("escalate", [history.restrictions.hold]), findings)
     return None
 
 

@@ -26,7 +26,7 @@ from judge_hook.decide import History, Ruling, decide, needs_judges
 from judge_hook.decisions.matching import waivers_used
 from judge_hook.decisions.waivers import add_locators, notes_on_waivers
 from judge_hook.history import local_history, provenance_of
-from judge_hook.judges.hearing import Hearing, hear, without_judges
+from judge_hook.judges.hearing import Evidence, Hearing, hear, without_judges
 from judge_hook.runs import ChangeRuns
 from judge_hook.screening import Screening, screen, subject_of
 from judge_hook.setup import Setup, find_repository, load_setup
@@ -129,11 +129,12 @@ def _hearing(
         return Hearing()
     if runs.sent_back:
         return runs.sent_back
-    if history.rules_only:
+    if history.restrictions.rules_only:
         return without_judges(screening.change)
     case, change, policy = screening.case, screening.change, setup.policy.attributes
-    shadow, decided = screening.shadow.paths, screening.decided._replace(waivers=history.waivers)
-    return hear(case, change, findings, setup.panel, policy, runs.scripts, shadow, runs.news, decided)
+    decided = screening.decided._replace(waivers=history.waivers)
+    evidence = Evidence(findings, decided, tests=runs.news, runner=runs.scripts)
+    return hear(case, change, setup.panel, policy, evidence, screening.shadow.paths)
 
 
 def _waivers_used(findings: Sequence[Finding], rounds: Sequence[Round], history: History) -> list[Waiver]:

@@ -64,7 +64,7 @@ class ChangeRuns:
             self._kept_findings = [finding for finding in earlier.findings if finding.rule in RUN_RULES]
             return history
         is_open = needs_judges(findings, replace(history, remembered=None))
-        if not is_open and history.hold != Reason.FORK:
+        if not is_open and history.restrictions.hold != Reason.FORK:
             return history
         runs = self._open()
         self._is_repeat = bool(earlier)
@@ -127,13 +127,13 @@ class ChangeRuns:
 
     def _open(self) -> "Runs | None":
         """Get the sandbox ready, or record why nothing is run."""
-        setup, history, change = self._setup, self._history, self._change
-        if not (history.may_run and change.files and isinstance(change.after, GitTree)):
+        setup, restrictions, change = self._setup, self._history.restrictions, self._change
+        if not (restrictions.may_run and change.files and isinstance(change.after, GitTree)):
             return None
         if not setup.run_config:
             self._execution = self._unless_landed(change.after)
             return None
-        if history.from_fork or history.hold == Reason.FORK:
+        if restrictions.from_fork or restrictions.hold == Reason.FORK:
             self._execution = Execution(not_run="fork", why="a fork's code is never run")
             return None
         return self._open_sandbox(change.after, setup.run_config)

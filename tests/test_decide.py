@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Defect, Fault, Finding, Outcome, Override, Round
-from judge_hook.decide import History, decide, needs_judges
+from judge_hook.decide import History, Restrictions, decide, needs_judges
 from judge_hook.judges.hearing import Hearing
 from judge_hook.judges.rubric import load_rubric
 from judge_hook.store.calibration import Standing
@@ -89,13 +89,20 @@ TABLE = {
     ),
     "remembered, with a new veto": row("reject syntax", findings=[BLOCK], remembered=earlier("accept")),
     "rejected before": row("escalate rejected_before", ACCEPT, rejected_before=True),
-    "a draft": row("escalate draft sensitive", findings=[REVIEW], hold=Reason.DRAFT),
-    "a fork that a rule blocks": row("reject syntax", findings=[BLOCK], hold=Reason.FORK),
+    "a draft": row(
+        "escalate draft sensitive", findings=[REVIEW], restrictions=Restrictions(hold=Reason.DRAFT)
+    ),
+    "a fork that a rule blocks": row(
+        "reject syntax", findings=[BLOCK], restrictions=Restrictions(hold=Reason.FORK)
+    ),
     "taken over": row("accept taken_over", findings=[REVIEW], pull_requests_accepted=True),
     "not taken over past a block": row("reject syntax", findings=[BLOCK], pull_requests_accepted=True),
     "not taken over past a crash": row("escalate rule_error", findings=[CRASH], pull_requests_accepted=True),
     "a queue cannot wait": row(
-        "reject rule_error", findings=[CRASH], pull_requests_accepted=True, can_wait=False
+        "reject rule_error",
+        findings=[CRASH],
+        pull_requests_accepted=True,
+        restrictions=Restrictions(can_wait=False),
     ),
     "its pull request is not accepted": row("reject not_accepted", pull_requests_accepted=False),
 }
@@ -111,7 +118,7 @@ def test_the_table(name):
 def test_judges_are_asked_only_while_the_verdict_is_open():
     assert needs_judges([NOTE, REVIEW], History(rejected_before=True))
     assert not needs_judges([BLOCK], History())
-    assert not needs_judges([], History(hold=Reason.FORK))
+    assert not needs_judges([], History(restrictions=Restrictions(hold=Reason.FORK)))
     assert not needs_judges([], History(decision=decision("reject")))
 
 
@@ -125,7 +132,9 @@ def test_what_people_dismissed_or_excused_is_not_open():
     st.lists(st.sampled_from([ACCEPT, TIMEOUT, round_of("improve", chunk=3), round_of("reject", chunk=4)])),
     st.sampled_from([None, Reason.TOO_LARGE, Reason.NO_MODEL]),
     st.sampled_from([Standing(), NEVER_TRIED, DRIFTING]),
-    st.builds(History, rejected_before=st.booleans(), can_wait=st.booleans()),
+    st.builds(
+        History, rejected_before=st.booleans(), restrictions=st.builds(Restrictions, can_wait=st.booleans())
+    ),
 )
 def test_without_a_person_only_a_whole_and_sound_hearing_accepts(
     findings, rounds, obstacle, standing, history

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from judge_hook.core.reasons import Reason
+from judge_hook.decide import Restrictions
 from support.model_server import ACCEPT, IMPROVE
 from support.projects import CHECKS_MEAN, PYTEST, STATS, judged, settings, suite
 from support.replies import finds
@@ -122,7 +123,7 @@ def test_a_persons_decision_survives_a_rebase(hooked, sandbox, test):
 def test_a_run_that_was_lacking_is_made_up_for_after_a_rebase(repo, sandbox, model):
     repo.land(STATS | settings(top="", more="required = true"))
     repo.commit({"stats.py": f"{GOOD}\n\nLIMIT = 1\n"})
-    not_run = judged(repo, from_fork=True)
+    not_run = judged(repo, restrictions=Restrictions(from_fork=True))
     rebase(repo, {"NEWS.md": "News\n"})
     outcome = judged(repo, remembered=not_run)
     assert (not_run.reasons, outcome.verdict) == (["not_run"], "accept")

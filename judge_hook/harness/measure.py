@@ -5,7 +5,7 @@ from dataclasses import replace
 from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Case, ChangeCase, Outcome
 from judge_hook.core.text import shorten
-from judge_hook.decide import History, decide
+from judge_hook.decide import History, Restrictions, decide
 from judge_hook.gate import conclude
 from judge_hook.harness.anchors import Anchor, anchor_setup
 from judge_hook.harness.cases import CutOffCase, DeferredCase
@@ -45,7 +45,8 @@ def _judged(case: Case, setup: Setup, calibrations: Calibrations | None) -> Outc
     if isinstance(case, ChangeCase) and case.change.before:
         # The attributes and the guidance are those of the case's own repository.
         setup = replace(setup, policy=setup.policy._replace(attributes=case.change.before))
-    return conclude(screen(case, setup), setup, History(may_run=setup.runs_cases), calibrations)
+    history = History(restrictions=Restrictions(may_run=setup.runs_cases))
+    return conclude(screen(case, setup), setup, history, calibrations)
 
 
 def _cut_off(case: CutOffCase, setup: Setup) -> Outcome:

@@ -39,16 +39,22 @@ class Hearing(NamedTuple):
         return list(chunks.values())
 
 
+class Evidence(NamedTuple):
+    """What the judges can draw on besides the task and the repository."""
+
+    findings: Sequence[Finding] = ()
+    decided: Decided = NOTHING_DECIDED
+    tests: AwaitTests = SuiteNews
+    runner: ScriptRunner | None = None
+
+
 def hear(
     case: Case,
     change: Change,
-    findings: Sequence[Finding],
     panel: Panel,
     policy: Files,
-    runner: ScriptRunner | None = None,
+    evidence: Evidence,
     shadow_paths: Collection[str] = (),
-    tests: AwaitTests = SuiteNews,
-    decided: Decided = NOTHING_DECIDED,
 ) -> Hearing:
     """Ask the judges about a change, if there is a model and something to read.
 
@@ -68,9 +74,7 @@ def hear(
         case, notes = with_documents(case, policy, panel.config.exclude, min(max_chars, MAX_TASK_CHARS))
 
     def hear_all(case: Case, change: Change) -> Hearing:
-        hear_cut = partial(
-            _hear_chunks, case, change, findings, panel, policy, runner=runner, tests=tests, decided=decided
-        )
+        hear_cut = partial(_hear_chunks, case, change, panel, policy, evidence)
         hearing = hear_cut(panel.chunk_chars())
         if _needs_smaller_chunks(hearing):
             return _with_usage_of(hearing, hear_cut(panel.chunk_chars()))
@@ -155,15 +159,7 @@ def _has_too_large_file(change: Change) -> bool:
 
 
 def _hear_chunks(
-    case: Case,
-    change: Change,
-    findings: Sequence[Finding],
-    panel: Panel,
-    policy: Files,
-    max_chars: int,
-    runner: ScriptRunner | None,
-    tests: AwaitTests,
-    decided: Decided,
+    case: Case, change: Change, panel: Panel, policy: Files, evidence: Evidence, max_chars: int
 ) -> Hearing:
     panel = replace(panel, cut_for=max_chars)
     fitted = fit(change, Budget(panel.config.max_chunks, max_chars))
@@ -173,12 +169,19 @@ def _hear_chunks(
         return Hearing(unread=unread, obstacle=obstacle or Reason.RULES_ONLY, notes=fitted.notes)
 
     briefs = briefs_for(
-        case, fitted.as_told(change), chunks, findings, panel.config, policy, max_chars, runner
+        case,
+        fitted.as_told(change),
+        chunks,
+        evidence.findings,
+        panel.config,
+        policy,
+        max_chars,
+        evidence.runner,
     )
-    briefs = [brief._replace(decided=decided) for brief in briefs]
-    hearings = [partial(hear_chunk, brief, panel, tests) for brief in briefs]
+    briefs = [brief._replace(decided=evidence.decided) for brief in briefs]
+    hearings = [partial(hear_chunk, brief, panel, evidence.tests) for brief in briefs]
     if len(chunks) > 1:
-        hearings.append(partial(hear_whole, briefs[0], fitted.excerpts, panel, max_chars, tests))
+        hearings.append(partial(hear_whole, briefs[0], fitted.excerpts, panel, max_chars, evidence.tests))
     heard = run_all(lambda hearing: hearing(), hearings)
 
     notes = [] if has_task(case) else ["no task was found, so the change was judged on its own terms"]

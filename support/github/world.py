@@ -130,7 +130,7 @@ class World:
         self.how, hearing = "rules", Hearing()
         if history.remembered:
             self.how, hearing = "kept", Hearing(history.remembered.rounds)
-        elif needs_judges(findings, history) and (history.rules_only or not self.model):
+        elif needs_judges(findings, history) and (history.restrictions.rules_only or not self.model):
             hearing = Hearing(obstacle=Reason.RULES_ONLY)
         elif needs_judges(findings, history):
             self.how, hearing = "model", Hearing([set_aside(self._round(), history.waivers)])

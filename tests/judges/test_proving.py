@@ -8,7 +8,7 @@ from judge_hook.evidence.scripts import Comparison
 from judge_hook.git.repository import Repository
 from judge_hook.git.sources import range_change
 from judge_hook.git.task import Task, case_for
-from judge_hook.judges.hearing import hear
+from judge_hook.judges.hearing import Evidence, hear
 from judge_hook.setup import load_setup
 from judge_hook.store.calibration import Standing
 from support.model_server import ACCEPT, IMPROVE, error, verdict
@@ -50,7 +50,8 @@ def ruling_on(repo, model):
         repository = Repository(repo.path)
         setup = load_setup(repository)
         case = case_for(range_change(repository, "HEAD"), Task(TASK), "main")
-        hearing = hear(case, case.change, [], setup.panel, setup.policy.attributes, ScriptedRunner())
+        evidence = Evidence(runner=ScriptedRunner())
+        hearing = hear(case, case.change, setup.panel, setup.policy.attributes, evidence)
         ruling = decide([], hearing, History(), Standing(), setup.panel.rubric)
         assert len(model.requests) == len(script)
         return " ".join([ruling.verdict, *ruling.reasons])

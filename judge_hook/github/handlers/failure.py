@@ -11,7 +11,7 @@ from typing import NamedTuple
 from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.reasons import Reason
-from judge_hook.decide import History
+from judge_hook.decide import History, Restrictions
 from judge_hook.git.task import Task, case_for
 from judge_hook.github.api.pulls import set_label
 from judge_hook.github.handlers.events import PULL_REQUEST_EVENTS, push_in
@@ -129,6 +129,6 @@ def _scan_for_secrets(run: Run, target: _Target) -> Result | None:
         return None
     if push:
         return report_blocked_push(run, push, change, judging)
-    outcome = judging.conclude(History(rules_only=True, may_run=False))
+    outcome = judging.conclude(History(restrictions=Restrictions(rules_only=True, may_run=False)))
     posted = _post(run, target, run.status_of(outcome))
     return run.result(outcome, outcome, posted=posted, has_landed=False)

@@ -63,7 +63,7 @@ class Judging:
 
     def asks_a_model(self, history: History) -> bool:
         """Whether concluding with this history may call a model."""
-        if not self.change.has_model or history.rules_only:
+        if not self.change.has_model or history.restrictions.rules_only:
             return False
         return needs_judges(history.open_findings(self.change.findings), history)
 

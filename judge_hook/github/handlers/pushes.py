@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from judge_hook.core.change import Change
 from judge_hook.core.records import ChangeCase, Outcome
-from judge_hook.decide import History
+from judge_hook.decide import History, Restrictions
 from judge_hook.git.task import case_for, linked_issue
 from judge_hook.github.api.client import GitHubError
 from judge_hook.github.api.issues import OwnIssue, read_comments, read_issue, write_comment
@@ -68,7 +68,8 @@ def judge_push(run: Run, push: Push, cause: Cause) -> Result:
 
 def report_blocked_push(run: Run, push: Push, change: Change, judging: Judging) -> Result:
     """Post the rules' verdict on a push by itself. An issue about earlier work only gets a comment."""
-    planned = Plan(History(rules_only=True), judging.change.basis, judging.change.time)
+    history = History(restrictions=Restrictions(rules_only=True))
+    planned = Plan(history, judging.change.basis, judging.change.time)
     outcome = judging.conclude(planned.history)
     with run.trying("read the branch's issue, so nothing was posted"):
         now = _read_again(run, push, _without_issue(run, push), outcome)

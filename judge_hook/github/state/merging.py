@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judge_hook.core.change import Change
 from judge_hook.core.errors import JudgeError
 from judge_hook.core.records import Finding, Outcome, Waiver
-from judge_hook.decide import History
+from judge_hook.decide import History, Restrictions
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import PullLedger, hash_of_secrets
 from judge_hook.github.state.payloads import MergeGroup
@@ -44,7 +44,7 @@ def history_in_queue(change: Screened, pulls: Sequence[Merged]) -> History:
     return History(
         excused=[one for one in change.findings if any(_excuses(pull, one, change) for pull in pulls)],
         pull_requests_accepted=all(pull.is_accepted for pull in pulls),
-        can_wait=False,
+        restrictions=Restrictions(can_wait=False),
         notes=[
             f"the head of pull request {pull.number} has no accept" for pull in pulls if not pull.is_accepted
         ],

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from judge_hook.config.rules import RUN_RULES
 from judge_hook.core.reasons import Reason, is_judges_reject
 from judge_hook.core.records import Finding, Outcome, Waiver
-from judge_hook.decide import History
+from judge_hook.decide import History, Restrictions
 from judge_hook.decisions.matching import InForce, accepted_defects, is_all_accepted, waivers_by_finding
 from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.ledger import Entry, PullLedger, VerdictLedger, short_hash
@@ -141,18 +141,17 @@ def plan(request: Request, change: Screened, discussion: Discussion[VerdictLedge
         kept = _outcome_to_keep(request, change, earlier, discussion)
         if kept:
             history = remembering(kept, dismissed, change.waivers)
-            return Plan(
-                replace(history, from_fork=request.from_fork), earlier.basis, discussion.ledger.started
-            )
+            history = replace(history, restrictions=Restrictions(from_fork=request.from_fork))
+            return Plan(history, earlier.basis, discussion.ledger.started)
 
     may_clear_a_reject = request.rejudge == Rejudge.ALWAYS or bool(dismissed) or not change.has_model
     history = History(
         dismissed=dismissed,
         waivers=change.waivers,
         rejected_before=not may_clear_a_reject and _reject_stands(change, discussion.ledger),
-        hold=_hold(request, change, earlier),
-        rules_only=request.rules_only,
-        from_fork=request.from_fork,
+        restrictions=Restrictions(
+            hold=_hold(request, change, earlier), rules_only=request.rules_only, from_fork=request.from_fork
+        ),
         last_attempt=None if earlier else _last_attempt(discussion),
     )
     return Plan(history, change.basis, change.time)
