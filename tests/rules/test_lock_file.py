@@ -144,6 +144,8 @@ def test_a_further_lock_file_is_held_to_those_of_its_kind():
     base = {"package-lock.json": npm_lock("a.example")}
     assert findings_on(change_of(base, {"web/package-lock.json": npm_lock("a.example")})) == []
     assert "new place" in reviews(base, {"web/package-lock.json": npm_lock("b.example")})[0]
+    assert "new place" in reviews(base, {"npm-shrinkwrap.json": npm_lock("b.example")})[0]
+    assert reviews(base, {"Cargo.lock": filled("Cargo.lock"), "pubspec.lock": filled("pubspec.lock")}) == []
     assert reviews(base, {"uv.lock": filled("uv.lock")}) == []
     assert reviews(base, {"package-lock.json": None, "yarn.lock": filled("yarn.lock")}) == []
 

@@ -135,7 +135,7 @@ class _Comparison:
         """Return the registries of a lock file that has nothing earlier to be compared with."""
         if self._old and self._old.pins:
             return set()
-        return agreed_registries(self._name, lock, precedents.addresses[self._name])
+        return agreed_registries(self._name, lock, precedents.addresses)
 
     def _line_with(self, evidence: str) -> Line:
         """Find the first new line that holds this text, or else the first new line."""
