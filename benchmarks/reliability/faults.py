@@ -32,6 +32,7 @@ def main(runs: int = 1000, first_seed: int = 0) -> bool:
             totals.update(counts, problems=len(problems))
             for problem in problems:
                 print(problem, flush=True)
+            print(f"so far: {dict(totals)}", file=sys.stderr, flush=True)
     print(*(f"{name}: {count:,}" for name, count in sorted(totals.items())), sep="\n")
     return bool(totals["problems"])
 

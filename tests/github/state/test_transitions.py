@@ -5,6 +5,7 @@ A row is the result that is expected, then the steps that lead to it. The last s
 
 import re
 from datetime import timedelta
+from operator import attrgetter
 from types import SimpleNamespace
 
 import pytest
@@ -82,7 +83,7 @@ def accepted_elsewhere(world):
 
 
 def has(field):
-    return lambda world: str(bool(getattr(world.history, field)))
+    return lambda world: str(bool(attrgetter(field)(world.history)))
 
 
 def accepts(world):
@@ -252,7 +253,7 @@ TABLE = {
     ],
     "A rebase": [
         ("kept reject low_semantic", judged("reject", findings=[BENT]), REBASE, now(findings=[]), CHANGE),
-        ("True", FORK, ACCEPTED, REBASE, CHANGE, has("from_fork")),
+        ("True", FORK, ACCEPTED, REBASE, CHANGE, has("restrictions.from_fork")),
         ("kept reject low_semantic", REJECTED, REBASE, RELENTS, CHANGE),
         ("kept accept", ACCEPTED, REBASE, now(findings=[NOTE]), CHANGE),
         ("model accept", judged("accept", findings=[CRASH]), REBASE, now(findings=[]), CHANGE),
