@@ -1,16 +1,23 @@
 """Mask secrets before text is sent, shown or stored."""
 
 import re
+from functools import lru_cache
 
 from judge_hook.core.text import encodable
 from judge_hook.secrets.finding import LABEL, find_secrets
 from judge_hook.secrets.records import Secret
 
 _MOST_PASSES = 4
+_MAX_REMEMBERED_CHARS = 8000
 
 
 def mask(text: str, only_certain: bool = False) -> str:
     """The text with each secret replaced by its kind. Lines keep their numbers."""
+    masked = _masked_once if len(text) <= _MAX_REMEMBERED_CHARS else _masked
+    return masked(text, only_certain)
+
+
+def _masked(text: str, only_certain: bool) -> str:
     text = encodable(text).replace("\0", "")  # NULs would hide a token in UTF-16
     # A label can lay bare a token that was glued to the one that it replaces.
     for _ in range(_MOST_PASSES):
@@ -19,6 +26,10 @@ def mask(text: str, only_certain: bool = False) -> str:
             break
         text = _labelled(text, secrets)
     return text
+
+
+# Paths, prompts and a reply's keys are masked again for each record, turn and case that holds them.
+_masked_once = lru_cache(maxsize=512)(_masked)
 
 
 def mask_script(script: str) -> str:

@@ -5,7 +5,7 @@ This runs once the verdict is settled, so it cannot change one.
 
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from judge_hook.audit.terms.thesaurus import Term, Thesaurus, built_in_terms, parse_terms
 from judge_hook.config.terms import TermsConfig
@@ -26,7 +26,9 @@ class Terms:
     @cached_property
     def thesaurus(self) -> Thesaurus:
         """The terms of all term files."""
-        return Thesaurus([*built_in_terms(), *self._own_terms()])
+        if not self._config.files:
+            return _built_in_thesaurus()
+        return Thesaurus([*_built_in_thesaurus(), *self._own_terms()])
 
     def _own_terms(self) -> Iterator[Term]:
         for path in self._config.files:
@@ -69,12 +71,17 @@ class Terms:
             thesaurus = self.thesaurus_for("\n".join(map(wording, rounds)))
         except JudgeError as error:
             notes.append(f"only the built-in terms were matched: {error}")
-            thesaurus = Thesaurus(built_in_terms())
+            thesaurus = _built_in_thesaurus()
         for round_ in rounds:
             for defect in round_.improvements:
                 defect.dimension = dimension_for(defect.dimension, dimensions, thesaurus)
             round_.terms = labels(round_, thesaurus)
         return notes
+
+
+@cache  # `eval` has a `Terms` for each case
+def _built_in_thesaurus() -> Thesaurus:
+    return Thesaurus(built_in_terms())
 
 
 def wording(round_: Round) -> str:
