@@ -57,7 +57,7 @@ def test_a_run_table_that_has_not_landed_runs_nothing_and_says_so(hooked, sandbo
 
 
 @pytest.mark.parametrize(
-    ("history", "not_run"),
+    ("restricted", "not_run"),
     [
         ({"from_fork": True}, "fork"),
         ({"hold": Reason.FORK}, "fork"),
@@ -65,8 +65,8 @@ def test_a_run_table_that_has_not_landed_runs_nothing_and_says_so(hooked, sandbo
         ({"may_run": False}, None),
     ],
 )
-def test_what_is_never_run(broken, sandbox, history, not_run):
-    outcome = judged(broken, **history)
+def test_what_is_never_run(broken, sandbox, restricted, not_run):
+    outcome = judged(broken, restrictions=Restrictions(**restricted))
     assert outcome.findings == []
     assert (outcome.execution and outcome.execution.not_run) == not_run
 
