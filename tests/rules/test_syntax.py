@@ -274,6 +274,7 @@ def test_a_problem_lies_in_the_text(language, text):
         ("if True:\n    !ls (\nfiles = !ls\nlen?", CLEAN),
         ("x = (5\n     % 3,\n     1\n     != 2)", CLEAN),
         ("pip install numpy", CLEAN),
+        ("%timeit f(a,\n          b)", CLEAN),
         ("    x = 1\n    await f(x)", CLEAN),
         (">>> print(1)\n1", CLEAN),
     ],

@@ -14,7 +14,7 @@ from judge_hook.rules.common.parsing.examine import first_objection, problem_in
 from judge_hook.rules.common.parsing.problem import Code, Problem
 
 # A cell magic, a pasted session, or a command that is continued: such a cell is not checked.
-_NOT_PYTHON = r"(?m)\A\s*+%%|^[ \t]*+(?:>>>|In \[|%%\w|[%!].*\\$)"
+_NOT_PYTHON = r"(?m)\A\s*+%%|^[ \t]*+(?:>>>|In \[|%%\w|[%!].*\\$|%\w.*[,(\[{]$)"
 # IPython's own lines: magics, shell commands, help, and commands typed without `%`.
 _IPYTHON_LINE = r"""(?mx)^([ \t]*+)(?:
     [%!?].* | [\w.,\ ]++=[ \t]*+[%!].* | [\w.*]++\?\??
