@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import os
 import sys
 import venv
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.sandbox import output_of
+from support.sandbox import output_of, use_programs
 
 NODE = ".nvm/versions/node/v22"
 MISE = ".local/share/mise"
@@ -70,3 +71,13 @@ def test_python_is_the_projects_and_an_editable_install_reaches_the_judged_side(
     if kind == "uv":
         monkeypatch.setenv("UV_PROJECT_ENVIRONMENT", str(environment))
     assert output_of(repo, "python -m shop") == "committed\n"
+
+
+def test_a_pnpm_script_can_start_pnpm_again_although_the_project_names_another_version(
+    repo, sandbox, monkeypatch
+):
+    use_programs(["pnpm", "node"], monkeypatch)
+    scripts = {"test": "pnpm inner", "inner": "echo reached $((6 * 7))"}
+    manifest = json.dumps({"packageManager": "pnpm@10.0.0", "scripts": scripts})
+    repo.commit({"package.json": manifest, "pnpm-lock.yaml": "lockfileVersion: '9.0'\n"})
+    assert "reached 42" in output_of(repo, "pnpm test")
