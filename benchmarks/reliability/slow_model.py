@@ -2,7 +2,7 @@
 
 Every reply takes that long, by default 20 seconds and then 3. Each push holds a bug, and each later judge
 looks things up for as long as it may before it rejects. The pushes only wait, so they run side by side.
-It fails if one gets through, loses the defect, or takes longer than the hook's default time.
+It fails if one gets through, loses the defect, or goes on past the hook's default time.
 """
 
 import os
@@ -22,7 +22,7 @@ from support.repo import Repo
 from support.samples import BAD, BUG, GOOD
 
 _SECONDS_BETWEEN_STARTS = 2.3  # so that the pushes do not compete for the processor
-_START_SECONDS = 5  # for git's own work and Python's start, before the hook's clock runs
+_ENDING_SECONDS = 3  # to log and print the outcome, once the hook's time is up
 _WEAK_ACCEPT = verdict(4, p=70)
 _REPRODUCER = "python -c 'import stats; exit(stats.mean([1, 3]) != 2)'"
 _MODELS = {f"JUDGE_{judge.upper()}_MODEL": f"openai/{judge}" for judge in ("quick", "deep", "tiebreaker")}
@@ -123,7 +123,7 @@ def _push(repo: Repo, scenario: Scenario, seconds: float) -> tuple[str, bool]:
     [outcome] = repo.log()
     whole = ended - began
     is_blocked = done.returncode != 0 and repo.on_remote("main") != repo.git("rev-parse", "HEAD")
-    is_in_time = whole <= Timeouts().hook + _START_SECONDS
+    is_in_time = ended - judges.waits[0][0] <= Timeouts().hook + _ENDING_SECONDS
     has_held = is_blocked and "divides by zero" in done.output and is_in_time
     turns = " + ".join(str(round_["turns"]) for round_ in outcome["rounds"])
     result = f"{outcome['verdict']}, {outcome['reasons'][0]}" + ("" if has_held else " (FAILED)")

@@ -93,7 +93,9 @@ class _Observer:
             yield traceback.format_exc(-3)
             return
         self.counts[f"verdict: {seen.verdict}"] += 1
-        yield from (f"the output holds {sign!r}" for sign in _SIGNS_OF_A_CRASH if sign in seen.output)
+        for sign in _SIGNS_OF_A_CRASH:
+            if sign in seen.output:
+                yield f"the output holds {sign!r}, and ends:\n{seen.output[-1000:]}"
         if judges.saw_private_text:
             yield "a model was sent an excluded file"
         if trial.token_cap and judges.tokens > trial.token_cap:
