@@ -124,7 +124,11 @@ def _loose(schema):
 
 class _Handler(QuietHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        length = int(self.headers["Content-Length"])
+        sent = self.rfile.read(length)
+        if len(sent) < length:  # the client has timed out, or was killed
+            return
+        body = json.loads(sent)
         response = self.server.answer(self.path, self.headers, body)
         data = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
         with suppress(OSError):
