@@ -48,8 +48,8 @@ def parse(kind: type[SomePayload], data: object) -> SomePayload:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
-        name = kind.__name__.lower()
-        raise GitHubError(f"GitHub sent a {name} that cannot be read: {explain(error)}") from None
+        name = kind.__name__.lstrip("_").lower()
+        raise GitHubError(f"the {name} that GitHub sent cannot be read: {explain(error)}") from None
 
 
 class Client:

@@ -5,7 +5,15 @@ from urllib.parse import quote
 
 from judge_hook.config.github import GitHubConfig
 from judge_hook.github.api.client import Client, parse
-from judge_hook.github.state.payloads import User
+from judge_hook.github.state.payloads import Payload, User
+
+
+class _Access(Payload):
+    permission: str
+
+
+class _Membership(Payload):
+    state: str
 
 
 class People:
@@ -47,7 +55,7 @@ class People:
     def _permission(self, user: User) -> str:
         if user.login not in self._permissions:
             reply = self._client.find(f"collaborators/{quote(user.login)}/permission", absent=(404,))
-            self._permissions[user.login] = reply["permission"] if reply else "none"
+            self._permissions[user.login] = "none" if reply is None else parse(_Access, reply).permission
         return self._permissions[user.login]
 
     def _is_named_by(self, name: str, user: User) -> bool:
@@ -57,6 +65,6 @@ class People:
             return user.login == name
         path = f"/orgs/{organisation}/teams/{team}/memberships/{quote(user.login)}"
         if path not in self._memberships:
-            membership = self._client.find(path) or {}
-            self._memberships[path] = membership.get("state") == "active"
+            reply = self._client.find(path)
+            self._memberships[path] = reply is not None and parse(_Membership, reply).state == "active"
         return self._memberships[path]

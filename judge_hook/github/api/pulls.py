@@ -11,8 +11,12 @@ from judge_hook.github.state.discussion import Discussion
 from judge_hook.github.state.effects import LABELS
 from judge_hook.github.state.ledger import PullLedger
 from judge_hook.github.state.packing import has_ledger, unpack_pull
-from judge_hook.github.state.payloads import Comment, Pull, Review, User
+from judge_hook.github.state.payloads import Comment, Payload, Pull, Review, User
 from judge_hook.github.state.reviewers import MAX_REVIEWERS
+
+
+class _Commit(Payload):
+    author: User | None  # None if no account has its address
 
 
 class Thread(NamedTuple):
@@ -55,8 +59,8 @@ def is_all_by(client: Client, pull: Pull, authors: Collection[str]) -> bool:
     """Whether these accounts opened the pull request and wrote each of its commits."""
     if pull.user.login not in authors:
         return False
-    commits = client.pages(f"pulls/{pull.number}/commits")
-    return all(parse(User, commit["author"] or {}).login in authors for commit in commits)
+    commits = (parse(_Commit, one) for one in client.pages(f"pulls/{pull.number}/commits"))
+    return all((commit.author or User()).login in authors for commit in commits)
 
 
 def request_review(client: Client, number: int, names: Sequence[str]) -> list[str]:

@@ -85,5 +85,5 @@ def test_a_bad_token_or_address_is_named(url, token, words):
 def test_a_reply_of_another_shape_is_an_error(client):
     with pytest.raises(GitHubError, match="is not a list"):
         client.list_of(Pull, "")
-    with pytest.raises(GitHubError, match="a pull that cannot be read"):
+    with pytest.raises(GitHubError, match="the pull that GitHub sent cannot be read"):
         parse(Pull, client.get(""))
