@@ -22,6 +22,8 @@ _FOLLOWERS = dict(
     """.split()
 )
 _SHORT_WORDS = frozenset("as at by db do id if in io ip is my no of on or os to ui up v".split())
+# These stand in names near credentials, and their letters would pass for random ones.
+_ABBREVIATIONS = frozenset("csrf hmac jwe jwk jwks jws jwt ldap pbkdf pkce pkcs totp xsrf".split())
 _WORD_BITS = 6.0  # its first letter, and its end
 _COMMON_PAIR_BITS = 3.0
 _RARE_PAIR_BITS = 9.0
@@ -65,6 +67,8 @@ def _bits_as_written(text: str) -> float:
 
 
 def _word_bits(word: str, previous: str, has_small_letters: bool) -> float:
+    if word in _ABBREVIATIONS:
+        return _WORD_BITS + _COMMON_PAIR_BITS * (len(word) - 1)
     bits = _WORD_BITS
     for letter, following in pairwise(word.lower()):
         bits += _COMMON_PAIR_BITS if following in _FOLLOWERS[letter] else _RARE_PAIR_BITS

@@ -123,3 +123,11 @@ def test_a_label_in_the_text_hides_nothing():
 def test_a_password_that_stands_apart_from_its_name_is_masked(written):
     for password in passwords(6, ALPHABETS["letters and digits"], lengths=(16, 20)):
         assert password[4:12] not in mask(written.replace("§", password))
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['jwt.decode(example_jwt, key, algorithms=["secret"])', "Tokens are refused (jwt/api_jwt.py:471)"],
+)
+def test_a_name_that_holds_an_abbreviation_of_the_trade_is_kept(line):
+    assert mask(line) == line
