@@ -25,6 +25,7 @@ _FAMILIES = (
     ("lua",),
 )
 _NEEDS_KEYWORD = ("python", "go", "rust", "ruby", "php", "kotlin", "scala", "swift", "lua")
+_OUTDENTS_LABELS = ("go", "c", "cpp", "c_sharp")  # as in `retry:` and `public:`
 _COMMENT = r"\s*(?:#(?![\[!]|\s*(?:include|define|if|endif|else|undef|pragma)\b)|//|/\*|\*(?:\s|/|$)|-- )"
 _LONGEST_LINE = 400
 LONGEST_SIGNATURE = 40
@@ -110,6 +111,7 @@ class Outline:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        self._has_labels = _language_of(path) in _OUTDENTS_LABELS
         self._found: dict[int, Definition | None] = {}
 
     @cached_property
@@ -117,7 +119,7 @@ class Outline:
         """For each line, the nearest one above that is indented less; 0 at the top level."""
         parents, opened = [0], [(-1, 0)]
         for number, line in enumerate(self.lines, 1):
-            if (indent := _indent(line)) is not None:
+            if (indent := self._indent(line)) is not None:
                 closing = _continues(line)
                 while opened[-1][0] >= indent + closing:
                     opened.pop()
@@ -159,19 +161,22 @@ class Outline:
 
     def end_of_block(self, first: int) -> int:
         """The last line of the block that a line opens, by indentation."""
-        depth, last = _indent(self.lines[first - 1]) or 0, first
+        depth, last = self._indent(self.lines[first - 1]) or 0, first
         for index in range(first, len(self.lines)):
-            if (indent := _indent(self.lines[index])) is not None:
+            if (indent := self._indent(self.lines[index])) is not None:
                 if indent < depth or (indent == depth and not _continues(self.lines[index])):
                     break
                 last = index + 1
         return last
 
-
-def _indent(line: str) -> int | None:
-    """A line's indentation, or None if it is blank or a comment."""
-    text = line.lstrip()
-    return len(line) - len(text) if text and not line.startswith(("#", "//")) else None
+    def _indent(self, line: str) -> int | None:
+        """A line's indentation, or None if that says nothing: it is blank, a comment or a label."""
+        text = line.lstrip()
+        if not text or line.startswith(("#", "//")):
+            return None
+        if self._has_labels and text.endswith(":") and text[:-1].isidentifier():
+            return None
+        return len(line) - len(text)
 
 
 def _continues(line: str) -> bool:
