@@ -3,7 +3,7 @@
 # Nothing is imported here, not even `typing`: the import path is not yet safe (see `__main__`).
 TYPE_CHECKING = False
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Case", "Finding", "JudgeError", "Outcome", "Round", "judge"]
 
 if TYPE_CHECKING:
