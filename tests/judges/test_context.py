@@ -135,8 +135,8 @@ def test_a_vague_message_is_no_task(repo, model):
         ("a.cs", "public async Task work(int a)\n{\n    HERE\n}\n"),
         ("a.rb", "def self.work(a)\n  HERE\nrescue Oops\n  nil\nend\n"),
         ("a.sh", "work() {\n  HERE\n}\n"),
-        ("a.go", "func work() {\nloop:\n\tfor {\n\t\tHERE\n\t}\n}"),
-        ("a.c", "int work(void) {\n    goto done;\ndone:\n    return HERE;\n}"),
+        ("a.go", "func work() {\nloop:\n\tfor {\n\t\tHERE\n\t}\n}\n"),
+        ("a.c", "int work(void) {\n    goto done;\ndone:\n    return HERE;\n}\n"),
     ],
 )
 def test_the_outline_finds_a_function(path, text):
