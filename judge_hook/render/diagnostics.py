@@ -28,11 +28,11 @@ class Diagnostics:
             lines.append(self._arrow(point, printable(where)))
         return [*lines, *self._body(point)]
 
-    def lines_after_headline(self, point: Point) -> list[str]:
-        """Format a finding or defect without its message, which the headline has just given."""
+    def lines_after_headline(self, point: Point, details: str) -> list[str]:
+        """Format a finding or defect whose message the headline has just given, up to `details`."""
         where = _where(point)
         line = f"{printable(where)}: {self._label(point)}" if where else self._label(point)
-        return [self._arrow(point, line), *self._body(point)]
+        return [self._arrow(point, line), *self._body(point, details)]
 
     def remark(self, point: Point) -> str:
         """Format a minor or pre-existing defect in one line, so that it does not look as if it blocks."""
@@ -60,9 +60,11 @@ class Diagnostics:
     def _arrow(self, point: Point, painted: str) -> str:
         return f"{_margin(point)}{self._paint('-->', 'blue')} {painted}"
 
-    def _body(self, point: Point) -> list[str]:
+    def _body(self, point: Point, details: str = "") -> list[str]:
         margin = _margin(point)
         lines = self._quote(point)
+        if details:
+            lines.append(f"{margin} {self._paint('=', 'blue')} {printable(details)}")
         if point.is_proven or self._whole:
             for listing in point.listings:
                 lines += self.listing(listing, margin)

@@ -1,5 +1,6 @@
 """The sentence with which an outcome begins: what is wrong, or else why it has its verdict."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from judge_hook.render.wording import describe_scores, explain_reasons, why_not_
 
 VERDICT_WORDS = {"accept": "accepted", "reject": "rejected", "escalate": "not accepted"}
 _MAX_SENTENCE_CHARS = 600
+# A full stop in quotes or brackets, or after a single letter as in "e.g.", ends no sentence.
+_FIRST_SENTENCE = r"""((?:"[^"]*"|`[^`]*`|\([^()]*\)|[^"`(])+?(?<!\b[a-z])\.) (.+)"""
 
 
 class Lead(NamedTuple):
@@ -47,6 +50,12 @@ def summary_of(outcome: Outcome, limit: int) -> str:
     if why_not_run(outcome):
         ending += "; not run"
     return one_line(sentence, limit - len(ending)) + ending
+
+
+def split_first_sentence(text: str) -> tuple[str, str]:
+    """Split a line into its first sentence and the rest, which may be empty."""
+    found = re.fullmatch(_FIRST_SENTENCE, text)
+    return (found[1], found[2]) if found else (text, "")
 
 
 def _of_reject(outcome: Outcome, points: Sequence[Point]) -> Lead | None:

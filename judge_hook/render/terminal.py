@@ -9,7 +9,7 @@ from judge_hook.core.reasons import Reason
 from judge_hook.core.records import Outcome, Round
 from judge_hook.core.text import one_line, plural, printable
 from judge_hook.render.diagnostics import Diagnostics
-from judge_hook.render.lead import VERDICT_WORDS, Lead, lead_of
+from judge_hook.render.lead import VERDICT_WORDS, Lead, lead_of, split_first_sentence
 from judge_hook.render.paint import VERDICT_STYLES, Painter
 from judge_hook.render.points import Listing, Point, dropped_points, place_of, points_of
 from judge_hook.render.wording import (
@@ -91,10 +91,11 @@ class Terminal:
         sentence = lead.sentence or describe_scores(outcome.scores, outcome.average)
         if not lead.point:
             return [self._headline(outcome, printable(sentence)), *_faults(outcome)]
-        headline = self._headline(outcome, self._paint(sentence, "bold"))
+        opening, details = split_first_sentence(sentence) if lead.point.is_defect else (sentence, "")
+        headline = self._headline(outcome, self._paint(opening, "bold"))
         if self._diagnostics.text(lead.point.message) not in sentence:
             return [headline, "", *self._diagnostics.lines(lead.point)]
-        return [headline, *self._diagnostics.lines_after_headline(lead.point)]
+        return [headline, *self._diagnostics.lines_after_headline(lead.point, details)]
 
     def _other_points(self, points: Sequence[Point]) -> list[Paragraph]:
         if self._whole:

@@ -74,6 +74,8 @@ def describe_lookups(rounds: Sequence[Round]) -> str:
         subject = one_line(lookup.subject, _MAX_LOOKUP_CHARS)
         if lookup.tool == "search":
             subjects.append(f'"{subject}"')
+        elif lookup.tool == "list":
+            subjects.append(f"{subject.rstrip('/')}/")
         elif lookup.tool != "run":
             subjects.append(subject)
 

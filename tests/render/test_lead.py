@@ -1,7 +1,7 @@
 import pytest
 
 from judge_hook.core.records import Fault, Finding, Override
-from judge_hook.render.lead import summary_of
+from judge_hook.render.lead import split_first_sentence, summary_of
 from support.outcomes import NO_SANDBOX, defect, failed_test, outcome_of, proven, remark, round_of
 
 BUG = defect("It rounds down.")
@@ -56,3 +56,17 @@ def test_what_an_outcome_leads_with(expected):
 def test_a_long_defect_is_cut_before_its_place_and_code_are():
     summary = summary_of(outcome_of("reject", round_of("reject", defect("word " * 200, path="p" * 200))), 120)
     assert len(summary) == 120 and summary.startswith("word word") and summary.endswith("[low_semantic]")
+
+
+@pytest.mark.parametrize(
+    ("first", "rest"),
+    [
+        ("Refunds lose their sign.", "It gave -5.00 before. Now it gives 5.00."),
+        ('The price "Rs. 12" is misread.', "It gives 0.12."),
+        ("Some inputs (e.g. None. or so) fail, e.g. empty ones.", "They worked."),
+        ("It rounds down.", ""),
+        ('A quote " is never closed. So nothing is split.', ""),
+    ],
+)
+def test_a_message_is_split_after_its_first_sentence(first, rest):
+    assert split_first_sentence(f"{first} {rest}".strip()) == (first, rest)

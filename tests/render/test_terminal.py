@@ -175,3 +175,10 @@ def test_hostile_text_moves_no_cursor_and_starts_no_line(text):
         assert "##[" not in shown
         for line in shown.split("\n"):
             assert line.isprintable() and not line.lstrip().startswith("::")
+
+
+def test_the_headline_has_one_sentence_and_the_rest_follows_the_quote():
+    bug = defect("Refunds lose their sign. It gave -5.00 before.")
+    lines = text_of(outcome_of("reject", round_of("reject", bug))).splitlines()
+    assert lines[0].endswith("): Refunds lose their sign.")
+    assert lines[3] == "   = It gave -5.00 before."
