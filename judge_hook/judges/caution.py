@@ -1,11 +1,11 @@
-"""Choose how confident the quick judge must be for its verdict to be final."""
+"""Choose how confident the judges must be, by the kind of change and task."""
 
 from judge_hook.config.settings import Confirm
 from judge_hook.core.change import FileChange
 from judge_hook.core.languages import is_test
-from judge_hook.core.records import ChangeCase
+from judge_hook.core.records import Case, ChangeCase
 from judge_hook.judges import protocol
-from judge_hook.judges.brief import Brief
+from judge_hook.judges.brief import Brief, is_whole_task
 from judge_hook.judges.context.outline import family, is_comment
 from judge_hook.judges.protocol import Caution
 
@@ -16,6 +16,17 @@ def caution_for(brief: Brief, confirm: Confirm, has_untouched_callers: bool) -> 
     More confidence is needed where the change can break code that the quick judge does not see.
     """
     return Caution(confirm, _firm_accept(brief, has_untouched_callers), wants_proof=bool(brief.runner))
+
+
+def later_accept_for(case: Case) -> float:
+    """Return the `p_correct` that the deep judge and the tiebreaker need to accept.
+
+    An author's own account fits the change. A task that someone else set may be only partly done.
+    """
+    is_authors_own = isinstance(case, ChangeCase) and case.task_is_claim
+    if is_whole_task(case) and not is_authors_own:
+        return protocol.LATER_ACCEPT_OF_A_SET_TASK
+    return protocol.LATER_ACCEPT
 
 
 def _firm_accept(brief: Brief, has_untouched_callers: bool) -> float:

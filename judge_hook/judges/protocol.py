@@ -15,6 +15,7 @@ FIRM_ACCEPT_WITH_CARE = 95  # of the same in a pull request or at an agent's sto
 NEVER_FIRM = math.inf
 FIRM_REJECT = 20
 LATER_ACCEPT = 50
+LATER_ACCEPT_OF_A_SET_TASK = 80  # which someone other than the change's author wrote
 
 MAX_VARIANCE = 0.25
 WHOLE = 0  # the chunk number of the look at all chunks together
@@ -37,8 +38,13 @@ class Conclusion(NamedTuple):
     reason: Reason | None = None
 
 
-def counted_verdict(by_scores: RoundVerdict, round_: Round, earlier: Sequence[Round]) -> RoundVerdict:
-    """Correct the verdict that a round's scores give by its evidence: defects, proofs and confidence."""
+def counted_verdict(
+    by_scores: RoundVerdict, round_: Round, earlier: Sequence[Round], later_accept: float
+) -> RoundVerdict:
+    """Correct the verdict that a round's scores give by its evidence: defects, proofs and confidence.
+
+    `later_accept` is the `p_correct` that the deep judge and the tiebreaker need to accept.
+    """
     defects = round_.improvements
     if by_scores != "accept" and _has_reproduced(round_):
         return "reject"
@@ -50,7 +56,7 @@ def counted_verdict(by_scores: RoundVerdict, round_: Round, earlier: Sequence[Ro
         return by_scores
     if any(defect.is_reproduced for defect in _major(round_)):
         return "reject"
-    return "improve" if _doubts_its_accept(round_, earlier) else "accept"
+    return "improve" if _doubts_its_accept(round_, earlier, later_accept) else "accept"
 
 
 def next_judge(rounds: Sequence[Round], caution: Caution) -> Mode | None:
@@ -122,7 +128,7 @@ def _outlasts(earlier: Round, failed: Round) -> bool:
     )
 
 
-def _doubts_its_accept(round_: Round, earlier: Sequence[Round]) -> bool:
+def _doubts_its_accept(round_: Round, earlier: Sequence[Round], later_accept: float) -> bool:
     """Whether an accept is undermined by a major defect, an unmet requirement or low confidence.
 
     No tiebreaker follows an "improve", so an accept that overrules its quoted defect must be firm.
@@ -133,7 +139,7 @@ def _doubts_its_accept(round_: Round, earlier: Sequence[Round]) -> bool:
         return False
     suspected = any(one.verdict == "improve" and _shows_a_defect(one) for one in earlier)
     overrules_unseen = round_.mode == "deep" and suspected and not round_.lookups
-    return round_.p_correct < (FIRM_ACCEPT if overrules_unseen else LATER_ACCEPT)
+    return round_.p_correct < (FIRM_ACCEPT if overrules_unseen else later_accept)
 
 
 def _confirms(round_: Round, earlier: Sequence[Round]) -> bool:

@@ -102,5 +102,5 @@ def _hold_round(panel: Panel, mode: Mode, brief: Brief, earlier: Sequence[Round]
         round_.improvements = [defect for reply in replies for defect in reply.improvements]
     else:
         by_sample = [replies[start : start + len(forms)] for start in range(0, len(replies), len(forms))]
-        score(round_, by_sample, rubric, brief.case.layer, earlier)
+        score(round_, by_sample, rubric, brief.case, earlier)
     return _Held(round_, opinions[0].looked_up)

@@ -5,7 +5,8 @@ The verdict is computed here, never taken from the model.
 
 from collections.abc import Sequence
 
-from judge_hook.core.records import Defect, Round, Scores
+from judge_hook.core.records import Case, Defect, Round, Scores
+from judge_hook.judges.caution import later_accept_for
 from judge_hook.judges.protocol import MAX_VARIANCE, counted_verdict
 from judge_hook.judges.reply import Reply
 from judge_hook.judges.rubric import Rubric
@@ -15,7 +16,7 @@ def score(
     round_: Round,
     samples: Sequence[Sequence[Reply]],
     rubric: Rubric,
-    layer: str | None,
+    case: Case,
     earlier: Sequence[Round],
 ) -> None:
     """Fill in a round's scores, defects and verdict.
@@ -32,10 +33,11 @@ def score(
     round_.p_correct = _mean(chances) if chances else None
     round_.reasoning = harshest.reasoning
     round_.improvements = _defects_of(replies)
-    round_.verdict = counted_verdict(rubric.verdict(round_.scores, layer), round_, earlier)
+    by_scores = rubric.verdict(round_.scores, case.layer)
+    round_.verdict = counted_verdict(by_scores, round_, earlier, later_accept_for(case))
     if len(samples) > 1:
         totals = [rubric.total(scores) for scores in scores_by_sample]
-        verdicts = {rubric.verdict(scores, layer) for scores in scores_by_sample}
+        verdicts = {rubric.verdict(scores, case.layer) for scores in scores_by_sample}
         round_.variance = _mean([(total - _mean(totals)) ** 2 for total in totals])
         round_.unstable = {"accept", "reject"} <= verdicts or round_.variance > MAX_VARIANCE
 

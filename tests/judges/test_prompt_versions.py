@@ -15,7 +15,7 @@ HASHES = {
     ("hybrid", "1"): "c2aadb02dd779e68",
     ("prompts", "2"): "a42f9ac80779a1a0",
     ("kls", "2"): "88c2a03c4275dcfe",
-    ("prompts", "3"): "73b065b6fdc19aeb",
+    ("prompts", "3"): "e8c8bb2dd38e6b77",
 }
 
 
