@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 
 from judge_hook import Case, Round, judge
 from judge_hook.core.records import Defect, Fault
+from judge_hook.git.sources import text_change
+from judge_hook.git.task import Task, case_for
 from judge_hook.judges.protocol import FIRM_ACCEPT, NEVER_FIRM, Caution, conclusion, next_judge
 from support.model_server import ACCEPT, IMPROVE, REJECT, verdict
 from support.samples import BAD, BUG
 
 CASE = Case(input="Write the mean of a list", model_output=BAD)
+AS_ITS_AUTHOR_TELLS_IT = case_for(text_change(BAD), Task(CASE.input, is_claim=True), "main")
 UNSURE = verdict(4, p=79)
 SHOWN = verdict(1, quote=BUG)
 
@@ -44,9 +47,24 @@ SHOWN = verdict(1, quote=BUG)
 )
 def test_the_table(model, script, expected, reasons):
     model.says(*script)
-    outcome = judge(CASE)
+    outcome = judge(AS_ITS_AUTHOR_TELLS_IT)
     assert (outcome.verdict, outcome.reasons) == (expected, reasons)
     assert [round_.mode for round_ in outcome.rounds] == ["quick", "deep", "tiebreaker"][: len(script)]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ([IMPROVE, verdict(4, p=80)], "accept"),
+        ([IMPROVE, UNSURE], "escalate"),
+        ([UNSURE, UNSURE, verdict(4, p=80)], "accept"),
+        ([UNSURE, UNSURE, UNSURE], "escalate"),
+    ],
+)
+def test_a_task_that_someone_else_set_needs_a_surer_accept(model, script, expected):
+    model.says(*script)
+    outcome = judge(CASE)
+    assert (outcome.verdict, len(outcome.rounds)) == (expected, len(script))
 
 
 @pytest.mark.parametrize(
