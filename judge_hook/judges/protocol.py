@@ -14,6 +14,7 @@ FIRM_ACCEPT_OF_EDITS = 90  # of code that others already use, in a push
 FIRM_ACCEPT_WITH_CARE = 95  # of the same in a pull request or at an agent's stop
 NEVER_FIRM = math.inf
 FIRM_REJECT = 20
+LATER_REJECT = 30
 LATER_ACCEPT = 50
 LATER_ACCEPT_OF_A_SET_TASK = 80  # which someone other than the change's author wrote
 
@@ -84,7 +85,7 @@ def conclusion(rounds: Sequence[Round]) -> Conclusion:
         return Conclusion("reject", last, Reason.REPRODUCED)
     if last.unstable:
         return Conclusion("escalate", last, Reason.JUDGE_UNSTABLE)
-    if last.verdict == "improve":
+    if last.verdict == "improve" or _doubts_its_reject(last, rounds[:-1]):
         return Conclusion(
             "escalate", last, Reason.NO_CONSENSUS if last.mode == "tiebreaker" else Reason.AMBIGUOUS
         )
@@ -140,6 +141,13 @@ def _doubts_its_accept(round_: Round, earlier: Sequence[Round], later_accept: fl
     suspected = any(one.verdict == "improve" and _shows_a_defect(one) for one in earlier)
     overrules_unseen = round_.mode == "deep" and suspected and not round_.lookups
     return round_.p_correct < (FIRM_ACCEPT if overrules_unseen else later_accept)
+
+
+def _doubts_its_reject(round_: Round, earlier: Sequence[Round]) -> bool:
+    """Whether a later judge rejects without being sure, and no other judge found its defect independently."""
+    if round_.verdict != "reject" or not earlier or round_.p_correct is None:
+        return False
+    return round_.p_correct > LATER_REJECT and not _confirms(round_, earlier)
 
 
 def _confirms(round_: Round, earlier: Sequence[Round]) -> bool:
