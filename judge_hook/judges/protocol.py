@@ -144,8 +144,8 @@ def _doubts_its_accept(round_: Round, earlier: Sequence[Round], later_accept: fl
 
 
 def _doubts_its_reject(round_: Round, earlier: Sequence[Round]) -> bool:
-    """Whether a later judge rejects without being sure, and no other judge found its defect independently."""
-    if round_.verdict != "reject" or not earlier or round_.p_correct is None:
+    """Whether a later judge is unsure of its major defect, and no other judge found that independently."""
+    if round_.verdict != "reject" or not earlier or not _major(round_) or round_.p_correct is None:
         return False
     return round_.p_correct > LATER_REJECT and not _confirms(round_, earlier)
 

@@ -18,6 +18,7 @@ CASE = Case(input="Write the mean of a list", model_output=BAD)
 AS_ITS_AUTHOR_TELLS_IT = case_for(text_change(BAD), Task(CASE.input, is_claim=True), "main")
 UNSURE = verdict(4, p=79)
 SHOWN = verdict(1, quote=BUG)
+MAJOR = {"dimension": "semantic", "quote": BUG, "issue": "it is wrong", "severity": "major"}
 
 
 @pytest.mark.parametrize(
@@ -37,9 +38,14 @@ SHOWN = verdict(1, quote=BUG)
         ([IMPROVE, verdict(4, p=50)], "accept", []),
         ([verdict(2, quote=BUG), verdict(4, p=79)], "escalate", ["ambiguous"]),
         ([verdict(2, quote=BUG), verdict(4, p=80)], "accept", []),
-        ([IMPROVE, verdict(1, 3, 3, p=30, quote=BUG)], "reject", ["low_semantic"]),
-        ([IMPROVE, verdict(1, 3, 3, p=31, quote=BUG)], "escalate", ["ambiguous"]),
-        ([UNSURE, SHOWN, verdict(1, p=31, quote=BUG)], "escalate", ["no_consensus"]),
+        ([IMPROVE, verdict(1, 3, 3, p=30, improvements=[MAJOR])], "reject", ["low_semantic"]),
+        ([IMPROVE, verdict(1, 3, 3, p=31, improvements=[MAJOR])], "escalate", ["ambiguous"]),
+        (
+            [verdict(2, improvements=[MAJOR]), verdict(1, 3, 3, p=31, improvements=[MAJOR])],
+            "reject",
+            ["low_semantic"],
+        ),
+        ([UNSURE, SHOWN, verdict(1, p=31, improvements=[MAJOR])], "escalate", ["no_consensus"]),
         ([UNSURE, REJECT, ACCEPT], "accept", []),
         ([UNSURE, IMPROVE, verdict(1, 3, 3, quote=BUG)], "reject", ["low_semantic"]),
         ([verdict(1, quote=BUG, p=21), ACCEPT, ACCEPT], "accept", []),
