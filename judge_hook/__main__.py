@@ -7,8 +7,9 @@ def start() -> None:
     """Make the import path safe, and only then import and run the command line. It does not return."""
     leave_out_repository()
     from judge_hook.cli.main import main
-    from judge_hook.cli.process import exit_quickly, skip_unused_library_parts
+    from judge_hook.cli.process import collect_garbage_seldom, exit_quickly, skip_unused_library_parts
 
+    collect_garbage_seldom()
     skip_unused_library_parts()
     exit_quickly(main())
 

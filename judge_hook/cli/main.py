@@ -1,7 +1,6 @@
 """The command line: finds the command, and turns an error into one message and an exit code."""
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -66,7 +65,6 @@ def build_parser(chosen: str) -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command that the arguments name, and return its exit code."""
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -96,8 +94,6 @@ def _run(words: list[str]) -> int:
         if os.environ.get("JUDGE_DEBUG"):
             raise
         return _fail(f"this is a bug in Judge: {type(error).__name__}: {error} (JUDGE_DEBUG=1 shows where)")
-    finally:
-        gc.freeze()  # spares the collection at exit
 
 
 def _fail(message: str, code: int = COULD_NOT_RUN) -> int:

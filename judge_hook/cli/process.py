@@ -1,6 +1,7 @@
 """Makes the command's own process start and end quickly. A program that imports Judge is left alone."""
 
 import atexit
+import gc
 import os
 import sys
 import warnings
@@ -9,6 +10,11 @@ from typing import NoReturn
 
 # requests imports one of these to guess a page's encoding. Judge's services all answer in UTF-8.
 _ENCODING_GUESSERS = ("chardet", "charset_normalizer")
+
+
+def collect_garbage_seldom() -> None:
+    """Spare the collector's passes during imports, which make many objects and no garbage."""
+    gc.set_threshold(200_000)
 
 
 def skip_unused_library_parts() -> None:

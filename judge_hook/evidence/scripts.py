@@ -5,9 +5,8 @@ from typing import NamedTuple, Protocol
 
 from judge_hook.core.records import Finding, Proof, ScriptResult
 
-REPRODUCER_STAGES = (
-    3  # the most runs that `reproduce` makes one after another, each with the whole time limit
-)
+# The most runs that `reproduce` makes one after another, each with the whole time limit.
+REPRODUCER_STAGES = 3
 
 
 class Comparison(NamedTuple):

@@ -1,4 +1,3 @@
-import gc
 import json
 from types import SimpleNamespace
 
@@ -14,7 +13,6 @@ def cli(capsys):
 
     def run(*words):
         code = main([str(word) for word in words])
-        gc.unfreeze()
         out, err = capsys.readouterr()
         assert "a bug in Judge" not in err, err
         return SimpleNamespace(code=code, out=out, err=err, json=json.loads(out) if out[:1] == "{" else None)

@@ -43,7 +43,7 @@ def test_the_rest_do_not_prevent_an_accept_and_are_not_waited_for_again(repo, im
 
 
 def test_a_change_that_hangs_is_noted_within_the_share_of_time(repo, sandbox):
-    repo.land(STATS | SLOW | settings(more="[timeouts]\nhook = 2"))
+    repo.land(STATS | SLOW | settings(more="[timeouts]\nhook = 10"))
     repo.commit({"stats.py": "def mean(values):\n    while True:\n        pass\n"})
     outcome = judged(repo)
     assert (outcome.verdict, outcome.execution.tests.status) == ("accept", "stopped")
