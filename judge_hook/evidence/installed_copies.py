@@ -15,6 +15,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 import tomli
+from packaging.utils import canonicalize_name
 
 from judge_hook.core.languages import is_test
 from judge_hook.core.text import decode
@@ -77,7 +78,7 @@ def _projects_in(tree: GitTree) -> Iterator[tuple[str, str]]:
     """Yield the name and the folder of each of the tree's own Python projects."""
     for path in tree.paths():
         if path.endswith(_MANIFESTS) and not (is_fixture(path) or is_example(path) or is_vendored(path)):
-            yield _plain_name(_name_in(path, decode(tree.read(path) or b""))), dirname(path)
+            yield canonicalize_name(_name_in(path, decode(tree.read(path) or b""))), dirname(path)
 
 
 def _name_in(path: str, text: str) -> str:
@@ -91,10 +92,6 @@ def _name_in(path: str, text: str) -> str:
     return ""
 
 
-def _plain_name(name: str) -> str:
-    return re.sub(r"[-_.]+", "_", name).lower()
-
-
 def _project_of(record: Path, root: Path, projects: dict[str, str]) -> str | None:
     """The folder of the project that a distribution is a copy of, by where it came from or by its name."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -103,7 +100,7 @@ def _project_of(record: Path, root: Path, projects: dict[str, str]) -> str | Non
             return None
         folder = Path(unquote(origin["url"].removeprefix("file://"))).relative_to(root)
         return "/".join(folder.parts)
-    return projects.get(_plain_name(record.stem.partition("-")[0]))
+    return projects.get(canonicalize_name(record.stem.partition("-")[0]))
 
 
 def _modules_of(record: Path) -> list[str]:

@@ -54,9 +54,7 @@ class Job(NamedTuple):
     root: Path  # the work tree. Those files take its place, where the platform allows that
     dependencies: Sequence[str]  # what the script sees of the real work tree, from its root
     toolchain: Sequence[Path]  # what it may read outside the work tree, besides the system's programs
-    hidden: Sequence[
-        Path
-    ]  # what it may not read, although it lies in one of those, or in the system's folders
+    hidden: Sequence[Path]  # what it may not read, although it lies in those or in the system's folders
     environment: Mapping[str, str]
     folder: Path  # an empty folder for the sandbox's own use, which the caller removes
     limits: Limits
@@ -64,6 +62,12 @@ class Job(NamedTuple):
     # Real folders to write to. What a project's code leaves there is not trusted.
     lasting: Path | None = None
     home: Path | None = None  # it stands in for the empty home folder; only bubblewrap takes one
+
+    @property
+    def hidden_in_dependencies(self) -> list[Path]:
+        """The hidden paths that opening the dependencies would show again."""
+        dependencies = [self.root / dependency for dependency in self.dependencies]
+        return [path for path in self.hidden if any(map(path.is_relative_to, dependencies))]
 
 
 class Sandbox(Protocol):

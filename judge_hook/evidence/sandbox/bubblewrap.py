@@ -82,10 +82,8 @@ class Bubblewrap:
             if _is_mounted(path, job.toolchain):
                 options += _cover(path)
         options += _overlay_mounts(job, writes) if self.stacks_layers else _copy_mounts(job)
-        dependencies = [job.root / dependency for dependency in job.dependencies]
-        for path in job.hidden:
-            if any(map(path.is_relative_to, dependencies)):
-                options += _cover(path)
+        for path in job.hidden_in_dependencies:
+            options += _cover(path)
         if job.lasting:
             options += ["--bind", str(job.lasting), str(job.lasting)]
         return [*options, "--remount-ro", "/dev", "--remount-ro", "/"]

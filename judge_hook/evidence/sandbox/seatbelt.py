@@ -91,7 +91,6 @@ def profile(job: Job, writable: Iterable[Path]) -> str:
     """Write a job's profile. Of two rules that match, the later holds."""
     dependencies = [job.root / dependency for dependency in job.dependencies]
     caches = [path / name for path in dependencies if path.name == "node_modules" for name in PACKAGE_CACHES]
-    hidden_inside = [path for path in job.hidden if any(map(path.is_relative_to, dependencies))]
     rules = [
         _rule("allow file-read* file-map-executable", [*map(Path, _SYSTEM_FOLDERS), *job.toolchain]),
         _rule("deny file-read-data", [*map(Path, _PRIVATE_SYSTEM_FOLDERS), job.root, *job.hidden]),
@@ -99,7 +98,7 @@ def profile(job: Job, writable: Iterable[Path]) -> str:
             "allow file-read-data file-read* file-map-executable",
             [*dependencies, *map(Path, _PUBLIC_SETTINGS)],
         ),
-        _rule("deny file-read-data", [*caches, *hidden_inside]),
+        _rule("deny file-read-data", [*caches, *job.hidden_in_dependencies]),
         _rule("allow file-read-data file-read* file-write* file-map-executable", writable),
     ]
     return _BASE_PROFILE + "".join(rules)
